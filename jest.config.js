@@ -1,6 +1,6 @@
 module.exports = {
   testMatch: ['<rootDir>/test/**/*.test.ts'],
-  transform: { '\\.(ts|js)$': '<rootDir>/test/support/transform.js' },
+  transform: { '\\.(ts|js|tpl)$': '<rootDir>/test/support/transform.js' },
   // These packages are ES modules only, and dist/ is tested as it was built.
   transformIgnorePatterns: ['/node_modules/(?!unbash/|yaml/browser/)', '<rootDir>/dist/'],
   moduleNameMapper: {
