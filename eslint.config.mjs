@@ -6,6 +6,7 @@ import ts from 'typescript-eslint';
 // A folder of src/ imports only from the rows above its own.
 const ROWS = [
   ['model'],
+  ['secrets'],
   ['stream'],
   ['naming'],
   ['references', 'embedded', 'talos'],
@@ -24,7 +25,7 @@ const layers = ROWS.flatMap((row, index) =>
     const pure = !MAY_HAVE_EFFECTS.includes(folder);
     const folders = ROWS.slice(index)
       .flat()
-      .filter((other) => other !== folder);
+      .filter((other) => other !== folder && other !== 'secrets');
     const forbidden = [
       ...folders.map((other) => `(\\.\\./)+${other}/.*`),
       ...Object.keys(SOLE_IMPORTERS).filter((name) => SOLE_IMPORTERS[name] !== folder),

@@ -121,6 +121,7 @@ const CASES = {
   'immutable-change': [() => diff(pool(), pool({ version: 'v1.10' }), { asIs: true })],
   'stale-digest': [() => check(attempt(pool()).text.replace('v1.11', 'v1.10'), { asIs: true })],
   'stale-patches': [fluxFindings(helmRelease(), pool(), '--check')],
+  'opaque-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'content: abcdef\n' }))],
   'secret-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'token: abc\n' }))],
   'flux-newline-guess': [fluxFindings(helmRelease(), pool({ spec: 'data: |\n  debug: true\n' }))],
   'flux-substitution': [fluxFindings(helmRelease({ values: { a: '${A}' } }), pool({ spec: 'note: ${A}\n' }))],

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { flux, helmRelease } from './support/flux.js';
 import { chartOf } from './support/helm.js';
 import { apply, configMap, job, JOB_POOL } from './support/jobs.js';
-import { describeWith, ROOT, scratch, succeed, talosHash } from './support/programs.js';
+import { describeWith, isolatedEnv, PROGRAMS, ROOT, scratch, succeed, talosHash } from './support/programs.js';
 import { deployment, HASH, objectsOf, stream, template } from './support/streams.js';
 
 const POOL = stream(template(), deployment());
@@ -118,7 +118,9 @@ describe('a literal credential', () => {
   });
 
   test('is not a reference to a Secret', () => {
-    expect(fromStream(helmRelease(), JOB_POOL).stderr).not.toContain('secret-in-patch');
+    const { status, stdout, stderr } = fromStream(helmRelease(), JOB_POOL);
+    expect([status, stdout]).toEqual([0, expect.stringContaining('secretKeyRef')]);
+    expect(stderr).not.toContain('secret-in-patch');
   });
 
   test('from a Secret is found in rendered output, even in base64', () => {
@@ -206,6 +208,27 @@ describeWith(['helm3', 'helm4'], 'with --chart', () => {
 
   test('a Secret that no patch depends on is fine', () => {
     expect(flux(withSecret, ['--chart', labelled('"fixed"')])).toMatchObject({ status: 0, stderr: '' });
+  });
+
+  test('a Secret that the chart takes no other value for is not passed as tested', () => {
+    const chart = labelled('index (dict "fast" "x") .Values.mode | required "bad mode"');
+    expect(flux(withSecret, ['--chart', chart])).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringContaining('could not be tested, since Helm fails with another value for mode'),
+    });
+  });
+
+  test('a Helm that is killed during the test for a Secret fails the run', () => {
+    const script = `#!/bin/sh
+case "$1" in template) values=$(cat); case "$values" in *abc*) ;; *) kill -9 $$ ;; esac ;; esac
+echo "$values" | ${PROGRAMS.helm4} "$@"`;
+    const HELM_BIN = join(scratch({ helm: script }), 'helm');
+    chmodSync(HELM_BIN, 0o755);
+    const result = talosHash(['flux', '-', '--chart', labelled('"fixed"')], withSecret, {
+      env: { ...isolatedEnv(), HELM_BIN },
+    });
+    expect(result).toEqual({ status: 2, stdout: '', stderr: 'talos-hash: helm was stopped by SIGKILL\n' });
   });
 
   test('a random value is refused, since its guard could never hold', () => {

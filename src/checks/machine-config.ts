@@ -1,7 +1,7 @@
 import type { Code } from '../model/catalogue.js';
 import { groupBy } from '../model/collections.js';
 import type { Problem } from '../model/finding.js';
-import { formatPath, stringAt } from '../model/json.js';
+import { stringAt } from '../model/json.js';
 import type { Options } from '../model/options.js';
 import { describe } from '../model/resource.js';
 import { machinesOf, type Machine } from '../plan/machines.js';
@@ -13,6 +13,7 @@ import { flawsWhere, schemaConflicts, type Flaw } from '../talos/conflicts.js';
 import { DEFAULT_DHCP_LOST, RESTRICTED_LABELS, splitLinks, WORKER_TAINTS } from '../talos/hazards.js';
 import { generates, type Step } from '../talos/pipeline.js';
 import { KERNEL_ARGUMENTS, refusals } from '../talos/refusals.js';
+import { printablePath } from '../talos/unknown.js';
 import { minorOf, scenariosFor, type Scenario } from '../talos/versions.js';
 
 const statedVersion = ({ holder }: Machine): number | undefined =>
@@ -88,7 +89,7 @@ function judge(machine: Machine, result: Build): { errors: Problem[]; warnings: 
       machine,
       step,
       'patch-overwritten',
-      `has a patch that wipes out ${formatPath(lost)}, which ${nameOfStep(earlier)} set`,
+      `has a patch that wipes out ${printablePath(lost)}, which ${nameOfStep(earlier)} set`,
       fix,
     ),
   );

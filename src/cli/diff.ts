@@ -6,7 +6,7 @@ import { runDiff } from '../run/diff.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
 import type { Arguments, Flags } from './flags.js';
 import { print, readStreams } from './io.js';
-import { AS_IS_FLAG, OPTION_FLAGS, optionsFrom } from './options.js';
+import { AS_IS_FLAG, OPTION_FLAGS, optionsFrom, SHOW_SECRETS_FLAG } from './options.js';
 import { chosenFormat, formatFlag, stdoutPaint } from './output.js';
 
 const FORMATS = ['text', 'json', 'markdown'] as const;
@@ -14,6 +14,7 @@ const FORMATS = ['text', 'json', 'markdown'] as const;
 export const DIFF_FLAGS: Flags = {
   format: formatFlag(FORMATS),
   'exit-code': { help: 'exit with 3 when a pool would roll' },
+  ...SHOW_SECRETS_FLAG,
 };
 
 /** Checks the format before `compare` does any work. */

@@ -5,11 +5,12 @@ import { secretsCopied, stringsIn, WAYS_OUT, withAltered } from '../flux/secrets
 import { dataOf, type ValuesSource } from '../flux/values.js';
 import type { View } from '../flux/view.js';
 import { unique } from '../model/collections.js';
-import { UsageError } from '../model/errors.js';
+import { ProgramRefusal } from '../model/errors.js';
 import type { Problem } from '../model/finding.js';
-import { equal, formatPath, getIn, isObject, listAt, startsWith, type Path } from '../model/json.js';
+import { entriesAt, equal, formatPath, getIn, listAt, startsWith, type Path } from '../model/json.js';
 import { describe } from '../model/resource.js';
 import type { Plan } from '../plan/plan.js';
+import { shownPath } from '../secrets/show.js';
 import { Stream } from '../stream/stream.js';
 import type { Compiled } from './flux-render.js';
 
@@ -23,20 +24,30 @@ export interface Result {
   entry: Entry;
 }
 
-/** Alters a Secret's values and renders again. Where the chart refuses that, it narrows down to the keys that it takes. */
-async function dependsOn(source: ValuesSource, path: Path, result: Result, recompile: Recompile): Promise<boolean> {
+type Dependence = 'none' | 'depends' | { untested: Path };
+
+/** Alters a Secret's values and renders again. Where the chart refuses that, it alters one key at a time. */
+async function dependenceOn(
+  source: ValuesSource,
+  path: Path,
+  result: Result,
+  recompile: Recompile,
+): Promise<Dependence> {
   try {
     const { entry } = await recompile(
       result.sources.map((each) => (each === source ? withAltered(source, path) : each)),
     );
-    return !equal(entry?.value, result.entry.value);
+    return equal(entry?.value, result.entry.value) ? 'none' : 'depends';
   } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    const value = getIn(source.value, ...path);
-    for (const key of isObject(value) ? Object.keys(value) : []) {
-      if (await dependsOn(source, [...path, key], result, recompile)) return true;
+    if (!(error instanceof ProgramRefusal)) throw error;
+    const keys = entriesAt(source.value, ...path).map(([key]) => key);
+    let found: Dependence = keys.length === 0 ? { untested: path } : 'none';
+    for (const key of keys) {
+      const inner = await dependenceOn(source, [...path, key], result, recompile);
+      if (inner === 'depends') return inner;
+      if (found === 'none') found = inner;
     }
-    return false;
+    return found;
   }
 }
 
@@ -46,8 +57,12 @@ async function renderingAgain(result: Result, recompile: Recompile): Promise<Pro
   if (unstable.length > 0) return unstable;
   const problems: Problem[] = [];
   for (const source of result.sources.filter(({ isSecret }) => isSecret)) {
-    if (!(await dependsOn(source, [], result, recompile))) continue;
-    const says = `would get patches that depend on ${source.label}, and guards copy specs into Git`;
+    const dependence = await dependenceOn(source, [], result, recompile);
+    if (dependence === 'none') continue;
+    const says =
+      dependence === 'depends'
+        ? `would get patches that depend on ${source.label}, and guards copy specs into Git`
+        : `may get patches that depend on ${source.label}: that could not be tested, since Helm fails with another value${dependence.untested.length > 0 ? ` for ${formatPath(shownPath(dependence.untested))}` : ''}`;
     const fix = `move the values that are no secret to a ConfigMap. For a secret, ${WAYS_OUT}`;
     problems.push({
       code: 'secret-in-patch',

@@ -22,6 +22,10 @@ export const OPTION_FLAGS: Flags = {
 
 export const AS_IS_FLAG: Flags = { 'as-is': { help: 'rename nothing: judge the names as the chart wrote them' } };
 
+export const SHOW_SECRETS_FLAG: Flags = {
+  'show-secrets': { help: 'print secret values too; for your own terminal, never for a log' },
+};
+
 function readConfig(file: string): Partial<Options> {
   if (file === '-') throw new UsageError('--config needs a file, since stdin carries the stream');
   try {
@@ -47,6 +51,7 @@ export function optionsFrom(args: Arguments, config: string | null = args.last('
   };
   return {
     asIs: args.has('as-is'),
+    showSecrets: args.has('show-secrets'),
     ...(config !== null && readConfig(config)),
     ...readOptions(flags, (key) => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`),
   };

@@ -6,13 +6,14 @@ import { previewOf } from '../run/preview.js';
 import { runRender } from '../run/render.js';
 import { EXIT, type Command } from './command.js';
 import { print, printError, readStreams } from './io.js';
-import { OPTION_FLAGS, optionsFrom } from './options.js';
+import { OPTION_FLAGS, optionsFrom, SHOW_SECRETS_FLAG } from './options.js';
 
 export const command: Command = {
   usage: 'talos-hash preview [FILE] --template NAME [--server NAME]',
   flags: {
     template: { value: 'NAME', help: 'a TalosConfigTemplate, by either of its names, or a TalosControlPlane' },
     server: { value: 'NAME', help: "also apply this Sidero Server's patches" },
+    ...SHOW_SECRETS_FLAG,
     ...OPTION_FLAGS,
   },
   async run(args) {

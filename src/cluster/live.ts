@@ -2,7 +2,6 @@ import { changesOf, isDroppedNull, type FieldChange } from '../compare/fields.js
 import { groupBy } from '../model/collections.js';
 import { getIn, hasChildren, isObject, samePath, startsWith, type Json } from '../model/json.js';
 import { hasPlaceholder, originsIn } from '../model/placeholder.js';
-import { REDACTED } from '../model/redact.js';
 import { ANNOTATION, annotationOf, type Resource } from '../model/resource.js';
 import { holdsInOrder } from '../model/text.js';
 import { configTextPaths, withFinalNewlines } from '../naming/newlines.js';
@@ -50,7 +49,7 @@ export function liveSpecChanges(kind: string, live: Json | undefined, rendered: 
     old !== undefined &&
     (now === undefined || originsIn(now).length > 0 || path.some((step) => typeof step === 'number'));
   return real.length > 0
-    ? real.map((change) => (hasRunTime && mayBeRunTime(change) ? { ...change, before: REDACTED } : change))
+    ? real.map((change) => (hasRunTime && mayBeRunTime(change) ? { ...change, wasRunTime: true } : change))
     : restyled;
 }
 

@@ -5,6 +5,7 @@ import type { PoolDiff } from '../model/report.js';
 import { inNamespace, type Resource } from '../model/resource.js';
 import { valueAfter, type Plan } from '../plan/plan.js';
 import { isTemplate } from '../plan/templates.js';
+import type { Showing } from '../secrets/show.js';
 import { adviceOn } from './advice.js';
 import { causeOf, changesOf, isDroppedNull, type FieldChange } from './fields.js';
 import { poolsOf, type Pool, type TemplateUse } from './pools.js';
@@ -48,6 +49,7 @@ function comparePool(
   before: Pool,
   after: Pool,
   compareSpecs: SpecComparison,
+  showing: Showing,
 ): Omit<PoolDiff, 'kind' | 'namespace' | 'name'> {
   const found: { change: FieldChange; owner?: string }[] = changesOf(before.fields, after.fields)
     .filter((change) => !isDroppedNull(change) && !startsWith(change.path, INIT_CONFIG))
@@ -87,7 +89,7 @@ function comparePool(
   return {
     status: replaces ? 'rolls' : 'unchanged',
     renames,
-    causes: found.map(({ change, owner }) => causeOf(change, owner)),
+    causes: found.map(({ change, owner }) => causeOf(change, owner, showing)),
     notes,
   };
 }
@@ -95,12 +97,14 @@ function comparePool(
 export function comparePools(
   before: readonly Pool[],
   after: readonly Pool[],
+  showing: Showing,
   compareSpecs: SpecComparison = (_, old, now) => changesOf(old, now),
 ): PoolDiff[] {
   return pairUp(before, after).map((pair) => {
     const { resource, name } = (pair.after ?? pair.before) as Pool;
     const identity = { ...nameOf(resource), name };
-    if (pair.before && pair.after) return { ...identity, ...comparePool(pair.before, pair.after, compareSpecs) };
+    if (pair.before && pair.after)
+      return { ...identity, ...comparePool(pair.before, pair.after, compareSpecs, showing) };
     return { ...identity, status: pair.after ? 'added' : 'removed', renames: [], causes: [], notes: [] };
   });
 }

@@ -1,7 +1,7 @@
 import { unique } from '../model/collections.js';
 import { equal, formatPath, getIn, hasChildren, isObject, stringAt, type Json, type Path } from '../model/json.js';
 import { fromPointer } from '../model/pointer.js';
-import { shown } from '../model/redact.js';
+import { REDACTED, shown, shownPath, type Showing } from '../secrets/show.js';
 import type { Cause } from '../model/report.js';
 import { readConfigSpelling } from '../talos/text.js';
 
@@ -15,6 +15,8 @@ export interface FieldChange {
   before: Side;
   after: Side;
   formattingOnly?: true;
+  /** `before` may be what a script filled in, and so a secret wherever it stands. */
+  wasRunTime?: true;
 }
 
 /** Pairs items by position, once the equal ends are set aside, so that an insertion is one change. */
@@ -103,19 +105,24 @@ export function isDroppedNull({ within, before, after }: FieldChange): boolean {
 }
 
 /** Every template's spec starts the same way, which tells the reader nothing. */
-function brief(path: Path): string {
-  return formatPath(path[0] === 'template' && path[1] === 'spec' && path.length > 2 ? path.slice(2) : path);
+function brief(path: Path, showing?: Showing): string {
+  return formatPath(
+    shownPath(path, showing).slice(path[0] === 'template' && path[1] === 'spec' && path.length > 2 ? 2 : 0),
+  );
 }
 
-export function causeOf({ within, path, before, after, formattingOnly }: FieldChange, owner?: string): Cause {
+export function causeOf(change: FieldChange, owner?: string, showing: Showing = {}): Cause {
+  const { within, path, before, after, formattingOnly, wasRunTime } = change;
   const holder = [owner, brief(within)].filter(Boolean).join(' ');
   // A config or patch that could not be read is one opaque string.
   const secrecyPath = path.at(-2) === 'strategicPatches' ? ['data'] : path;
   return {
-    field: brief(path),
+    field: brief(path, showing),
     ...(holder && { within: holder }),
-    ...(before !== undefined && { before: shown(secrecyPath, before) }),
-    ...(after !== undefined && { after: shown(secrecyPath, after) }),
+    ...(before !== undefined && {
+      before: wasRunTime && !showing.showSecrets ? REDACTED : shown(secrecyPath, before, showing),
+    }),
+    ...(after !== undefined && { after: shown(secrecyPath, after, showing) }),
     ...(formattingOnly && { formattingOnly }),
   };
 }

@@ -1,48 +1,15 @@
+import { unique } from '../model/collections.js';
+import { printablePath } from '../talos/unknown.js';
 import type { Problem } from '../model/finding.js';
-import { getIn, isObject, mapStrings, samePath, stringAt, walk, type Json, type Path } from '../model/json.js';
-import { hasPlaceholder } from '../model/placeholder.js';
-import { fromPointer } from '../model/pointer.js';
+import { getIn, isObject, mapStrings, startsWith, walk, type Json, type Path } from '../model/json.js';
 import type { Place } from '../model/resource.js';
 import type { Plan } from '../plan/plan.js';
+import { sensitiveValues, type Sensitive } from '../secrets/search.js';
 import { readConfigText } from '../talos/text.js';
 import type { ValuesSource } from './values.js';
 
 export const WAYS_OUT =
   'let a Job read it from a Secret at run time; or keep the whole HelmRelease encrypted, and pass --ignore secret-in-patch, as you may if it is no secret.';
-
-const CREDENTIAL_KEY =
-  /^(secret|auth)$|(token|password|passwd|passphrase|(client|encryption|cluster)_?secret|(private|preshared|api|auth|access|secret)_?key)$/i;
-const KEY_PAIR = /^(ca|aggregatorCA|serviceAccount|clientIdentity)$/;
-/** The first group of each is the credential. */
-const CREDENTIAL_TEXT = [
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----\s*([\w+/=]+)/g,
-  /:\/\/[^/\s:@]+:([^/\s@$\0]+)@/g,
-  /(?:token|password|secret|auth_?key|api_?key)=["']?([\w.+/=-]{6,})/gi,
-  // As in TOML, JSON or YAML inside a file or an inline manifest. After "secret" there, a name is likelier.
-  /(?:token|password|\bauth|auth_?key|api_?key|private_?key)["']? *[=:] *["']?([\w.+/=-]{6,}[^\s"',}\]]*)/gi,
-];
-
-/** Literal credentials, also inside a machine config, a JSON patch or an `env` entry. */
-function credentialsIn(root: Json, base: Path): string[] {
-  const found: string[] = [];
-  walk(root, (value, inner) => {
-    const path = [...base, ...inner];
-    if (isObject(value) && value.value !== undefined) {
-      const [name, pointer] = [stringAt(value, 'name'), stringAt(value, 'path')];
-      const isSecretVariable = name !== undefined && CREDENTIAL_KEY.test(name);
-      if (pointer !== undefined || isSecretVariable)
-        found.push(...credentialsIn(value.value, pointer ? fromPointer(pointer) : ['token']));
-    }
-    if (typeof value !== 'string' || value === '') return;
-    const documents = path.at(-1) === 'data' || path.at(-2) === 'strategicPatches' ? readConfigText(value) : undefined;
-    if (documents) found.push(...credentialsIn(documents, []));
-    const key = String(path.at(-1));
-    const isSecretField = CREDENTIAL_KEY.test(key) || (key === 'key' && KEY_PAIR.test(String(path.at(-2))));
-    if (isSecretField && !hasPlaceholder(value) && !/^\$\(\w+\)$/.test(value)) found.push(value);
-    found.push(...CREDENTIAL_TEXT.flatMap((pattern) => [...value.matchAll(pattern)].map(([, text = '']) => text)));
-  });
-  return found;
-}
 
 export function stringsIn(value: Json): string[] {
   const strings: string[] = [];
@@ -62,6 +29,20 @@ function spellingsOf(secret: string): string[] {
   return [secret, bytes.toString('hex'), ...inBase64].filter((spelling) => spelling.length >= SHORTEST_SECRET);
 }
 
+/** A script is free text by nature. It is searched for credentials, and its heredocs are read field by field. */
+function isScript({ secrecy, place }: Sensitive): boolean {
+  return secrecy === 'opaque' && (place[0] === 'data' || place.includes('command') || place.includes('args'));
+}
+
+const MOST_FIELDS = 3;
+
+function fieldsOf(found: readonly Sensitive[]): string {
+  const fields = unique(found.map(({ place }) => printablePath(place))).filter(Boolean);
+  return fields.length === 0
+    ? ''
+    : ` (${fields.slice(0, MOST_FIELDS).join(', ')}${fields.length > MOST_FIELDS ? ', …' : ''})`;
+}
+
 /** `held` is the text of the HelmRelease without our entry; `secrets` are values known to come from a Secret. */
 export function secretsCopied(
   plan: Plan,
@@ -76,19 +57,34 @@ export function secretsCopied(
     const value = getIn(resource.value, ...path) ?? null;
     const text = stringsIn(value).join('\n');
     const leak = known.find((secret) => spellingsOf(secret.text.trim()).some((spelling) => text.includes(spelling)));
-    const inHeredocs = plan.resources.filter(
-      ({ host }) => host?.resource === resource && samePath(path, host.path.slice(0, path.length)),
-    );
-    const literals = [...credentialsIn(value, path), ...inHeredocs.flatMap((each) => credentialsIn(each.value, []))];
-    if (!leak && !literals.some(isNew)) return [];
-    const what = leak ? `a value of ${leak.label}` : 'a literal credential that the HelmRelease does not hold';
-    return [
+    const refusal = (what: string): Problem[] => [
       {
         code: 'secret-in-patch',
         resource,
         path,
         says: `has ${what}, and a guard would copy it into Git`,
         fix: WAYS_OUT,
+      },
+    ];
+    if (leak) return refusal(`a value of ${leak.label}`);
+
+    const inHeredocs = plan.resources.filter(({ host }) => host?.resource === resource && startsWith(host.path, path));
+    const found = [
+      ...sensitiveValues(value, path, readConfigText).filter((each) => resource.group !== 'batch' || !isScript(each)),
+      ...inHeredocs.flatMap((each) => sensitiveValues(each.value, [], readConfigText)),
+    ].filter(({ parts }) => parts.some(isNew));
+    const credentials = found.filter(({ secrecy }) => secrecy === 'credential');
+    if (credentials.length > 0)
+      return refusal(`a literal credential that the HelmRelease does not hold${fieldsOf(credentials)}`);
+    const opaque = found.filter((each) => !(resource.kind === 'ConfigMap' && inHeredocs.length > 0 && isScript(each)));
+    if (opaque.length === 0) return [];
+    return [
+      {
+        code: 'opaque-in-patch',
+        resource,
+        path,
+        says: `has text that may hold a secret${fieldsOf(opaque)}, and a guard would copy it into Git`,
+        fix: 'read it before you commit. If it is no secret, pass --ignore opaque-in-patch.',
       },
     ];
   });

@@ -136,9 +136,15 @@ const entries = {
   'secret-in-patch': {
     severity: 'error',
     meaning:
-      "A Flux guard would copy a secret into Git: the patches depend on a Secret's values, or hold a literal credential that the HelmRelease does not hold.",
+      "A Flux guard would copy a secret into Git: the patches depend on a Secret's values, or may do so and the chart renders with no other values, or hold a literal credential that the HelmRelease does not hold.",
     remedy:
       'Let a Job read the value from a Secret at run time. Move values that are no secret from the Secret to a ConfigMap. If the HelmRelease is stored encrypted, or the value is no secret, pass `--ignore secret-in-patch`.',
+  },
+  'opaque-in-patch': {
+    severity: 'warning',
+    meaning:
+      "A Flux guard would copy text into Git that may hold a secret, and that the HelmRelease does not hold: a file's content, a variable of unknown purpose, or a string that looks random.",
+    remedy: 'Read the patch before you commit it. If the text is no secret, pass `--ignore opaque-in-patch`.',
   },
   'flux-newline-guess': {
     severity: 'warning',

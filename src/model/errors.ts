@@ -5,6 +5,9 @@ export class UsageError extends Error {
   override readonly name = 'UsageError';
 }
 
+/** A program ran to its end and said no, as against one that is missing, was killed or timed out. */
+export class ProgramRefusal extends UsageError {}
+
 /** Text that cannot be read. The message never quotes it. */
 export class InputError extends Error {
   override readonly name = 'InputError';

@@ -1,3 +1,4 @@
+import { shownPath } from '../secrets/show.js';
 import { CATALOGUE, type Code, type Severity } from './catalogue.js';
 import { formatPath, type Path } from './json.js';
 import type { Options } from './options.js';
@@ -70,7 +71,7 @@ export function toFindings(problems: readonly Problem[], options: Options): Find
       resource: nameOf(resource),
       source: resource.source ?? null,
       line: (line ?? resource.lineOf(path)) || null,
-      ...(path.length > 0 && { path: formatPath(path) }),
+      ...(path.length > 0 && { path: formatPath(shownPath(path)) }),
       ...(value !== undefined && { value }),
     }));
 }

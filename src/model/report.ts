@@ -1,4 +1,5 @@
 import type { Finding, ResourceName } from './finding.js';
+import type { ShownValue } from '../secrets/show.js';
 
 export interface Consumer extends ResourceName {
   path: string;
@@ -24,9 +25,6 @@ export interface Report {
   findings: Finding[];
   templates: TemplateReport[];
 }
-
-/** A scalar, or the text of an empty list or mapping. One that may be secret is "(redacted)". */
-export type ShownValue = string | number | boolean | null;
 
 export interface Cause {
   /** A path in the machine config, or else in the object's spec. */

@@ -5,6 +5,7 @@ import type { Options } from '../model/options.js';
 import type { Pin } from '../model/pins.js';
 import type { Change, Place, Resource } from '../model/resource.js';
 import type { Reference } from '../references/objects.js';
+import type { Showing } from '../secrets/show.js';
 import type { PatchOrder } from './patch-order.js';
 
 /** An object that others name, and that may get a new name. */
@@ -39,7 +40,7 @@ export interface Link extends Reference {
   ambiguous: boolean;
 }
 
-export interface PlanOptions extends Options {
+export interface PlanOptions extends Options, Showing {
   /** Rename nothing: take the names as they stand. */
   asIs: boolean;
   /** Only the output and the findings are wanted, so Cluster API objects that bear on neither can go unread. */

@@ -1,4 +1,5 @@
-import type { Cause, Diff, PoolDiff, ShownValue } from '../model/report.js';
+import type { Cause, Diff, PoolDiff } from '../model/report.js';
+import type { ShownValue } from '../secrets/show.js';
 import { plural } from '../model/text.js';
 import { formatFindings, label, oneLine, paragraphs, type Paint } from './text.js';
 

@@ -20,6 +20,6 @@ export function runDiff(oldInput: Input, newInput: Input, options: GivenOptions)
   }
   // The old stream's own findings are left out, so that a change which mends them can pass.
   const { ok, findings } = withProblems(after, immutableChanges(before.plan, after.plan)).report;
-  const pools = comparePools(plannedPools(before.plan), plannedPools(after.plan));
+  const pools = comparePools(plannedPools(before.plan), plannedPools(after.plan), options);
   return { ok, rolls: pools.some(({ status }) => status === 'rolls'), pools, findings };
 }

@@ -1,7 +1,7 @@
 import { scenariosOf } from '../checks/machine-config.js';
 import { unique } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
-import { redacted } from '../model/redact.js';
+import { redacted } from '../secrets/show.js';
 import { describe, type Resource } from '../model/resource.js';
 import { didYouMean } from '../model/text.js';
 import { machinesOf, type Machine } from '../plan/machines.js';
@@ -55,7 +55,7 @@ function findMachine(plan: Plan, wanted: string | undefined, server: Resource | 
   );
 }
 
-/** The machine config once every patch is applied, or up to the first step that cannot be. Secrets are redacted. */
+/** The machine config once every patch is applied, or up to the first step that cannot be. */
 export function previewOf(plan: Plan, template: string | undefined, serverName: string | undefined): Preview {
   const server = serverName === undefined ? undefined : findServer(plan, serverName);
   const machine = findMachine(plan, template, server);
@@ -75,7 +75,7 @@ export function previewOf(plan: Plan, template: string | undefined, serverName: 
     ...(machine.server && !server ? ['A Server may patch it further: see --server.'] : []),
     ...(failed ? [`INCOMPLETE: it stops before ${nameOfStep(failed.step)}: ${failed.failure.message}.`] : []),
   ];
-  const documents = config.map((document) => `${blockLines(redacted(document)).join('\n')}\n`);
+  const documents = config.map((document) => `${blockLines(redacted(document, plan.options)).join('\n')}\n`);
   return {
     text: notes.map((note) => `# ${oneLine(note)}\n`).join('') + documents.join('---\n'),
     machine: { ...machine, steps },

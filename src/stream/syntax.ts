@@ -56,8 +56,8 @@ export function parseSyntax(text: string): ParsedNode | null {
   const error = firstError(documents);
   if (error) {
     documents = compose(text, tolerantLexer());
-    // What follows a colon or "sequence" in the parser's message is quoted from the document, and may be secret.
-    const reason = error.message.replace(/(?<=escape sequence) .*|: .*/s, '');
+    // What follows a colon or "sequence" in the parser's message is quoted from the document, as is a tag. It may be secret.
+    const reason = error.message.replace(/(?<=escape sequence) .*|: .*/s, '').replace(/ !\S*/g, '');
     if (firstError(documents))
       throw new InputError('invalid-yaml', `a document is not valid YAML: ${reason}`, error.pos[0]);
   }

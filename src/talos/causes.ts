@@ -11,7 +11,7 @@ import {
   type Path,
 } from '../model/json.js';
 import { fromPointer } from '../model/pointer.js';
-import { redacted } from '../model/redact.js';
+import { redacted } from '../secrets/show.js';
 import { describe } from '../model/resource.js';
 import { flowText } from '../stream/write.js';
 import type { Build } from './build.js';

@@ -1,9 +1,9 @@
-import { formatPath, isObject, type Json, type JsonObject } from '../model/json.js';
+import { isObject, type Json, type JsonObject } from '../model/json.js';
 import { readPlain } from '../stream/scalars.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { mapEntries, mapItems } from './share.js';
 import { TEXT, TEXTS, type Leaf, type RecordShape, type Shape } from './shape.js';
-import { isUnknown, printable } from './unknown.js';
+import { isUnknown, printablePath } from './unknown.js';
 import { isAliased, spellingOf, untyped, type Scalar } from './yaml.js';
 
 export interface Reading {
@@ -46,7 +46,7 @@ export function decode(document: JsonObject, root: Shape, { library, title, drop
 
   const refuse = (value: Json, fault: string): Json => {
     if (library > NEWEST_KNOWN) return untyped(value);
-    const where = formatPath(path.map((step) => (typeof step === 'string' ? printable(step) : step)));
+    const where = printablePath(path, title);
     throw new ConfigFailure('invalid', `${where} in ${title} ${fault}`);
   };
 

@@ -1,5 +1,6 @@
 import { getIn, isObject, setIn, type Json, type JsonObject, type Path } from '../model/json.js';
 import { toPointer } from '../model/pointer.js';
+import { shownPath } from '../secrets/show.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { shapeOf, titleOf } from './documents.js';
 import { childShape, type Shape } from './shape.js';
@@ -14,7 +15,7 @@ export interface Deletion {
   readonly item?: readonly [string, string];
 }
 
-const show = (path: Path): string => printable(toPointer(path));
+const show = (path: Path): string => printable(toPointer(shownPath(path)));
 
 function deletionAt(path: Path, marked: JsonObject): Deletion {
   if (typeof path.at(-1) !== 'number') {

@@ -1,8 +1,8 @@
-import { equal, formatPath, getIn, isObject, type Json, type JsonObject, type Path } from '../model/json.js';
+import { equal, getIn, isObject, type Json, type JsonObject, type Path } from '../model/json.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { encode, isZero, zeroOf } from './encode.js';
 import { childShape, type ListShape, type Shape } from './shape.js';
-import { isUnknown, printable } from './unknown.js';
+import { isUnknown, printablePath } from './unknown.js';
 
 const ARGUMENTS_REPLACED_SINCE: Minor = 13;
 
@@ -53,7 +53,7 @@ export function mergeDocument(document: JsonObject, patch: JsonObject, root: Sha
     }
     if (left === null || isUnknown(right)) return right;
     if (shape.type === 'free' && !isUnknown(left) && typeOf(left) !== typeOf(right) && library <= NEWEST_KNOWN) {
-      const where = formatPath(path.map((step) => (typeof step === 'string' ? printable(step) : step)));
+      const where = printablePath(path);
       throw new ConfigFailure(
         'does-not-apply',
         `${where} is ${typeOf(left)}, and a merge cannot make it ${typeOf(right)}`,

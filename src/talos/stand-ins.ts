@@ -1,6 +1,6 @@
 import { isObject, walk, type Json, type Path } from '../model/json.js';
 import { hasPlaceholder, originsIn, replacePlaceholders } from '../model/placeholder.js';
-import { REDACTED, shown } from '../model/redact.js';
+import { REDACTED, shown, shownPath } from '../secrets/show.js';
 import { flowText } from '../stream/write.js';
 import type { Config } from './config.js';
 
@@ -47,6 +47,8 @@ export function redactOutput(config: Config, output: string): string {
   walk([...config], (value, path: Path) => {
     if (typeof value === 'string' && value.length >= 3 && shown(path, value) === REDACTED)
       secrets.push(value, JSON.stringify(value).slice(1, -1));
+    const key = path.at(-1);
+    if (typeof key === 'string' && shownPath(path).at(-1) !== key) secrets.push(key);
   });
   const withoutValues = secrets
     .sort((left, right) => right.length - left.length)

@@ -1,5 +1,6 @@
-import { isObject, type Json } from '../model/json.js';
+import { formatPath, isObject, type Json, type Path } from '../model/json.js';
 import { hasPlaceholder, replacePlaceholders } from '../model/placeholder.js';
+import { shownPath } from '../secrets/show.js';
 
 /** Whether the value is a placeholder, which may turn out to be a list or a mapping too. */
 export function isUnknown(value: Json | undefined): value is `${string}\0${string}` {
@@ -19,4 +20,10 @@ export function holdsUnknown(value: Json | undefined): boolean {
 /** For a message: the origin of a placeholder may be a command that holds a credential. */
 export function printable(text: string): string {
   return replacePlaceholders(text, () => '${…}');
+}
+
+/** A path in a machine config, for a message. `kind` is that of its document. */
+export function printablePath(path: Path, kind = ''): string {
+  const steps = shownPath([kind, ...path]).slice(1);
+  return formatPath(steps.map((step) => (typeof step === 'string' ? printable(step) : step)));
 }

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { UsageError } from '../model/errors.js';
+import { ProgramRefusal, UsageError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 
 /** The variable that names each program, where it is not the one on PATH. */
@@ -40,7 +40,8 @@ export async function tryProgram(
   });
   if (result.timedOut) throw new UsageError(`${program} did not finish within ${timeoutSeconds} seconds`);
   if (result.isMaxBuffer) throw new UsageError(`${program} printed more than the input limit`);
-  if (result.exitCode === undefined && !result.signal) {
+  if (result.signal) throw new UsageError(`${program} was stopped by ${result.signal}`);
+  if (result.exitCode === undefined) {
     const reason = result.code === 'ENOENT' ? 'not found' : (result.code ?? 'it failed to start');
     throw new UsageError(
       `cannot run ${file}: ${reason}. Install ${program}, or set ${VARIABLES[program]} to its path.`,
@@ -57,6 +58,6 @@ export async function runProgram(
   options?: RunOptions,
 ): Promise<string> {
   const { succeeded, stdout, stderr } = await tryProgram(program, args, options);
-  if (!succeeded) throw new UsageError(`${what} failed:\n${stderr.trim() || '(it gave no reason)'}`);
+  if (!succeeded) throw new ProgramRefusal(`${what} failed:\n${stderr.trim() || '(it gave no reason)'}`);
   return stdout;
 }

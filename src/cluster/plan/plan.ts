@@ -90,7 +90,7 @@ export function compareWithLive(
 
   const comparison = { plan, live, findLive, isInRelease, isRendered };
   const problems = [...clashingSpecs(comparison), ...outgoingTemplates(comparison)];
-  const diffs = comparePools(before, after, (kind, old, now) =>
+  const diffs = comparePools(before, after, plan.options, (kind, old, now) =>
     liveSpecChanges(kind, withoutDefaults(kind, old ?? null, now), now),
   );
   const pools = diffs.map((diff): PoolDiff => {
