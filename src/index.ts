@@ -1,15 +1,15 @@
-import { UsageError } from './model/errors.js';
-import type { Finding } from './model/finding.js';
-import { readOptions, type Options as AllOptions } from './model/options.js';
-import type { Diff, Report } from './model/report.js';
+import { UsageError } from './base/errors.js';
+import type { Finding } from './findings/finding.js';
+import { readOptions, type Options as AllOptions } from './options/options.js';
+import type { Diff, Report } from './rename/results.js';
 import { formatFindings } from './report/text.js';
-import { runDiff } from './run/diff.js';
-import { runRender } from './run/render.js';
+import { runDiff } from './commands/diff.js';
+import { runRender } from './rename/render.js';
 
-export type { Code, Severity } from './model/catalogue.js';
-export type { Finding, ResourceName } from './model/finding.js';
-export type { Pin } from './model/pins.js';
-export type { Cause, Consumer, Diff, PoolDiff, Report, TemplateReport } from './model/report.js';
+export type { Code, Severity } from './findings/catalogue.js';
+export type { Finding, ResourceName } from './findings/finding.js';
+export type { Pin } from './options/pins.js';
+export type { Cause, Consumer, Diff, PoolDiff, Report, TemplateReport } from './rename/results.js';
 export { UsageError };
 
 export type Input = string | Uint8Array;

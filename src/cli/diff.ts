@@ -1,8 +1,8 @@
-import { UsageError } from '../model/errors.js';
-import type { Diff } from '../model/report.js';
+import { UsageError } from '../base/errors.js';
+import type { Diff } from '../rename/results.js';
 import { formatDiff, formatDiffMarkdown } from '../report/diff.js';
-import { formatJson } from '../report/report.js';
-import { runDiff } from '../run/diff.js';
+import { formatJson } from '../report/json.js';
+import { runDiff } from '../commands/diff.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
 import type { Arguments, Flags } from './flags.js';
 import { print, readStreams } from './io.js';

@@ -1,6 +1,6 @@
-import { CODES, isCode, type Code } from '../model/catalogue.js';
-import { UsageError } from '../model/errors.js';
-import { didYouMean } from '../model/text.js';
+import { CODES, isCode, type Code } from '../findings/catalogue.js';
+import { UsageError } from '../base/errors.js';
+import { didYouMean } from '../base/text.js';
 import { cataloguePage, explainCode, listCodes } from '../report/catalogue.js';
 import { paragraphs } from '../report/text.js';
 import { EXIT, type Command } from './command.js';

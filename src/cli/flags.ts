@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import { UsageError } from '../model/errors.js';
-import { didYouMean } from '../model/text.js';
+import { UsageError } from '../base/errors.js';
+import { didYouMean } from '../base/text.js';
 
 export interface Flag {
   /** What the help calls its value; a flag without one is a switch. */

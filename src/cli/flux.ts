@@ -1,17 +1,17 @@
 import { findRelease } from '../flux/release.js';
 import { valuesSources } from '../flux/values.js';
 import { behaviourOf, DEFAULT_HELM_VERSION } from '../flux/view.js';
-import { InputError, UsageError } from '../model/errors.js';
-import type { Finding } from '../model/finding.js';
-import type { Resource } from '../model/resource.js';
+import { InputError, UsageError } from '../base/errors.js';
+import type { Finding } from '../findings/finding.js';
+import type { Resource } from '../kube/resource.js';
 import { formatFindings } from '../report/text.js';
-import { withProblems } from '../run/render.js';
-import { decode, type Decoded } from '../stream/encoding.js';
-import { Stream } from '../stream/stream.js';
+import { withProblems } from '../rename/render.js';
+import { decode, type Decoded } from '../yaml/encoding.js';
+import { Stream } from '../kube/stream.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
 import type { Arguments } from './flags.js';
-import { fluxProblems, stalePatches, type Recompile } from './flux-checks.js';
-import { chartRenderer, compile } from './flux-render.js';
+import { fluxProblems, stalePatches, type Recompile } from '../commands/flux/checks.js';
+import { chartRenderer, compile } from '../commands/flux/compile.js';
 import { print, printError, readInput, replaceFile } from './io.js';
 import { OPTION_FLAGS, optionsFrom } from './options.js';
 

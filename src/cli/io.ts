@@ -13,8 +13,8 @@ import {
   writeSync,
 } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
-import { UsageError } from '../model/errors.js';
-import { LIMITS, MEBIBYTE } from '../model/limits.js';
+import { UsageError } from '../base/errors.js';
+import { LIMITS, MEBIBYTE } from '../base/limits.js';
 
 export const STDIN = 0;
 export const STDOUT = 1;

@@ -1,7 +1,7 @@
 import { version } from '../../package.json';
-import { InputError, UsageError } from '../model/errors.js';
-import { inputFinding } from '../model/finding.js';
-import { didYouMean } from '../model/text.js';
+import { InputError, UsageError } from '../base/errors.js';
+import { inputFinding } from '../findings/finding.js';
+import { didYouMean } from '../base/text.js';
 import { formatFindings, oneLine, paragraphs, table } from '../report/text.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
 import { Arguments, type Flags } from './flags.js';

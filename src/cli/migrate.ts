@@ -1,5 +1,5 @@
-import { InputError, UsageError } from '../model/errors.js';
-import { decode } from '../stream/encoding.js';
+import { InputError, UsageError } from '../base/errors.js';
+import { decode } from '../yaml/encoding.js';
 import { ConfigFailure } from '../talos/config.js';
 import { migrate, type Message } from '../talos/migrate/migrate.js';
 import { EXIT, type Command } from './command.js';

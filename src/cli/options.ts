@@ -1,9 +1,9 @@
-import { InputError, UsageError } from '../model/errors.js';
-import { isObject } from '../model/json.js';
-import { readOptions, type Options } from '../model/options.js';
-import type { GivenOptions } from '../run/render.js';
-import { decode } from '../stream/encoding.js';
-import { readValues } from '../stream/values.js';
+import { InputError, UsageError } from '../base/errors.js';
+import { isObject } from '../base/json.js';
+import { readOptions, type Options } from '../options/options.js';
+import type { GivenOptions } from '../rename/render.js';
+import { decode } from '../yaml/encoding.js';
+import { readValues } from '../yaml/values.js';
 import type { Arguments, Flags } from './flags.js';
 import { readInput } from './io.js';
 

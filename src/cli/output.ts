@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { UsageError } from '../model/errors.js';
+import { UsageError } from '../base/errors.js';
 import { NO_PAINT, type Paint } from '../report/text.js';
 import type { Arguments, Flag } from './flags.js';
 import { isTerminal, STDOUT } from './io.js';

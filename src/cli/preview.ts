@@ -1,9 +1,9 @@
-import { machineConfigs } from '../checks/machine-config.js';
-import { UsageError } from '../model/errors.js';
-import { fails, toFindings } from '../model/finding.js';
+import { machineConfigs } from '../rename/checks/machine-config.js';
+import { UsageError } from '../base/errors.js';
+import { fails, toFindings } from '../findings/finding.js';
 import { formatFindings } from '../report/text.js';
-import { previewOf } from '../run/preview.js';
-import { runRender } from '../run/render.js';
+import { previewOf } from '../commands/preview.js';
+import { runRender } from '../rename/render.js';
 import { EXIT, type Command } from './command.js';
 import { print, printError, readStreams } from './io.js';
 import { OPTION_FLAGS, optionsFrom, SHOW_SECRETS_FLAG } from './options.js';

@@ -1,10 +1,10 @@
-import { EMPTY_STREAM, refusalDocument } from '../emit/helm4.js';
-import { UsageError } from '../model/errors.js';
-import { plural } from '../model/text.js';
-import { formatJson } from '../report/report.js';
+import { EMPTY_STREAM, refusalDocument } from '../helm/refusal.js';
+import { UsageError } from '../base/errors.js';
+import { plural } from '../base/text.js';
+import { formatJson } from '../report/json.js';
 import { formatFindings } from '../report/text.js';
-import { readPrevious } from '../run/carry.js';
-import { runRender } from '../run/render.js';
+import { readPrevious } from '../rename/carry.js';
+import { runRender } from '../rename/render.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
 import { print, printError, readInput, writeFile } from './io.js';
 import { OPTION_FLAGS, optionsFrom } from './options.js';

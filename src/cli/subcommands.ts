@@ -6,13 +6,10 @@ export const SUBCOMMANDS = new Map<string, Subcommand>([
   ['flux', { about: "Write the renames as a HelmRelease's postRenderers.", load: () => import('./flux.js') }],
   ['preview', { about: 'Print the machine config that a template yields.', load: () => import('./preview.js') }],
   ['migrate', { about: 'Turn machine.network into Talos 1.12 documents.', load: () => import('./migrate.js') }],
-  ['plan', { about: 'Say what an upgrade would do to the live cluster.', load: () => import('./live/plan.js') }],
-  ['adopt', { about: 'Take over a running release with no machine replaced.', load: () => import('./live/adopt.js') }],
-  [
-    'previous',
-    { about: "Print a release's live templates, for --previous.", load: () => import('./live/previous.js') },
-  ],
-  ['status', { about: 'Say which live pools are rolling, blocked or stuck.', load: () => import('./live/status.js') }],
-  ['prune', { about: 'Delete old templates that nothing uses.', load: () => import('./live/prune.js') }],
+  ['plan', { about: 'Say what an upgrade would do to the live cluster.', load: () => import('./plan.js') }],
+  ['adopt', { about: 'Take over a running release with no machine replaced.', load: () => import('./adopt.js') }],
+  ['previous', { about: "Print a release's live templates, for --previous.", load: () => import('./previous.js') }],
+  ['status', { about: 'Say which live pools are rolling, blocked or stuck.', load: () => import('./status.js') }],
+  ['prune', { about: 'Delete old templates that nothing uses.', load: () => import('./prune.js') }],
   ['explain', { about: 'Say what a finding means, and how to mend it.', load: () => import('./explain.js') }],
 ]);

@@ -1,7 +1,7 @@
-import { WORKER_KINDS } from '../compare/pools.js';
-import { podTemplatePath } from '../embedded/containers.js';
-import { groupBy, unique } from '../model/collections.js';
-import { listAt, startsWith, type Path } from '../model/json.js';
+import { WORKER_KINDS } from '../pools/pools.js';
+import { podTemplatePath } from '../jobs/values/containers.js';
+import { groupBy, unique } from '../base/collections.js';
+import { listAt, startsWith, type Path } from '../base/json.js';
 import {
   ANNOTATION,
   groupOf,
@@ -9,11 +9,11 @@ import {
   OWN_API_VERSION,
   type Place,
   type Resource,
-} from '../model/resource.js';
-import { escapeRegExp } from '../model/text.js';
-import type { Link, Plan } from '../plan/plan.js';
-import { readSharedPatches } from '../plan/shared-patches.js';
-import { findReferences } from '../references/objects.js';
+} from '../kube/resource.js';
+import { escapeRegExp } from '../base/text.js';
+import type { Link, Plan } from '../rename/renaming.js';
+import { readSharedPatches } from '../rename/shared-patches.js';
+import { findReferences } from '../kube/references.js';
 import { SIDERO_GROUP } from '../talos/holders.js';
 
 /** Regular expressions, as in a kustomize target. */

@@ -1,8 +1,8 @@
 import { compare } from 'fast-json-patch';
-import { unique } from '../model/collections.js';
-import { entriesAt, getIn, isObject, setIn, startsWith, type Json, type JsonObject, type Path } from '../model/json.js';
-import { fromPointer, toPointer } from '../model/pointer.js';
-import type { Resource } from '../model/resource.js';
+import { unique } from '../base/collections.js';
+import { entriesAt, getIn, isObject, setIn, startsWith, type Json, type JsonObject, type Path } from '../base/json.js';
+import { fromPointer, toPointer } from '../base/pointer.js';
+import type { Resource } from '../kube/resource.js';
 import { countedLists, outermost } from './guards.js';
 
 export const RERUN = 'run talos-hash flux';

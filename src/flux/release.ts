@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { UsageError } from '../model/errors.js';
-import { getIn, isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../model/json.js';
-import { describe, type Resource } from '../model/resource.js';
-import type { Stream } from '../stream/stream.js';
+import { UsageError } from '../base/errors.js';
+import { getIn, isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../base/json.js';
+import { describe, type Resource } from '../kube/resource.js';
+import type { Stream } from '../kube/stream.js';
 
 /** Opens the first patch of our entry, which is how we know it again. */
 export const ENTRY_MARK = '# Written by "talos-hash flux". Do not edit: run it again.';

@@ -1,9 +1,9 @@
-import { unique } from '../model/collections.js';
+import { unique } from '../base/collections.js';
 import { printablePath } from '../talos/unknown.js';
-import type { Problem } from '../model/finding.js';
-import { getIn, isObject, mapStrings, startsWith, walk, type Json, type Path } from '../model/json.js';
-import type { Place } from '../model/resource.js';
-import type { Plan } from '../plan/plan.js';
+import type { Problem } from '../findings/finding.js';
+import { getIn, isObject, mapStrings, startsWith, walk, type Json, type Path } from '../base/json.js';
+import type { Place } from '../kube/resource.js';
+import type { Plan } from '../rename/renaming.js';
 import { sensitiveValues, type Sensitive } from '../secrets/search.js';
 import { readConfigText } from '../talos/text.js';
 import type { ValuesSource } from './values.js';

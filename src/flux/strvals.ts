@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, type Path } from '../model/json.js';
+import { isObject, type Json, type JsonObject, type Path } from '../base/json.js';
 
 /** Splits at a separator that no backslash escapes, and drops the backslashes. */
 function splitUnescaped(text: string, separator: string): string[] {

@@ -1,7 +1,7 @@
-import { InputError, UsageError } from '../model/errors.js';
-import { entriesAt, getIn, isObject, listAt, stringAt, type Json, type JsonObject, type Path } from '../model/json.js';
-import { inNamespace, type Resource } from '../model/resource.js';
-import { readValues } from '../stream/values.js';
+import { InputError, UsageError } from '../base/errors.js';
+import { entriesAt, getIn, isObject, listAt, stringAt, type Json, type JsonObject, type Path } from '../base/json.js';
+import { inNamespace, type Resource } from '../kube/resource.js';
+import { readValues } from '../yaml/values.js';
 import { assign, readSetPath, readSetValue } from './strvals.js';
 
 /** One entry of `valuesFrom`, looked up. */

@@ -1,12 +1,12 @@
-import { groupBy } from '../model/collections.js';
-import { UsageError } from '../model/errors.js';
-import { samePath, type Path } from '../model/json.js';
-import { ANNOTATION, annotationOf, isHook, type Resource } from '../model/resource.js';
-import { withoutFinalNewlines } from '../model/text.js';
-import { Draft } from '../plan/draft.js';
-import { refolded } from '../stream/kustomize.js';
-import { splitDocuments } from '../stream/split.js';
-import { Stream } from '../stream/stream.js';
+import { groupBy } from '../base/collections.js';
+import { UsageError } from '../base/errors.js';
+import { samePath, type Path } from '../base/json.js';
+import { ANNOTATION, annotationOf, isHook, type Resource } from '../kube/resource.js';
+import { withoutFinalNewlines } from '../base/text.js';
+import { Draft } from '../rename/draft.js';
+import { refolded } from '../yaml/kustomize.js';
+import { splitDocuments } from '../yaml/split.js';
+import { Stream } from '../kube/stream.js';
 import type { Strategy } from './release.js';
 
 /** The Helm inside helm-controller as of July 2026. */

@@ -1,7 +1,7 @@
-import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../model/json.js';
-import { pinnedNewlines, type Pin } from '../model/pins.js';
-import type { Resource } from '../model/resource.js';
-import { withoutFinalNewlines } from '../model/text.js';
+import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../base/json.js';
+import { pinnedNewlines, type Pin } from '../options/pins.js';
+import type { Resource } from '../kube/resource.js';
+import { withoutFinalNewlines } from '../base/text.js';
 
 const CONFIG = ['template', 'spec'];
 

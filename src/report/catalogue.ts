@@ -1,4 +1,4 @@
-import { CATALOGUE, CODES, type Code } from '../model/catalogue.js';
+import { CATALOGUE, CODES, type Code } from '../findings/catalogue.js';
 import { paragraphs, table } from './text.js';
 
 const standing = (code: Code): string =>
@@ -18,7 +18,7 @@ export function listCodes(): string {
 export function cataloguePage(codes: readonly Code[] = CODES): string {
   return paragraphs(
     '# Findings\n',
-    '<!-- Printed from src/model/catalogue.ts by "npm run docs". -->\n',
+    '<!-- Printed from src/findings/catalogue.ts by "npm run docs". -->\n',
     'An error fails the run, and a warning does so with `--strict`. `--ignore CODE` drops a code everywhere, and the\n' +
       'annotation `talos-hash/ignore: CODE,CODE` drops it for one object. `talos-hash explain CODE` prints an entry.\n',
     ...codes.map(

@@ -1,7 +1,7 @@
-import { groupBy, unique } from '../model/collections.js';
-import type { Finding } from '../model/finding.js';
-import type { Report, TemplateReport } from '../model/report.js';
-import { plural } from '../model/text.js';
+import { groupBy, unique } from '../base/collections.js';
+import type { Finding } from '../findings/finding.js';
+import type { Report, TemplateReport } from '../rename/results.js';
+import { plural } from '../base/text.js';
 import { formatFindings, oneLine, paragraphs, placeOf, table, type Paint } from './text.js';
 
 function templateTable(templates: readonly TemplateReport[]): string {

@@ -1,6 +1,6 @@
-import type { Cause, Diff, PoolDiff } from '../model/report.js';
+import type { Cause, Diff, PoolDiff } from '../rename/results.js';
 import type { ShownValue } from '../secrets/show.js';
-import { plural } from '../model/text.js';
+import { plural } from '../base/text.js';
 import { formatFindings, label, oneLine, paragraphs, type Paint } from './text.js';
 
 const STATUS_COLOURS = { rolls: 'yellow', removed: 'red', added: 'cyan', unchanged: 'green' } as const;

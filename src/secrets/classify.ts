@@ -1,6 +1,6 @@
-import { getIn, isObject, stringAt, type Json, type Path } from '../model/json.js';
-import { replacePlaceholders } from '../model/placeholder.js';
-import { fromPointer } from '../model/pointer.js';
+import { getIn, isObject, stringAt, type Json, type Path } from '../base/json.js';
+import { replacePlaceholders } from '../base/placeholder.js';
+import { fromPointer } from '../base/pointer.js';
 import { keysOf, secrecyOfPlace, VARIABLES, type Secrecy } from './places.js';
 import { credentialsInText, isOpaqueText } from './texts.js';
 

@@ -1,4 +1,4 @@
-import type { Path } from '../model/json.js';
+import type { Path } from '../base/json.js';
 
 /**
  * A `credential` grants access: a token, a password, a private key.

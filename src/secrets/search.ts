@@ -1,4 +1,4 @@
-import type { Json, Path } from '../model/json.js';
+import type { Json, Path } from '../base/json.js';
 import { classify, placeOfChild, type Classified } from './classify.js';
 import { keysOf } from './places.js';
 import { credentialsInText } from './texts.js';

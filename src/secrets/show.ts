@@ -1,5 +1,5 @@
-import { isObject, type Json, type Path } from '../model/json.js';
-import { describeOrigin, replacePlaceholders } from '../model/placeholder.js';
+import { isObject, type Json, type Path } from '../base/json.js';
+import { describeOrigin, replacePlaceholders } from '../base/placeholder.js';
 import { classify, placeOfChild } from './classify.js';
 import { holdsCredentials } from './places.js';
 import { credentialsInText, looksRandom } from './texts.js';

@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from '../model/json.js';
-import { placeholder } from '../model/placeholder.js';
+import type { Json, JsonObject } from '../base/json.js';
+import { placeholder } from '../base/placeholder.js';
 import type { Config, Minor } from './config.js';
 
 type MachineType = 'worker' | 'controlplane' | 'init';

@@ -1,6 +1,6 @@
-import { lazy } from '../model/collections.js';
-import { getIn, hasChildren, stringAt, type Path } from '../model/json.js';
-import { fromPointer } from '../model/pointer.js';
+import { lazy } from '../base/collections.js';
+import { getIn, hasChildren, stringAt, type Path } from '../base/json.js';
+import { fromPointer } from '../base/pointer.js';
 import { ConfigFailure, legacyDocument, type Config } from './config.js';
 import type { Owned } from './json-patch.js';
 import type { Step } from './pipeline.js';

@@ -9,11 +9,11 @@ import {
   walk,
   type Json,
   type Path,
-} from '../model/json.js';
-import { fromPointer } from '../model/pointer.js';
+} from '../base/json.js';
+import { fromPointer } from '../base/pointer.js';
 import { redacted } from '../secrets/show.js';
-import { describe } from '../model/resource.js';
-import { flowText } from '../stream/write.js';
+import { describe } from '../kube/resource.js';
+import { flowText } from '../yaml/write.js';
 import type { Build } from './build.js';
 import { legacyDocument, type Config } from './config.js';
 import { isSidero } from './holders.js';

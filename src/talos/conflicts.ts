@@ -7,8 +7,8 @@ import {
   type Json,
   type JsonObject,
   type Path,
-} from '../model/json.js';
-import { hasPlaceholder } from '../model/placeholder.js';
+} from '../base/json.js';
+import { hasPlaceholder } from '../base/placeholder.js';
 import { legacyDocument, type Config } from './config.js';
 
 /** Something wrong with a finished config. */

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../model/json.js';
-import { readPlain } from '../stream/scalars.js';
+import { isObject, type Json, type JsonObject } from '../base/json.js';
+import { readPlain } from '../yaml/scalars.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { mapEntries, mapItems } from './share.js';
 import { TEXT, TEXTS, type Leaf, type RecordShape, type Shape } from './shape.js';

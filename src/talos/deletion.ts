@@ -1,5 +1,5 @@
-import { getIn, isObject, setIn, type Json, type JsonObject, type Path } from '../model/json.js';
-import { toPointer } from '../model/pointer.js';
+import { getIn, isObject, setIn, type Json, type JsonObject, type Path } from '../base/json.js';
+import { toPointer } from '../base/pointer.js';
 import { shownPath } from '../secrets/show.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { shapeOf, titleOf } from './documents.js';

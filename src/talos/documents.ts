@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../model/json.js';
+import { isObject, type Json, type JsonObject } from '../base/json.js';
 import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from './config.js';
 import { decode } from './decode.js';
 import { encode } from './encode.js';

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../model/json.js';
+import { isObject, type Json, type JsonObject } from '../base/json.js';
 import type { RecordShape, Shape } from './shape.js';
 import { mapEntries, mapItems } from './share.js';
 

@@ -1,6 +1,6 @@
-import { unique } from '../model/collections.js';
-import { entriesAt, getIn, hasChildren, listAt, stringAt, stringsAt, type Json } from '../model/json.js';
-import { hasPlaceholder } from '../model/placeholder.js';
+import { unique } from '../base/collections.js';
+import { entriesAt, getIn, hasChildren, listAt, stringAt, stringsAt, type Json } from '../base/json.js';
+import { hasPlaceholder } from '../base/placeholder.js';
 import type { Config } from './config.js';
 import { documentsOf, flawsWhere, interfacesOf, isWorker, legacyAt, type Flaw } from './conflicts.js';
 import { DHCP_KINDS, LINK_KINDS, VIP_KINDS } from './kinds.js';

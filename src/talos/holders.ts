@@ -1,5 +1,5 @@
-import { getIn, hasChildren, isObject, type Path } from '../model/json.js';
-import { isProviderGroup, type Resource } from '../model/resource.js';
+import { getIn, hasChildren, isObject, type Path } from '../base/json.js';
+import { isProviderGroup, type Resource } from '../kube/resource.js';
 
 export const SIDERO_GROUP = 'metal.sidero.dev';
 export const PATCHED_KINDS = ['TalosConfigTemplate', 'TalosControlPlane', 'ServerClass', 'Server'];

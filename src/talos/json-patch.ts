@@ -9,8 +9,8 @@ import {
   type Json,
   type JsonObject,
   type Path,
-} from '../model/json.js';
-import { toPointer } from '../model/pointer.js';
+} from '../base/json.js';
+import { toPointer } from '../base/pointer.js';
 import { ConfigFailure, type Config } from './config.js';
 import { asDocument } from './documents.js';
 import { holdsUnknown, isUnknown, mayHoldMore } from './unknown.js';

@@ -1,4 +1,4 @@
-import { equal, getIn, isObject, type Json, type JsonObject, type Path } from '../model/json.js';
+import { equal, getIn, isObject, type Json, type JsonObject, type Path } from '../base/json.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { encode, isZero, zeroOf } from './encode.js';
 import { childShape, type ListShape, type Shape } from './shape.js';

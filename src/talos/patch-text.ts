@@ -1,5 +1,5 @@
-import { getIn, setIn, type Json, type JsonObject } from '../model/json.js';
-import { placeholdersToTokens } from '../model/tokens.js';
+import { getIn, setIn, type Json, type JsonObject } from '../base/json.js';
+import { placeholdersToTokens } from '../base/tokens.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { takeDeletions, type Deletion } from './deletion.js';
 import { asDocument, checkDistinct, decodeDocument, headerOf } from './documents.js';

@@ -1,6 +1,6 @@
-import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../model/json.js';
-import { hasPlaceholder, placeholder } from '../model/placeholder.js';
-import type { Place, Resource } from '../model/resource.js';
+import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../base/json.js';
+import { hasPlaceholder, placeholder } from '../base/placeholder.js';
+import type { Place, Resource } from '../kube/resource.js';
 import { generatedConfig } from './base.js';
 import { ConfigFailure, legacyDocument, NEWEST_KNOWN, type Config } from './config.js';
 import { applyJsonPatch, type Owned } from './json-patch.js';

@@ -1,5 +1,5 @@
-import { getIn, hasChildren, listAt, type Json } from '../model/json.js';
-import { hasPlaceholder } from '../model/placeholder.js';
+import { getIn, hasChildren, listAt, type Json } from '../base/json.js';
+import { hasPlaceholder } from '../base/placeholder.js';
 import type { Config } from './config.js';
 import {
   documentsOf,

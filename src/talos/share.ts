@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../model/json.js';
+import type { Json, JsonObject } from '../base/json.js';
 
 // Each of these drops what maps to undefined, and returns its input when nothing changes, so that configs share it.
 

@@ -1,7 +1,7 @@
-import { isObject, walk, type Json, type Path } from '../model/json.js';
-import { hasPlaceholder, originsIn, replacePlaceholders } from '../model/placeholder.js';
+import { isObject, walk, type Json, type Path } from '../base/json.js';
+import { hasPlaceholder, originsIn, replacePlaceholders } from '../base/placeholder.js';
 import { REDACTED, shown, shownPath } from '../secrets/show.js';
-import { flowText } from '../stream/write.js';
+import { flowText } from '../yaml/write.js';
 import type { Config } from './config.js';
 
 /** A value that fits the field, for a placeholder that fills all of it. The first match counts. */

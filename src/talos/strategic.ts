@@ -1,4 +1,4 @@
-import type { JsonObject } from '../model/json.js';
+import type { JsonObject } from '../base/json.js';
 import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from './config.js';
 import { applyDeletion } from './deletion.js';
 import { checkDistinct, encodeConfig, identityOf, shapeOf, titleOf } from './documents.js';

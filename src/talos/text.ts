@@ -1,8 +1,8 @@
-import { isInvalidYaml } from '../model/errors.js';
-import { isObject, mapStrings, type Json } from '../model/json.js';
-import { hasPlaceholder } from '../model/placeholder.js';
-import { placeholdersToTokens, tokensToPlaceholders } from '../model/tokens.js';
-import { readValues } from '../stream/values.js';
+import { isInvalidYaml } from '../base/errors.js';
+import { isObject, mapStrings, type Json } from '../base/json.js';
+import { hasPlaceholder } from '../base/placeholder.js';
+import { placeholdersToTokens, tokensToPlaceholders } from '../base/tokens.js';
+import { readValues } from '../yaml/values.js';
 import { ConfigFailure } from './config.js';
 import { mapEntries } from './share.js';
 import { spellingOf, talosDocuments, untyped } from './yaml.js';

@@ -1,5 +1,5 @@
-import { formatPath, isObject, type Json, type Path } from '../model/json.js';
-import { hasPlaceholder, replacePlaceholders } from '../model/placeholder.js';
+import { formatPath, isObject, type Json, type Path } from '../base/json.js';
+import { hasPlaceholder, replacePlaceholders } from '../base/placeholder.js';
 import { shownPath } from '../secrets/show.js';
 
 /** Whether the value is a placeholder, which may turn out to be a list or a mapping too. */

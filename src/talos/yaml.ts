@@ -1,11 +1,11 @@
-import { InputError, isInvalidYaml } from '../model/errors.js';
-import { isObject, type Json } from '../model/json.js';
-import { hasPlaceholder } from '../model/placeholder.js';
-import { countNewlines } from '../model/text.js';
-import { placeholdersToTokens, tokensToPlaceholders } from '../model/tokens.js';
-import { isMergeKey, YamlDocument, type Node, type NodePair } from '../stream/document.js';
-import { readPlain } from '../stream/scalars.js';
-import { splitDocuments } from '../stream/split.js';
+import { InputError, isInvalidYaml } from '../base/errors.js';
+import { isObject, type Json } from '../base/json.js';
+import { hasPlaceholder } from '../base/placeholder.js';
+import { countNewlines } from '../base/text.js';
+import { placeholdersToTokens, tokensToPlaceholders } from '../base/tokens.js';
+import { isMergeKey, YamlDocument, type Node, type NodePair } from '../yaml/document.js';
+import { readPlain } from '../yaml/scalars.js';
+import { splitDocuments } from '../yaml/split.js';
 import { ConfigFailure } from './config.js';
 import { mapEntries, mapItems } from './share.js';
 

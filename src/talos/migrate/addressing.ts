@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import type { JsonObject, Path } from '../../model/json.js';
+import type { JsonObject, Path } from '../../base/json.js';
 import { addressOf, bitsOf, isEverywhere, isPrefix, isZero } from './ip.js';
 import type { Addressing } from './legacy.js';
 import { compact, type Draft, type Move } from './move.js';

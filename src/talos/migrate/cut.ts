@@ -1,5 +1,5 @@
-import { contentEnd, type Node, type YamlDocument } from '../../stream/document.js';
-import { inOrder, lineStart, nextLine, type Splice } from '../../stream/splice.js';
+import { contentEnd, type Node, type YamlDocument } from '../../yaml/document.js';
+import { inOrder, lineStart, nextLine, type Splice } from '../../yaml/splice.js';
 import { childrenOf, flowSource, type Tree } from './tree.js';
 
 const GAP = /(?:\s|#[^\n]*)*/y;

@@ -1,4 +1,4 @@
-import type { Path } from '../../model/json.js';
+import type { Path } from '../../base/json.js';
 import { commonFields, emitDhcp, emitVip } from './addressing.js';
 import { isAddressAndPort, isPrefix } from './ip.js';
 import type { Addressing, Device } from './legacy.js';

@@ -1,4 +1,4 @@
-import { equal, isObject, stringAt, type Json, type JsonObject } from '../../model/json.js';
+import { equal, isObject, stringAt, type Json, type JsonObject } from '../../base/json.js';
 import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
 import type { Move, Typed } from './move.js';
 

@@ -1,5 +1,5 @@
-import { isObject } from '../../model/json.js';
-import { readDocuments, type PlacedDocument } from '../../stream/values.js';
+import { isObject } from '../../base/json.js';
+import { readDocuments, type PlacedDocument } from '../../yaml/values.js';
 import type { Typed } from './move.js';
 import { Refusal } from './tree.js';
 

@@ -1,4 +1,4 @@
-import { formatPath, stringAt, stringsAt, type Path } from '../../model/json.js';
+import { formatPath, stringAt, stringsAt, type Path } from '../../base/json.js';
 import { leadsOut } from './addressing.js';
 import { translateDevice } from './device.js';
 import { identityOf, isDhcp, isLink, type Documents } from './documents.js';

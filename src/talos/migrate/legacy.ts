@@ -1,6 +1,6 @@
-import { formatPath, type Path } from '../../model/json.js';
-import { didYouMean } from '../../model/text.js';
-import { readPlain } from '../../stream/scalars.js';
+import { formatPath, type Path } from '../../base/json.js';
+import { didYouMean } from '../../base/text.js';
+import { readPlain } from '../../yaml/scalars.js';
 import { isNull, Refusal, refuse, type Tree } from './tree.js';
 
 type Shape = 'text' | 'flag' | 'count' | readonly [Shape] | { readonly [key: string]: Shape };

@@ -1,7 +1,7 @@
-import { formatPath, type Path } from '../../model/json.js';
-import { countNewlines } from '../../model/text.js';
-import { splicesFor } from '../../stream/rewrite.js';
-import { applySplices } from '../../stream/splice.js';
+import { formatPath, type Path } from '../../base/json.js';
+import { countNewlines } from '../../base/text.js';
+import { splicesFor } from '../../yaml/rewrite.js';
+import { applySplices } from '../../yaml/splice.js';
 import { ConfigFailure } from '../config.js';
 import { Documents, identityOf } from './documents.js';
 import { readInput } from './input.js';

@@ -1,4 +1,4 @@
-import type { Json, JsonObject, Path } from '../../model/json.js';
+import type { Json, JsonObject, Path } from '../../base/json.js';
 import type { Tree } from './tree.js';
 
 export interface Remark {

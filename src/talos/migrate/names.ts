@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import type { Path } from '../../model/json.js';
+import type { Path } from '../../base/json.js';
 import { decode, HOST, TEXTS } from './legacy.js';
 import { compact, Move } from './move.js';
 import { treeAt, type Tree } from './tree.js';

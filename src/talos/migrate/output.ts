@@ -1,7 +1,7 @@
-import { contentEnd, isBlockScalar, type Node, type YamlDocument } from '../../stream/document.js';
-import { applySplices, type Splice } from '../../stream/splice.js';
-import { readDocuments } from '../../stream/values.js';
-import { blockLines } from '../../stream/write.js';
+import { contentEnd, isBlockScalar, type Node, type YamlDocument } from '../../yaml/document.js';
+import { applySplices, type Splice } from '../../yaml/splice.js';
+import { readDocuments } from '../../yaml/values.js';
+import { blockLines } from '../../yaml/write.js';
 import { Cutter } from './cut.js';
 import { identityOf } from './documents.js';
 import type { Move, Typed } from './move.js';

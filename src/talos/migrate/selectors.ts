@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { stringAt, type JsonObject, type Path } from '../../model/json.js';
+import { stringAt, type JsonObject, type Path } from '../../base/json.js';
 import type { Device, Selector } from './legacy.js';
 import type { Move } from './move.js';
 

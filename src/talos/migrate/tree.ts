@@ -1,7 +1,7 @@
-import { formatPath, type Path } from '../../model/json.js';
-import { isMergeKey, type Node, type NodePair, type YamlDocument } from '../../stream/document.js';
-import { readPlain } from '../../stream/scalars.js';
-import { quoted } from '../../stream/write.js';
+import { formatPath, type Path } from '../../base/json.js';
+import { isMergeKey, type Node, type NodePair, type YamlDocument } from '../../yaml/document.js';
+import { readPlain } from '../../yaml/scalars.js';
+import { quoted } from '../../yaml/write.js';
 
 /**
  * A value with its scalars as written. Talos types a scalar by the field that holds it, so `hostname: no` is a name,

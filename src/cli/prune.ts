@@ -1,0 +1,49 @@
+import { formatPrune, type PruneReport } from '../report/prune.js';
+import { sweep } from '../commands/prune/sweep.js';
+import type { Policy } from '../pools/prune/judge.js';
+import { UsageError } from '../base/errors.js';
+import { formatJson } from '../report/json.js';
+import { ALL_NAMESPACES } from '../adapters/kubectl.js';
+import { EXIT, type Command } from './command.js';
+import { ALL_NAMESPACES_FLAG, CLUSTER_FLAGS, connect, durationFlag } from './connect.js';
+import type { Arguments } from './flags.js';
+import { print } from './io.js';
+import { chosenFormat, formatFlag } from './output.js';
+import { accessTo } from '../commands/prune/access.js';
+
+const FORMATS = ['text', 'json'] as const;
+
+function policyFrom(args: Arguments): Policy {
+  const keepLast = args.last('keep-last') ?? '2';
+  if (!/^\d{1,9}$/.test(keepLast)) throw new UsageError(`--keep-last takes a whole number, not "${keepLast}"`);
+  return { minAgeSeconds: durationFlag(args, 'min-age', '1h'), keepLast: Number(keepLast) };
+}
+
+export const command: Command = {
+  usage: 'talos-hash prune [--yes]',
+  flags: {
+    yes: { help: 'delete; without it, only say what would go' },
+    'min-age': { value: 'DURATION', help: 'keep templates younger than this (default 1h)' },
+    'keep-last': { value: 'N', help: 'keep the N newest unused templates of each source name (default 2)' },
+    format: formatFlag(FORMATS),
+    ...ALL_NAMESPACES_FLAG,
+    ...CLUSTER_FLAGS,
+  },
+  async run(args) {
+    if (args.operands.length > 0) throw new UsageError('prune takes no operand: it judges a whole namespace');
+    const format = chosenFormat(args, FORMATS);
+    const policy = policyFrom(args);
+    const { cluster, scope } = await connect(args);
+    const report: PruneReport = {
+      context: cluster.context,
+      namespace: scope === ALL_NAMESPACES ? null : scope,
+      dryRun: !args.has('yes'),
+      ...(await sweep(accessTo(cluster, scope), policy, args.has('yes')).catch((error: unknown) => {
+        throw error instanceof UsageError ? new UsageError(`nothing was deleted: ${error.message}`) : error;
+      })),
+    };
+    print(format === 'json' ? formatJson(report) : formatPrune(report));
+    if (report.error !== null) throw new UsageError(`prune stopped: ${report.error}`);
+    return EXIT.fine;
+  },
+};

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { compileEntry, type Entry } from '../../flux/entry.js';
+import type { HelmRelease } from '../../flux/release.js';
+import { composeValues, type ValuesSource } from '../../flux/values.js';
+import { behaviourOf, controllerView, type HelmBehaviour, type Rendering, type View } from '../../flux/view.js';
+import { UsageError } from '../../base/errors.js';
+import { listAt, stringAt } from '../../base/json.js';
+import type { Identity } from '../../kube/resource.js';
+import { runRender, type GivenOptions, type Outcome } from '../../rename/render.js';
+import { asKustomizeReads } from '../../yaml/kustomize.js';
+import { Stream } from '../../kube/stream.js';
+import { flowText } from '../../yaml/write.js';
+import { helmPostRendererInput, helmTemplate, helmVersion } from '../../adapters/helm.js';
+import { kustomize } from '../../adapters/kustomize.js';
+
+export interface Job {
+  release: HelmRelease;
+  behaviour: HelmBehaviour;
+  options: GivenOptions;
+}
+
+export type ChartRenderer = (sources: readonly ValuesSource[]) => Promise<Rendering>;
+
+export async function chartRenderer(
+  chart: string,
+  helmArgs: readonly string[],
+  { release, behaviour, options }: Job,
+): Promise<ChartRenderer> {
+  const chartSpec = ['spec', 'chart', 'spec'];
+  const hasFlag = (pattern: RegExp): boolean => helmArgs.some((arg) => pattern.test(arg));
+  if (listAt(release.resource.value, ...chartSpec, 'valuesFiles').length > 0 && !hasFlag(/^(-f|--values)/)) {
+    throw new UsageError('the HelmRelease has valuesFiles, which lie in its source; pass each as: -- --values FILE');
+  }
+  const version =
+    existsSync(chart) || hasFlag(/^--version/) ? undefined : stringAt(release.resource.value, ...chartSpec, 'version');
+  // The HelmRelease's values come last, so that they beat any file that is passed on.
+  const args = [...helmArgs, ...(version ? [`--version=${version}`] : []), '--values=-'];
+  const render = { chart, release: release.releaseName, namespace: options.namespace, args };
+  const canCapture = behaviour !== 'untouched' && behaviourOf(await helmVersion()) === behaviour;
+  return async (sources) => {
+    const input = flowText(composeValues(release.resource, sources));
+    const printed = await helmTemplate(render, { input });
+    return { printed, captured: canCapture ? await helmPostRendererInput(render, { input }) : undefined };
+  };
+}
+
+export interface Compiled {
+  view: View;
+  outcome: Outcome;
+  /** Missing when the render is refused. */
+  entry?: Entry;
+}
+
+async function throughEarlier(text: string, { earlier }: HelmRelease): Promise<string> {
+  let stream = text;
+  for (const settings of earlier) stream = await kustomize(stream, settings);
+  return stream;
+}
+
+/** Plans on what Kubernetes would read, so that names match Helm's, and guards on what kustomize will read. */
+export async function compile(rendering: Rendering, { release, behaviour, options }: Job): Promise<Compiled> {
+  const view = controllerView(rendering, behaviour, release.strategy);
+  const stream = Stream.of(view.text);
+  const asJson = stream.mentioning(['']).map(({ value }) => `---\n${flowText(value)}\n`);
+  const usesKustomize = release.earlier.length > 0 && stream.unreadable.length === 0;
+  const outcome = runRender(usesKustomize ? await throughEarlier(asJson.join(''), release) : view.text, options);
+  if (!outcome.plan || !outcome.report.ok) return { view, outcome };
+
+  const keyOf = ({ group, kind, namespace, name }: Identity): string => [group, kind, namespace, name].join('/');
+  const seenText = asKustomizeReads(await throughEarlier(view.text, release));
+  const seen = new Map(
+    Stream.of(seenText, options.namespace)
+      .mentioning([''])
+      .map((resource) => [keyOf(resource), resource.value]),
+  );
+  return {
+    view,
+    outcome,
+    entry: compileEntry(outcome.plan, (resource) => seen.get(keyOf(resource)) ?? resource.value, release.strategy),
+  };
+}

@@ -1,0 +1,84 @@
+import { scenariosOf } from '../rename/checks/machine-config.js';
+import { unique } from '../base/collections.js';
+import { UsageError } from '../base/errors.js';
+import { redacted } from '../secrets/show.js';
+import { describe, type Resource } from '../kube/resource.js';
+import { didYouMean } from '../base/text.js';
+import { machinesOf, type Machine } from '../rename/machines.js';
+import type { Plan } from '../rename/renaming.js';
+import { oneLine } from '../report/text.js';
+import { blockLines } from '../yaml/write.js';
+import { build } from '../talos/build.js';
+import { nameOfStep } from '../talos/causes.js';
+import { NEWEST_KNOWN } from '../talos/config.js';
+import { isSidero } from '../talos/holders.js';
+import { generates } from '../talos/pipeline.js';
+
+export interface Preview {
+  text: string;
+  machine: Machine;
+  /** The objects whose findings bear on it. */
+  involved: Resource[];
+}
+
+function findServer({ resources }: Plan, name: string): Resource {
+  const servers = resources.filter((resource) => isSidero(resource) && resource.kind === 'Server');
+  const server = servers.find((each) => each.name === name);
+  if (server) return server;
+  throw new UsageError(
+    `the stream has no Server "${name}"; ${
+      didYouMean(
+        name,
+        servers.flatMap((each) => each.name ?? []),
+      ) || 'it has none at all'
+    }`.trim(),
+  );
+}
+
+function findMachine(plan: Plan, wanted: string | undefined, server: Resource | undefined): Machine {
+  const newNames = new Map(plan.templates.map(({ resource, name, sourceName }) => [resource, [name, sourceName]]));
+  const namesOf = ({ holder: { resource } }: Machine): string[] =>
+    [resource.name ?? '', ...(newNames.get(resource) ?? [])].flatMap((name) => [
+      name,
+      `${resource.namespace}/${name}`,
+      `${resource.kind}/${name}`,
+    ]);
+  const machines = machinesOf(plan, server);
+  const matches = machines.filter((machine) => wanted === undefined || namesOf(machine).includes(wanted));
+  // Of a control plane, "controlplane" comes after "init" and serves all machines but the first.
+  const machine = matches.at(-1);
+  if (machine && unique(matches.map(({ holder }) => holder.resource)).length === 1) return machine;
+  const choices = unique((machine ? matches : machines).map(({ holder }) => describe(holder.resource))).join(', ');
+  if (choices === '') throw new UsageError('the stream has no TalosConfigTemplate or TalosControlPlane');
+  throw new UsageError(
+    `${machine ? 'several configs fit' : `no config is named "${wanted}"`}; give --template [NAMESPACE/|KIND/]NAME for one of: ${choices}`,
+  );
+}
+
+/** The machine config once every patch is applied, or up to the first step that cannot be. */
+export function previewOf(plan: Plan, template: string | undefined, serverName: string | undefined): Preview {
+  const server = serverName === undefined ? undefined : findServer(plan, serverName);
+  const machine = findMachine(plan, template, server);
+  const steps = machine.steps.filter(({ owner }) => server !== undefined || owner.kind !== 'Server');
+  const scenarios = scenariosOf(machine, plan.options);
+  const scenario = scenarios.findLast((each) => !build(steps, each).failed) ??
+    scenarios.at(-1) ?? { contract: NEWEST_KNOWN, library: NEWEST_KNOWN };
+  const { config, failed } = build(steps, scenario);
+
+  const notes = [
+    `The machine config of ${unique(steps.map(({ owner }) => describe(owner))).join(', then ')}.`,
+    ...(generates(machine.holder)
+      ? [
+          `Generated as for Talos 1.${Math.min(scenario.contract, NEWEST_KNOWN)}${scenarios.length > 1 ? ', since talosVersion is unset' : ''}.`,
+        ]
+      : []),
+    ...(machine.server && !server ? ['A Server may patch it further: see --server.'] : []),
+    ...(failed ? [`INCOMPLETE: it stops before ${nameOfStep(failed.step)}: ${failed.failure.message}.`] : []),
+  ];
+  const documents = config.map((document) => `${blockLines(redacted(document, plan.options)).join('\n')}\n`);
+  return {
+    text: notes.map((note) => `# ${oneLine(note)}\n`).join('') + documents.join('---\n'),
+    machine: { ...machine, steps },
+    involved: unique(steps.flatMap(({ owner, place }) => [owner, place.resource])),
+  };
+}

@@ -1,0 +1,81 @@
+import { shownPath } from '../secrets/show.js';
+import { CATALOGUE, type Code, type Severity } from './catalogue.js';
+import { formatPath, type Path } from '../base/json.js';
+import type { Options } from '../options/options.js';
+import { ANNOTATION, annotationOf, describe, type Resource } from '../kube/resource.js';
+
+export interface ResourceName {
+  kind: string;
+  namespace: string | null;
+  name: string | null;
+}
+
+export interface Finding {
+  code: Code;
+  severity: Severity;
+  message: string;
+  fix: string;
+  resource: ResourceName | null;
+  /** The chart file. */
+  source: string | null;
+  /** The line of the stream, from 1. */
+  line: number | null;
+  path?: string;
+  /** The name at fault. Never a value from a machine config. */
+  value?: string;
+  /** The file, or the values file, that it was found with. */
+  run?: string;
+}
+
+/** What a check returns: a finding that has not been located or filtered yet. */
+export interface Problem {
+  code: Code;
+  resource: Resource;
+  path: Path;
+  /** Where `path` is not exact enough, as in a script. */
+  line?: number;
+  /** It may not happen, so an error is only a warning. */
+  isDoubtful?: boolean;
+  /** Continues a sentence that starts with the resource. */
+  says: string;
+  fix: string;
+  value?: string;
+}
+
+export function nameOf({ kind, namespace, name }: Resource): ResourceName {
+  return { kind, namespace: namespace ?? null, name: name ?? null };
+}
+
+/** A finding about the text itself, where no resource could be read. */
+export function inputFinding(code: Code, message: string, where: Partial<Finding> = {}): Finding {
+  const { severity, remedy } = CATALOGUE[code];
+  return { code, severity, message, fix: remedy, resource: null, source: null, line: null, ...where };
+}
+
+function ignoredBy(resource: Resource | undefined, code: Code): boolean {
+  if (!resource) return false;
+  const codes = annotationOf(resource.value, ANNOTATION.ignore)?.split(/[\s,]+/) ?? [];
+  return codes.includes(code) || ignoredBy(resource.host?.resource, code) || ignoredBy(resource.host?.workload, code);
+}
+
+export function toFindings(problems: readonly Problem[], options: Options): Finding[] {
+  return problems
+    .filter(
+      ({ code, resource }) => CATALOGUE[code].binding || !(options.ignore.includes(code) || ignoredBy(resource, code)),
+    )
+    .map(({ code, resource, path, line, says, fix, value, isDoubtful }) => ({
+      code,
+      severity: isDoubtful && CATALOGUE[code].severity === 'error' ? 'warning' : CATALOGUE[code].severity,
+      message: `${describe(resource)}${resource.host ? `, in the script of ${describe(resource.host.workload)},` : ''} ${says}`,
+      fix,
+      resource: nameOf(resource),
+      source: resource.source ?? null,
+      line: (line ?? resource.lineOf(path)) || null,
+      ...(path.length > 0 && { path: formatPath(shownPath(path)) }),
+      ...(value !== undefined && { value }),
+    }));
+}
+
+export function fails(findings: readonly Finding[], { strict }: Pick<Options, 'strict'>): boolean {
+  return findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
+}

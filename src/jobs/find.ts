@@ -1,0 +1,101 @@
+import { groupBy, lazy } from '../base/collections.js';
+import type { Options } from '../options/options.js';
+import { inNamespace, isSkipped, type Resource, type ResourceSource } from '../kube/resource.js';
+import { containersOf, mentionsFile, namedFiles, type Container, type ContainerText } from './values/containers.js';
+import { isKubectl, readKubectl, type Field } from './kubectl.js';
+import { mentionIn } from './advice/mentions.js';
+import { readScript, type Script } from './script.js';
+import { programOf } from './values/programs.js';
+import { Shell } from './values/shell.js';
+
+const textOf = ({ expansion }: ContainerText): string => expansion.text;
+
+/** A container that runs kubectl itself, with no shell. */
+function directCall(container: Container): Script[] {
+  const fields = container.argv.map((host): Field => ({
+    text: textOf(host),
+    replace: (text) => ({ host, start: 0, end: textOf(host).length, text }),
+  }));
+  const start = fields.findIndex(isKubectl);
+  const [host] = container.argv;
+  // With no command, the image's entry point may be kubectl.
+  if (!host || (start < 0 && host.path.at(-2) !== 'args')) return [];
+  const calls = [readKubectl(host, fields.slice(start + 1))];
+  const inputs = container.argv.flatMap((each) => each.inputs);
+  return [
+    {
+      container,
+      manifests: [],
+      calls,
+      hiddenNames: new Set(),
+      mentions: calls.map((call) => mentionIn(call)),
+      inputs,
+      problems: [],
+    },
+  ];
+}
+
+function scriptsOf(container: Container, files: readonly ContainerText[], options: Options): Script[] {
+  const inline = container.argv.filter((host) => /\s/.test(textOf(host)));
+  const parsed = [...inline, ...files].map((host) => ({ host, shell: new Shell(textOf(host)) }));
+  return parsed.map(({ host, shell }) => {
+    const sources = shell.commands.some((command) => ['.', 'source'].includes(programOf(command)));
+    const related = parsed.filter(
+      (other) =>
+        other.host !== host &&
+        (mentionsFile(other.shell.text, host) || (sources && mentionsFile(shell.text, other.host))),
+    );
+    return readScript(
+      container,
+      host,
+      shell,
+      related.map((other) => other.shell),
+      options,
+    );
+  });
+}
+
+/** The scripts of every Job and CronJob that holds one of `words`, in any case, in its scripts or its environment. */
+export function findScripts(
+  resources: readonly Resource[],
+  source: ResourceSource,
+  words: readonly string[],
+  options: Options,
+): Script[] {
+  const configMaps = lazy(() =>
+    groupBy(
+      source.mentioning(['ConfigMap']).filter(({ group, kind }) => group === '' && kind === 'ConfigMap'),
+      ({ name }) => name,
+    ),
+  );
+  const containers = resources
+    .filter((resource) => !isSkipped(resource))
+    .flatMap((workload) =>
+      containersOf(workload, (name) =>
+        name === undefined ? undefined : inNamespace(configMaps().get(name) ?? [], workload.namespace)[0],
+      ),
+    )
+    .map((container) => ({ container, named: namedFiles(container) }));
+
+  // A file that no container names is run in some other way, by any that mounts it.
+  const claims = groupBy(
+    containers.flatMap(({ named }) => named),
+    ({ resource }) => resource,
+  );
+  const isClaimed = ({ resource, path }: ContainerText): boolean =>
+    claims.get(resource)?.some((claim) => claim.path[1] === path[1]) ?? false;
+
+  return containers.flatMap(({ container, named }) => {
+    const files = [
+      ...named,
+      ...container.mounted.filter((file) => !isClaimed(file) && /<<|kubectl/.test(textOf(file))),
+    ];
+    const texts = [
+      ...[...container.argv, ...files].map(textOf),
+      ...[...container.environment.values()].map(({ text }) => text),
+    ];
+    const everything = texts.join('\n').toLowerCase();
+    if (!words.some((word) => everything.includes(word.toLowerCase()))) return [];
+    return [...directCall(container), ...scriptsOf(container, files, options)];
+  });
+}

@@ -1,0 +1,131 @@
+import { getIn, stringAt, type JsonObject, type Path } from '../base/json.js';
+
+export const OWN_API_VERSION = 'talos-hash/v1';
+export const MANAGED_LABEL = 'talos-hash/managed';
+export const ANNOTATION = {
+  sourceName: 'talos-hash/source-name',
+  digest: 'talos-hash/digest',
+  skip: 'talos-hash/skip',
+  ignore: 'talos-hash/ignore',
+  carried: 'talos-hash/carried',
+  resourcePolicy: 'helm.sh/resource-policy',
+  hook: 'helm.sh/hook',
+  releaseName: 'meta.helm.sh/release-name',
+  releaseNamespace: 'meta.helm.sh/release-namespace',
+  helm4File: 'postrenderer.helm.sh/postrender-filename',
+} as const;
+
+export interface Identity {
+  group: string;
+  kind: string;
+  /** As written, else the release's; undefined while that is unknown. */
+  namespace: string | undefined;
+  name: string | undefined;
+}
+
+/** A `|` or `>` scalar. Helm 4 does not carry all of them through unchanged. */
+export interface BlockScalar {
+  path: Path;
+  folded: boolean;
+  value: string;
+}
+
+export interface Resource extends Identity {
+  value: JsonObject;
+  /** The chart file that rendered it. */
+  source: string | undefined;
+  blocks: readonly BlockScalar[];
+  /** The keys of flow mappings that have no value written. */
+  emptyInFlow?: readonly Path[];
+  /** The scalar that nothing but white space follows in its document. */
+  finalScalar: Path | undefined;
+  /** For an object in a heredoc: the string that holds the script, and the Job or CronJob that runs it. */
+  host?: Place & { workload: Resource };
+  /** It has no spec, and only tells kubectl which object to delete or look at. */
+  isOperand?: boolean;
+  lineOf(path: Path): number;
+}
+
+export interface Place {
+  resource: Resource;
+  path: Path;
+}
+
+/** Parses on demand, so that a document which cannot concern us costs one search. */
+export interface ResourceSource {
+  /** The resources of every document that may hold one of `words`, however it is spelled, or that `also` picks. */
+  mentioning(words: readonly string[], also?: (text: string) => boolean): Resource[];
+}
+
+/** A resource's new value; `null` drops it. */
+export interface Change {
+  value: JsonObject | null;
+  /** Block scalars to write in double quotes, with their value unchanged. */
+  requote: readonly Path[];
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+export function identify(value: JsonObject, releaseNamespace: string | undefined): Identity {
+  const kind = stringAt(value, 'kind') ?? '';
+  const clusterScoped = kind === 'ClusterRole' || kind === 'ClusterRoleBinding';
+  return {
+    group: groupOf(stringAt(value, 'apiVersion') ?? ''),
+    kind,
+    namespace: clusterScoped ? undefined : stringAt(value, 'metadata', 'namespace') || releaseNamespace,
+    name: stringAt(value, 'metadata', 'name') || undefined,
+  };
+}
+
+/** An object of the cluster, which has no place in any file. */
+export function liveResource(value: JsonObject): Resource {
+  return {
+    ...identify(value, undefined),
+    value,
+    source: undefined,
+    blocks: [],
+    finalScalar: undefined,
+    lineOf: () => 0,
+  };
+}
+
+export function annotationOf(value: JsonObject, key: string): string | undefined {
+  return stringAt(value, 'metadata', 'annotations', key);
+}
+
+export function isSkipped({ value }: Resource): boolean {
+  const skip = getIn(value, 'metadata', 'annotations', ANNOTATION.skip);
+  return skip === 'true' || skip === true;
+}
+
+export function isHook({ value }: Resource): boolean {
+  return annotationOf(value, ANNOTATION.hook) !== undefined;
+}
+
+/** Cluster API copies a ClusterClass's templates for each cluster, annotations and all, and manages the copies itself. */
+export function isTopologyCopy({ value }: Resource): boolean {
+  return getIn(value, 'metadata', 'labels', 'topology.cluster.x-k8s.io/owned') !== undefined;
+}
+
+export function isProviderGroup(group: string): boolean {
+  return group.endsWith('.cluster.x-k8s.io');
+}
+
+export function isClusterApiGroup(group: string): boolean {
+  return group === 'cluster.x-k8s.io' || isProviderGroup(group);
+}
+
+/** An unknown namespace matches any, and an exact match wins. */
+export function inNamespace<Item extends { namespace: string | undefined }>(
+  items: readonly Item[],
+  namespace: string | undefined,
+): Item[] {
+  const exact = items.filter((item) => item.namespace === namespace);
+  return exact.length > 0 ? exact : items.filter((item) => item.namespace === undefined || namespace === undefined);
+}
+
+export function describe({ kind, namespace, name }: Omit<Identity, 'group'>): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name ?? '(no name)'}`;
+}

@@ -1,0 +1,139 @@
+import { groupBy, lazy } from '../base/collections.js';
+import { InputError } from '../base/errors.js';
+import { inputFinding, type Finding } from '../findings/finding.js';
+import { equal, setIn, type Json, type Path } from '../base/json.js';
+import { LIMITS, MEBIBYTE } from '../base/limits.js';
+import { ANNOTATION, annotationOf, identify, type Change, type Resource, type ResourceSource } from './resource.js';
+import { countNewlines, escapeRegExp } from '../base/text.js';
+import { YamlDocument } from '../yaml/document.js';
+import { objectsIn, relativeTo } from './envelope.js';
+import { REMOVED, splicesFor, withoutRemoved } from '../yaml/rewrite.js';
+import { applySplices } from '../yaml/splice.js';
+import { splitDocuments } from '../yaml/split.js';
+
+/** The only ways in which YAML can spell a word without its letters standing side by side. */
+const DISGUISE = String.raw`\\(?:[xuU]0*[2-7][0-9a-fA-F]|[\r\n])|!\S*binary|^%TAG`;
+
+interface Piece {
+  text: string;
+  isDefinition?: boolean;
+  read?: { document?: YamlDocument; resources: Resource[] };
+}
+
+/** A definition names kinds but refers to no object, and definitions are the bulk of large charts. */
+function isDefinition(text: string): boolean {
+  const kind = /(?:^|\n)kind: +["']?CustomResourceDefinition["']? *(?=\r?\n)/.exec(text);
+  if (!kind || !/^(?:---[^\S\n]*)?(?:\s|#[^\n]*\n)*[a-zA-Z]+:/.test(text.slice(0, 4096))) return false;
+  // A later duplicate of the key, or a merge, would make it another kind.
+  return !/\n(?:kind|["'<?*&!])/.test(text.slice(kind.index + kind[0].length));
+}
+
+function sourceComment(text: string): string | undefined {
+  return /^# Source: (.*\S)/m.exec(text)?.[1];
+}
+
+export class Stream implements ResourceSource {
+  /** Documents that were asked for and could not be read. */
+  readonly unreadable: Finding[] = [];
+  private readonly origins = new Map<Resource, { index: number; document: YamlDocument; path: Path }>();
+  private readonly firstLines = lazy(() => {
+    let next = 1;
+    return this.pieces.map(({ text }) => (next += countNewlines(text)) - countNewlines(text));
+  });
+
+  private constructor(
+    private readonly pieces: readonly Piece[],
+    private readonly releaseNamespace: string | undefined,
+  ) {}
+
+  static of(text: string, releaseNamespace?: string): Stream {
+    return new Stream(splitDocuments(text), releaseNamespace);
+  }
+
+  get text(): string {
+    return this.pieces.map(({ text }) => text).join('');
+  }
+
+  mentioning(words: readonly string[], also?: (text: string) => boolean): Resource[] {
+    const pattern = new RegExp([...words.map(escapeRegExp), DISGUISE].join('|'), 'm');
+    const isWanted = (piece: Piece): boolean =>
+      !piece.isDefinition &&
+      (pattern.test(piece.text) || also?.(piece.text) === true) &&
+      !(piece.isDefinition ??= isDefinition(piece.text));
+    const wanted = [...this.pieces.entries()].filter(([, piece]) => isWanted(piece));
+    if (wanted.reduce((size, [, { text }]) => size + text.length, 0) > LIMITS.parsedBytes) {
+      throw new InputError(
+        'limit-exceeded',
+        `the documents that may concern a template are larger than ${LIMITS.parsedBytes / MEBIBYTE} MiB together`,
+      );
+    }
+    return wanted.flatMap(([index, piece]) => this.read(piece, index).resources);
+  }
+
+  /** Splices the changes in and reads each edited document again. `misread` lists those that came out otherwise. */
+  rewrite(changes: ReadonlyMap<Resource, Change>): { stream: Stream; misread: Resource[] } {
+    const pieces = [...this.pieces];
+    const stream = new Stream(pieces, this.releaseNamespace);
+    const misread: Resource[] = [];
+    const located = [...changes].map(([resource, change]) => ({ resource, change, ...this.originOf(resource) }));
+    for (const [index, edits] of groupBy(located, (edit) => edit.index)) {
+      const [{ document, resource }] = edits;
+      const wanted = edits.reduce<Json>(
+        (root, { path, change }) => setIn(root, path, change.value ?? REMOVED),
+        document.value,
+      );
+      const requote = edits.flatMap(({ path, change }) => change.requote.map((inner) => [...path, ...inner]));
+      const piece = { text: applySplices((pieces[index] as Piece).text, splicesFor(document, wanted, requote)) };
+      pieces[index] = piece;
+      if (!equal(stream.read(piece, index).document?.value, withoutRemoved(wanted))) misread.push(resource);
+    }
+    return { stream, misread };
+  }
+
+  private originOf(resource: Resource): { index: number; document: YamlDocument; path: Path } {
+    const origin = this.origins.get(resource);
+    if (!origin) throw new Error('a change names a resource of another stream');
+    return origin;
+  }
+
+  private read(piece: Piece, index: number): NonNullable<Piece['read']> {
+    if (piece.read) return piece.read;
+    const lineAt = (offset: number): number => (this.firstLines()[index] ?? 1) + countNewlines(piece.text, offset);
+    try {
+      const document = new YamlDocument(piece.text);
+      const resources = objectsIn(document.value).map(({ value, path }) => {
+        // Spelled out, since a spread here stands out in profiles.
+        const { group, kind, namespace, name } = identify(value, this.releaseNamespace);
+        const resource: Resource = {
+          group,
+          kind,
+          namespace,
+          name,
+          value,
+          source:
+            annotationOf(value, ANNOTATION.helm4File) ??
+            sourceComment(piece.text) ??
+            annotationOf(value, 'config.kubernetes.io/path'),
+          blocks: document.blocks.flatMap((block) => {
+            const inner = relativeTo(path, block.path);
+            return inner ? [{ ...block, path: inner }] : [];
+          }),
+          emptyInFlow: document.emptyInFlow.map((each) => relativeTo(path, each)).filter((each) => each !== undefined),
+          finalScalar: relativeTo(path, document.finalScalar),
+          lineOf: (inner) => lineAt(document.locate([...path, ...inner]).offset),
+        };
+        this.origins.set(resource, { index, document, path });
+        return resource;
+      });
+      return (piece.read = { document, resources });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      // Past a limit, the answer has to come at once, not after every other document.
+      if (error.code === 'limit-exceeded')
+        throw new InputError(error.code, `${error.message} (stream line ${lineAt(error.offset)})`);
+      const where = { source: sourceComment(piece.text) ?? null, line: lineAt(error.offset) };
+      this.unreadable.push(inputFinding(error.code, error.message, where));
+      return (piece.read = { resources: [] });
+    }
+  }
+}

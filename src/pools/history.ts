@@ -1,0 +1,65 @@
+import { pairUp, resourcesAfter } from './diff.js';
+import { changesOf, listOfFields } from './fields.js';
+import type { Problem } from '../findings/finding.js';
+import type { Json } from '../base/json.js';
+import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
+import { NAME_PATH, type Plan } from '../rename/renaming.js';
+import { isTemplate } from '../rename/templates.js';
+
+const changedFields = (before: Json | undefined, after: Json | undefined): string =>
+  listOfFields(changesOf(before, after));
+
+/** Compares two renders of the same chart and values. */
+export function unstableSpecs(first: Plan, second: Plan): Problem[] {
+  // By position, since a name that a chart hashes by hand is unstable too.
+  return first.templates.flatMap(({ resource, name, spec, digest }, index): Problem[] => {
+    const again = second.templates[index];
+    if (again?.name === name && again.digest === digest) return [];
+    return [
+      {
+        code: 'unstable-spec',
+        resource,
+        path: ['spec'],
+        says: `differs between two renders of the same values, in ${changedFields(spec, again?.spec) || 'its name'}`,
+        fix: 'take the random or time-dependent value from values or a Secret. If lookup keeps it stable in a cluster, pass --ignore unstable-spec.',
+      },
+    ];
+  });
+}
+
+export function immutableChanges(before: Plan, after: Plan): Problem[] {
+  const templatesOf = (plan: Plan): Resource[] =>
+    resourcesAfter(plan).filter((resource) => isTemplate(resource, plan.options));
+  return pairUp(templatesOf(before), templatesOf(after)).flatMap((pair): Problem[] => {
+    const fields = pair.before && pair.after && changedFields(pair.before.value.spec, pair.after.value.spec);
+    if (!pair.after || !fields) return [];
+    const fix = 'hash the whole spec into the name, or let talos-hash name the template.';
+    return [
+      {
+        code: 'immutable-change',
+        resource: pair.after,
+        path: ['spec'],
+        says: `keeps its name while its spec changes, in ${fields}`,
+        fix,
+      },
+    ];
+  });
+}
+
+/** In a stream that we rendered, and that is judged as it stands. */
+export function staleDigests({ templates, options }: Plan): Problem[] {
+  return templates.flatMap(({ resource, digest, managed }): Problem[] => {
+    const recorded = annotationOf(resource.value, ANNOTATION.digest);
+    if (!options.asIs || !managed || recorded === undefined || recorded === `v1:${digest}`) return [];
+    const fix = 'run talos-hash last, after anything else that edits the spec.';
+    return [
+      {
+        code: 'stale-digest',
+        resource,
+        path: NAME_PATH,
+        says: 'has a spec that is not the one it was named after',
+        fix,
+      },
+    ];
+  });
+}

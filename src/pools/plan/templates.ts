@@ -1,0 +1,110 @@
+import { listOfFields } from '../fields.js';
+import { groupBy } from '../../base/collections.js';
+import type { Problem } from '../../findings/finding.js';
+import { listAt } from '../../base/json.js';
+import { ANNOTATION, annotationOf, describe, type Resource } from '../../kube/resource.js';
+import { NAME_PATH, type Plan, type Template } from '../../rename/renaming.js';
+import { findReferences } from '../../kube/references.js';
+import { fitOf } from '../drift.js';
+import { helmReleaseOf, liveSpecChanges, withoutDefaults, type LiveIndex } from '../live.js';
+
+export interface Comparison {
+  plan: Plan;
+  live: readonly Resource[];
+  findLive: LiveIndex;
+  /** Whether the upgrade applies or removes this live object. */
+  isInRelease: (resource: Resource) => boolean;
+  /** Whether the render holds an object of this identity. */
+  isRendered: (resource: Resource) => boolean;
+}
+
+/** The live template under each name that the render uses. */
+export function clashingSpecs({ plan, findLive }: Comparison): Problem[] {
+  return plan.templates.flatMap(({ resource, kind, namespace, name, sourceName, spec }): Problem[] => {
+    const live = findLive(kind, namespace, name)?.value.spec;
+    const changes =
+      live === undefined || spec === undefined ? [] : liveSpecChanges(kind, withoutDefaults(kind, live, spec), spec);
+    if (changes.length === 0) return [];
+    const says = `differs from the live ${name}, in ${listOfFields(changes)}`;
+    return name === sourceName
+      ? [
+          {
+            code: 'immutable-change',
+            resource,
+            path: ['spec'],
+            says,
+            fix: 'remove its pin or its skip annotation, so that it gets a new name.',
+          },
+        ]
+      : [
+          {
+            code: 'drifted-template',
+            resource,
+            path: ['spec'],
+            says,
+            fix: 'delete the live template, so that the upgrade creates it again.',
+          },
+        ];
+  });
+}
+
+/** Each live use of an earlier generation of a rendered template. */
+function earlierUses({
+  plan,
+  live,
+  findLive,
+}: Comparison): { consumer: Resource; old: Resource; template: Template }[] {
+  const bySource = groupBy(plan.templates, ({ kind, namespace, sourceName }) => `${kind}/${namespace}/${sourceName}`);
+  return live.flatMap((consumer) =>
+    findReferences(consumer).flatMap(({ kind, namespace, name }) => {
+      const old = findLive(kind, namespace, name);
+      const sourceName = (old && annotationOf(old.value, ANNOTATION.sourceName)) ?? name;
+      const template = bySource.get(`${kind}/${namespace}/${sourceName}`)?.[0];
+      return old && template && template.name !== name ? [{ consumer, old, template }] : [];
+    }),
+  );
+}
+
+export function outgoingTemplates(comparison: Comparison): Problem[] {
+  const { isInRelease, isRendered } = comparison;
+  return [...groupBy(earlierUses(comparison), ({ old }) => old)].flatMap(([old, uses]): Problem[] => {
+    const [{ template }] = uses;
+    const at = { resource: template.resource, path: NAME_PATH };
+    // A MachineSet that a MachineDeployment owns follows it.
+    const follows = ({ kind, value }: Resource): boolean =>
+      kind === 'MachineSet' && listAt(value, 'metadata', 'ownerReferences').length > 0;
+    const problems = uses
+      .filter(({ consumer }) => !isInRelease(consumer) && !follows(consumer))
+      .map(({ consumer }): Problem => ({
+        code: 'outside-consumer',
+        ...at,
+        says: `becomes ${template.name}, while ${describe(consumer)}, which is not in this render, stays on ${old.name}`,
+        fix: 'move that object into the chart, or update it after the upgrade.',
+      }));
+    if (
+      helmReleaseOf(old) &&
+      isInRelease(old) &&
+      !isRendered(old) &&
+      annotationOf(old.value, ANNOTATION.resourcePolicy) !== 'keep'
+    ) {
+      const says = `replaces ${old.name}, which the upgrade would delete while machines still use it`;
+      problems.push({
+        code: 'outgoing-deleted',
+        ...at,
+        says,
+        fix: `run talos-hash adopt, or annotate it ${ANNOTATION.resourcePolicy}: keep.`,
+      });
+    }
+    if (fitOf(old, template.resource.host !== undefined) === 'differs') {
+      const says = `replaces ${old.name}, whose live spec does not fit its name`;
+      problems.push({
+        code: 'drifted-template',
+        ...at,
+        says,
+        fix: 'delete it once the roll is over; a rollback would use it as it is.',
+        isDoubtful: true,
+      });
+    }
+    return problems;
+  });
+}

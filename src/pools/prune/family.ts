@@ -1,0 +1,25 @@
+import { stringAt } from '../../base/json.js';
+import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
+
+/** It must hold a digit, or `-facade` would pass for one. */
+const HAND_MADE_HASH = /-(?=[a-f]*\d)[0-9a-f]{6,64}$/;
+
+/** What the generations of one template have in common, even where the chart hashes the name itself. */
+export function familyName({ value, name = '' }: Resource): string {
+  return (annotationOf(value, ANNOTATION.sourceName) ?? name).replace(HAND_MADE_HASH, '');
+}
+
+export function familyKey(template: Resource): string {
+  return [template.group, template.kind, template.namespace, familyName(template)].join('/');
+}
+
+/** In milliseconds; NaN when it is not known. */
+export function createdAt({ value }: Resource): number {
+  return Date.parse(stringAt(value, 'metadata', 'creationTimestamp') ?? '');
+}
+
+/** Timestamps count whole seconds, so the last write settles a tie. */
+export function newestFirst(left: Resource, right: Resource): number {
+  const version = ({ value }: Resource): number => Number(stringAt(value, 'metadata', 'resourceVersion'));
+  return createdAt(right) - createdAt(left) || version(right) - version(left) || 0;
+}

@@ -1,0 +1,85 @@
+import { groupBy, unique } from '../../base/collections.js';
+import { ANNOTATION, annotationOf, describe, type Resource } from '../../kube/resource.js';
+import { Stream } from '../../kube/stream.js';
+import { familyName } from './family.js';
+import type { Reason } from '../../report/prune.js';
+import { configMapsOf, isWorkload, usesByReference, usesByScript } from './uses.js';
+
+export interface Release {
+  name: string;
+  namespace: string;
+  /** Of its latest revision. */
+  status: string;
+  /** Those of its latest and its deployed revisions, hooks included; undefined when one cannot be decoded. */
+  manifests: string[] | undefined;
+}
+
+interface ReadRelease extends Release {
+  /** Undefined when it is unreadable. */
+  needs: Set<Resource> | undefined;
+}
+
+const titleOf = ({ namespace, name }: Pick<Release, 'namespace' | 'name'>): string => `${namespace}/${name}`;
+
+/** A template that a Job made has none. */
+export function ownerOf({ value, namespace = '' }: Resource): Pick<Release, 'namespace' | 'name'> | undefined {
+  const name = annotationOf(value, ANNOTATION.releaseName);
+  return name ? { name, namespace: annotationOf(value, ANNOTATION.releaseNamespace) ?? namespace } : undefined;
+}
+
+/** The templates that a release holds, refers to, or makes in a Job. */
+function needsOf({ manifests, namespace }: Release, templates: readonly Resource[]): Set<Resource> | undefined {
+  if (!manifests) return undefined;
+  const stream = Stream.of(manifests.join('\n---\n'), namespace);
+  const words = [...unique(templates.map(({ kind }) => kind)), 'Job'];
+  const found = stream.mentioning(words);
+  const readsConfigMaps = found.some((each) => isWorkload(each) && configMapsOf(each).length > 0);
+  const objects = (readsConfigMaps ? stream.mentioning([...words, 'ConfigMap']) : found).filter(
+    ({ value }) => annotationOf(value, ANNOTATION.carried) !== 'true',
+  );
+  if (stream.unreadable.length > 0) return undefined;
+  const held = new Set(objects.map(describe));
+  return new Set([
+    ...templates.filter((template) => held.has(describe(template))),
+    ...usesByReference(templates, objects).keys(),
+    ...usesByScript(templates, objects).keys(),
+  ]);
+}
+
+function doubtAbout(release: ReadRelease): Reason | undefined {
+  const title = titleOf(release);
+  if (!release.needs) return { code: 'release-unreadable', message: `the release ${title} cannot be read` };
+  if (release.status === 'deployed') return undefined;
+  return { code: 'release-unsettled', message: `the latest revision of the release ${title} is ${release.status}` };
+}
+
+/** Why Helm's records keep a template, if they do. */
+export function releaseReasons(
+  templates: readonly Resource[],
+  releases: readonly Release[],
+): (template: Resource) => Reason[] {
+  const read = releases.map((release): ReadRelease => ({ ...release, needs: needsOf(release, templates) }));
+  const byTitle = groupBy(read, titleOf);
+  const inDoubt = groupBy(read.filter(doubtAbout), ({ namespace }) => namespace);
+  const needs = groupBy(
+    read.flatMap((release) => [...(release.needs ?? [])].map((template) => ({ template, release }))),
+    ({ template }) => template,
+  );
+  /** With no owner on record, any release beside it that may have made it counts. */
+  const possibleOwners = (template: Resource): ReadRelease[] =>
+    (inDoubt.get(template.namespace ?? '') ?? []).filter(
+      (release) => !release.needs || release.manifests?.some((text) => text.includes(familyName(template))),
+    );
+
+  return (template) => {
+    const reasons = (needs.get(template) ?? []).map(({ release }): Reason => ({
+      code: 'in-release',
+      message: `in the manifest of the release ${titleOf(release)}`,
+    }));
+    const owner = ownerOf(template);
+    const owners = owner ? (byTitle.get(titleOf(owner)) ?? []) : possibleOwners(template);
+    if (owner && owners.length === 0)
+      reasons.push({ code: 'release-unreadable', message: `no record of the release ${titleOf(owner)} was found` });
+    return [...reasons, ...owners.flatMap((release) => doubtAbout(release) ?? [])];
+  };
+}

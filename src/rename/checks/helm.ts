@@ -1,0 +1,86 @@
+import type { Problem } from '../../findings/finding.js';
+import { getIn, samePath } from '../../base/json.js';
+import {
+  ANNOTATION,
+  annotationOf,
+  isClusterApiGroup,
+  isHook,
+  type BlockScalar,
+  type Resource,
+} from '../../kube/resource.js';
+import { configTextPaths } from '../../naming/newlines.js';
+import { documentChanges, type Plan } from '../renaming.js';
+
+/** The block scalars whose exact value decides whether machines are replaced. */
+function decisiveBlocks({ resources, scripts }: Plan): { resource: Resource; block: BlockScalar }[] {
+  const inputs = new Map(
+    scripts
+      .flatMap(({ manifests }) => manifests.flatMap((manifest) => manifest.inputs))
+      .flatMap(({ resource, path }) =>
+        resource.blocks.filter((block) => samePath(block.path, path)).map((block) => [block, resource] as const),
+      ),
+  );
+  const inSpecs = resources
+    .filter(({ group, kind }) => isClusterApiGroup(group) || kind === 'TalosConfigPatch')
+    .flatMap((resource) =>
+      resource.blocks.filter(({ path }) => path[0] === 'spec').map((block) => ({ resource, block })),
+    );
+  return [...inSpecs, ...[...inputs].map(([block, resource]) => ({ resource, block }))];
+}
+
+export function finalNewlines(plan: Plan): Problem[] {
+  const managed = new Set(plan.templates.filter((template) => template.managed).map(({ resource }) => resource));
+  return decisiveBlocks(plan).flatMap(({ resource, block: { path, value } }): Problem[] => {
+    if (!samePath(path, resource.finalScalar) || value === '') return [];
+    const normalised = managed.has(resource) ? configTextPaths(resource.kind, resource.value.spec) : [];
+    const isSharedText = resource.kind === 'TalosConfigPatch' && path[1] === 'strategicPatches';
+    if (isSharedText || normalised.some((inSpec) => samePath(['spec', ...inSpec], path))) return [];
+    const hasNewline = value.endsWith('\n');
+    // Helm 4 hands over a block that has lost its newline just as it does one that never had it.
+    if (!hasNewline && annotationOf(resource.value, ANNOTATION.helm4File) === undefined) return [];
+    const effect = resource.kind === 'TalosControlPlane' ? 'replaces the control plane' : 'changes what is applied';
+    const says = `ends in a block whose last newline Helm 4.0 to 4.2.3 ${hasNewline ? 'can drop' : 'may have dropped'}, which ${effect}`;
+    return [{ code: 'helm-final-newline', resource, path, says, fix: 'put another key after the block in the chart.' }];
+  });
+}
+
+export function foldedBlocks(plan: Plan): Problem[] {
+  return decisiveBlocks(plan)
+    .filter(({ block }) => block.folded && /^[ \t]/m.test(block.value))
+    .map(({ resource, block: { path } }) => ({
+      code: 'helm-folded-block',
+      resource,
+      path,
+      says: 'has a folded block with an indented line, which Helm 3 and Helm 4 hand over differently',
+      fix: 'write "|" in place of ">" in the chart.',
+    }));
+}
+
+/** Helm 4 hands such a value over as an ordinary empty string, so it shows only under other hosts. */
+export function emptyFlowValues({ templates }: Plan): Problem[] {
+  return templates
+    .filter(({ managed }) => managed)
+    .flatMap(({ resource }) =>
+      (resource.emptyInFlow ?? [])
+        .filter((path) => path[0] === 'spec' && getIn(resource.value, ...path) === null)
+        .map((path) => ({
+          code: 'helm-empty-value',
+          resource,
+          path,
+          says: 'has an empty value in a flow mapping, which is null under Helm 3 and an empty string under Helm 4',
+          fix: 'write null or "" in the chart, or leave the key out.',
+        })),
+    );
+}
+
+/** For a stream that `helm template` printed under Helm 3, whose post-renderer would not get these objects. */
+export function withheldHooks(plan: Plan): Problem[] {
+  const path = ['metadata', 'annotations', ANNOTATION.hook];
+  return [...documentChanges(plan).keys()].filter(isHook).map((resource) => ({
+    code: 'withheld-hook',
+    resource,
+    path,
+    says: 'has to be edited, but it is a hook, and Helm 3 withholds hooks from a post-renderer',
+    fix: 'make it an ordinary object, or use Helm 4.',
+  }));
+}

@@ -1,0 +1,31 @@
+import type { Options } from '../options/options.js';
+import { ANNOTATION, annotationOf, isProviderGroup, type Resource, type ResourceSource } from '../kube/resource.js';
+import { pluralOf } from '../kube/rbac.js';
+import { SIDERO_GROUP } from '../talos/holders.js';
+import type { PlanOptions } from './renaming.js';
+
+const CLUSTER_API = 'cluster.x-k8s.io';
+
+/** For each kind being renamed, the text that any mention of it must hold, as a kind and as a resource. */
+export function kindWords({ kinds }: Options): string[] {
+  const longestPiece = (pattern: string): string => pattern.split('*').sort((a, b) => b.length - a.length)[0] ?? '';
+  return kinds.flatMap((kind) => [longestPiece(kind), longestPiece(pluralOf(kind))]);
+}
+
+/** An earlier template that `--previous` emitted again. It is in the stream for Helm alone. */
+export function isCarried({ group, value }: Resource): boolean {
+  return isProviderGroup(group) && annotationOf(value, ANNOTATION.carried) === 'true';
+}
+
+/** The resources that can concern us. The rest of the stream is never parsed. */
+export function gather(source: ResourceSource, options: PlanOptions): Resource[] {
+  const ofClusterApi = options.lean
+    ? ['TalosConfigTemplate', 'TalosControlPlane', 'MetalMachineTemplate']
+    : [CLUSTER_API];
+  const words = [...kindWords(options), ...ofClusterApi, 'talos-hash', SIDERO_GROUP];
+  const mayHoldBlock = (text: string): boolean => /[|>]/.test(text) && text.includes(CLUSTER_API);
+  const ours = source.mentioning(words, mayHoldBlock);
+  // A rule about "*", or a Job whose script is in a ConfigMap, can concern a template without a word of ours.
+  const all = ours.length > 0 ? source.mentioning([...words, 'resourceNames', 'Job'], mayHoldBlock) : ours;
+  return all.filter((resource) => !isCarried(resource));
+}

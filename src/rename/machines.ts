@@ -1,0 +1,126 @@
+import { groupBy, unique } from '../base/collections.js';
+import { entriesAt, getIn, hasChildren, listAt, startsWith, stringAt, type Json, type Path } from '../base/json.js';
+import { inNamespace, type Resource } from '../kube/resource.js';
+import { readSelector, selects } from '../kube/selector.js';
+import { findReferences } from '../kube/references.js';
+import { isSidero, patchHolders } from '../talos/holders.js';
+import { patchSteps, providerSteps, type Holder, type Step } from '../talos/pipeline.js';
+import { valueAfter, type Plan } from './renaming.js';
+
+/** The Sidero objects whose patches follow the provider's. */
+interface Route {
+  isMetal: boolean;
+  serverClass?: Resource | undefined;
+  server?: Resource;
+  /** The class may never get this Server: its hardware may not fit, or it is not free to take. */
+  isDoubtful?: boolean;
+}
+
+/** One way in which a machine gets its config. */
+export interface Machine extends Route {
+  holder: Holder;
+  steps: Step[];
+}
+
+function holderOf(plan: Plan, resource: Resource, path: Path): Holder {
+  const origins = plan.patchOrder.origins.get(resource);
+  return {
+    resource,
+    path,
+    value: getIn(valueAfter(plan, resource), ...path),
+    placeOf: (...inner) => origins?.get([...path, ...inner].join('/')) ?? { resource, path: [...path, ...inner] },
+  };
+}
+
+const referredTo = ({ value }: Resource, reference: string): string | undefined =>
+  stringAt(value, 'spec', 'template', 'spec', reference, 'name');
+
+/** `reserved` holds the Servers that any machine template names directly. */
+function routesFrom(
+  machineTemplate: Resource,
+  sidero: readonly Resource[],
+  reserved: ReadonlySet<string | undefined>,
+): Route[] {
+  const named = (kind: string, reference: string): Resource | undefined => {
+    const name = referredTo(machineTemplate, reference);
+    return sidero.find((resource) => resource.kind === kind && resource.name === name);
+  };
+  const [direct, serverClass] = [named('Server', 'serverRef'), named('ServerClass', 'serverClassRef')];
+  // A Server that is named directly gets no class patches.
+  if (direct) return [{ isMetal: true, server: direct }];
+  const isAny = referredTo(machineTemplate, 'serverClassRef') === 'any';
+  if (!serverClass && !isAny) return [{ isMetal: true }];
+
+  const spec = serverClass?.value.spec;
+  const alternatives = listAt(spec, 'qualifiers', 'labelSelectors');
+  const asksForHardware = entriesAt(spec, 'qualifiers').some(
+    ([key, value]) => key !== 'labelSelectors' && hasChildren(value),
+  );
+  const servers = sidero.filter(({ kind, value }) => {
+    const fits = (selector: Json): boolean => selects(readSelector(selector) ?? [], value);
+    return (
+      kind === 'Server' && fits(getIn(spec, 'selector') ?? {}) && (alternatives.length === 0 || alternatives.some(fits))
+    );
+  });
+  const isFree = ({ name, value }: Resource): boolean =>
+    !reserved.has(name) && getIn(value, 'spec', 'accepted') !== false && getIn(value, 'spec', 'cordoned') !== true;
+  const routes = servers.map((server) => ({
+    isMetal: true,
+    serverClass,
+    server,
+    isDoubtful: asksForHardware || !isFree(server),
+  }));
+  return routes.every(({ isDoubtful }) => isDoubtful) ? [{ isMetal: true, serverClass }, ...routes] : routes;
+}
+
+/** `server` stands in for the Servers that the stream ties to each config. */
+export function machinesOf(plan: Plan, server?: Resource): Machine[] {
+  const sidero = plan.resources.filter(isSidero);
+  const metal = groupBy(
+    plan.resources.filter(({ kind }) => kind === 'MetalMachineTemplate'),
+    ({ name }) => name,
+  );
+  const reserved = new Set([...metal.values()].flat().map((each) => referredTo(each, 'serverRef')));
+  const uses = groupBy(
+    plan.links.flatMap((link) =>
+      link.via === 'object' ? link.targets.map(({ resource }) => ({ resource, link })) : [],
+    ),
+    ({ resource }) => resource,
+  );
+
+  /** The machine templates beside a reference: in the same pool, or the same class. */
+  const machineTemplatesAt = (consumer: Resource, section: Path): Resource[] =>
+    findReferences(consumer)
+      .filter(({ kind, path }) => kind === 'MetalMachineTemplate' && startsWith(path, section))
+      .flatMap(({ name, namespace }) => inNamespace(metal.get(name) ?? [], namespace));
+
+  return plan.resources.flatMap((resource) => {
+    const holders = isSidero(resource) ? [] : patchHolders(resource);
+    if (holders.length === 0) return [];
+    const links = uses.get(resource)?.map(({ link }) => link) ?? [];
+    const sections =
+      resource.kind === 'TalosControlPlane'
+        ? [{ resource, path: [] }]
+        : links.map((link) => ({ resource: link.resource, path: link.path.slice(0, -3) }));
+    const machineTemplates =
+      metal.size > 0 ? unique(sections.flatMap((section) => machineTemplatesAt(section.resource, section.path))) : [];
+    const tied: Route[] =
+      machineTemplates.length > 0
+        ? machineTemplates.flatMap((each) => routesFrom(each, sidero, reserved))
+        : [{ isMetal: false }];
+    const routes = server
+      ? [tied.find((route) => route.server === server) ?? { isMetal: true, serverClass: tied[0]?.serverClass, server }]
+      : tied;
+    const isMachinePool = links.length > 0 && links.every((link) => link.resource.kind === 'MachinePool');
+    return holders.flatMap((path) => {
+      const holder = holderOf(plan, resource, path);
+      const first = providerSteps(holder, isMachinePool);
+      return routes.map((route) => {
+        const later = [route.serverClass, route.server].flatMap((each) =>
+          each ? patchSteps(holderOf(plan, each, ['spec'])) : [],
+        );
+        return { ...route, holder, steps: [...first, ...later] };
+      });
+    });
+  });
+}

@@ -1,0 +1,60 @@
+import type { Finding, ResourceName } from '../findings/finding.js';
+import type { ShownValue } from '../secrets/show.js';
+
+export interface Consumer extends ResourceName {
+  path: string;
+}
+
+export interface TemplateReport {
+  kind: string;
+  namespace: string | null;
+  sourceName: string;
+  name: string;
+  /** 64 hex digits; null for a template that cannot be hashed. */
+  digest: string | null;
+  /** False for a template that is left alone. */
+  managed: boolean;
+  consumers: Consumer[];
+  /** The file, or the values file, that `check` found it with. */
+  run?: string;
+}
+
+export interface Report {
+  /** No finding fails the run. */
+  ok: boolean;
+  findings: Finding[];
+  templates: TemplateReport[];
+}
+
+export interface Cause {
+  /** A path in the machine config, or else in the object's spec. */
+  field: string;
+  /** What holds the field, such as `TalosConfigTemplate data`; missing for a field of the pool itself. */
+  within?: string;
+  /** Missing when the field is new. */
+  before?: ShownValue;
+  /** Missing when the field is gone. */
+  after?: ShownValue;
+  /** The field is a string of YAML that still means the same. */
+  formattingOnly?: true;
+}
+
+export interface PoolDiff extends ResourceName {
+  status: 'unchanged' | 'rolls' | 'added' | 'removed';
+  /** The templates that it moves between. */
+  renames: { kind: string; before: string; after: string }[];
+  causes: Cause[];
+  notes: string[];
+  /** How many it has now. Only `plan` knows. */
+  machines?: number;
+}
+
+export interface Diff {
+  /** The cluster that `plan` compared with. */
+  context?: string;
+  ok: boolean;
+  /** Some pool would replace its machines. */
+  rolls: boolean;
+  pools: PoolDiff[];
+  findings: Finding[];
+}

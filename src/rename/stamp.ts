@@ -1,0 +1,46 @@
+import { stringAt } from '../base/json.js';
+import type { Options } from '../options/options.js';
+import type { Pin } from '../options/pins.js';
+import { ANNOTATION, MANAGED_LABEL, type Resource } from '../kube/resource.js';
+import { withoutFinalNewlines } from '../base/text.js';
+import { finalBlockOf } from '../naming/newlines.js';
+import type { Draft } from './draft.js';
+import { NAME_PATH, type Template } from './renaming.js';
+
+/** Helm 4 parses and prints our output once more, and gets these two forms of block wrong. */
+function helm4Alters(text: string, folded: boolean): boolean {
+  return text === '\n' || text.endsWith('\n\n') || (folded && /^[ \t]/m.test(text));
+}
+
+/** Helm 4 can drop a newline from a Job that keeps its name, and its pod template is immutable. */
+function restoreJob(draft: Draft, job: Resource, { newlines }: Pin): void {
+  const block = finalBlockOf(job);
+  // The chart may since have put another field last, and that must not gain a newline.
+  if (block?.value.includes('\n') && newlines?.job !== undefined)
+    draft.set(job, block.path, withoutFinalNewlines(block.value) + '\n'.repeat(newlines.job));
+}
+
+/** Writes a template's new name, our marks, and its spec exactly as it was hashed. */
+export function stampTemplate(draft: Draft, template: Template, options: Options): void {
+  const { resource, spec, digest } = template;
+  if (!template.managed || spec === undefined || digest === undefined) return;
+  draft.set(resource, ['spec'], spec);
+  // Marks would change the script, and so start the Job again under a new name.
+  if (template.pin && resource.host) return restoreJob(draft, resource.host.workload, template.pin);
+  const annotate = (key: string, value: string): void => draft.set(resource, ['metadata', 'annotations', key], value);
+
+  draft.set(resource, NAME_PATH, template.name);
+  annotate(ANNOTATION.sourceName, template.sourceName);
+  annotate(ANNOTATION.digest, `v1:${digest}`);
+  if (options.keep && !resource.host) annotate(ANNOTATION.resourcePolicy, 'keep');
+  draft.set(resource, ['metadata', 'labels', MANAGED_LABEL], 'true');
+
+  const value = draft.valueOf(resource);
+  const fragile = resource.blocks.filter(
+    ({ path, folded }) => path[0] === 'spec' && helm4Alters(stringAt(value, ...path) ?? '', folded),
+  );
+  draft.requote(
+    resource,
+    fragile.map(({ path }) => path),
+  );
+}

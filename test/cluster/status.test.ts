@@ -1,0 +1,449 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import { Agent, request } from 'node:https';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { judgePools } from '../../src/pools/status/judge.js';
+import { liveResource } from '../../src/kube/resource.js';
+import { describeCluster } from '../support/cluster.js';
+import { apply, binding, configMap, job, JOB_POOL, mounting } from '../support/jobs.js';
+import { EXECUTABLE, isolatedEnv, PROGRAMS, run, scratch, succeed, talosHash } from '../support/programs.js';
+import { GROUP, HASH, objectsOf, ofKind, rendered, role, template } from '../support/streams.js';
+
+const CORE = 'cluster.x-k8s.io';
+const INFRA = `infrastructure.${CORE}`;
+const NEW = `w-${HASH}`;
+const BLOCKED = 'Scaling up from 0 to 3 replicas is blocked because TalosConfigTemplate does not exist';
+const LONG_AGO = '2020-01-01T00:00:00Z';
+
+const one = (yaml) => objectsOf(yaml)[0];
+const withMetadata = (object, more) => ({ ...object, metadata: { ...object.metadata, ...more } });
+const annotated = (object, more) => withMetadata(object, { annotations: { ...object.metadata.annotations, ...more } });
+const byHelm = (object) => annotated(object, { 'meta.helm.sh/release-name': 'r' });
+const hashed = (options) => rendered(template(options)).objects[0];
+const edited = (object) => ({ ...object, spec: one(template({ version: 'v1.9' })).spec });
+const condition = (type, status, more) => ({
+  type,
+  status,
+  reason: type,
+  message: '',
+  lastTransitionTime: LONG_AGO,
+  ...more,
+});
+const owned = (kind, name) => ({ ownerReferences: [{ apiVersion: `${CORE}/v1beta1`, kind, name, uid: name }] });
+
+const COMMON = [
+  byHelm(hashed()),
+  one(template({ name: 'old' })),
+  { apiVersion: `${INFRA}/v1alpha3`, kind: 'MetalMachineTemplate', metadata: { name: 'metal' }, spec: {} },
+];
+
+/** Objects as Cluster API's controllers would leave them. A set's `counts` are [asked for, existing, available]. */
+function builders(layout) {
+  const isOld = layout === 'v1beta1';
+  const ref = (group, kind, name) => ({
+    ...(isOld ? { apiVersion: `${group}/v1alpha3` } : { apiGroup: group }),
+    kind,
+    name,
+  });
+  const conditions = (...list) => (isOld ? { v1beta2: { conditions: list } } : { conditions: list });
+  const object = (kind, metadata, spec, status) => ({ apiVersion: `${CORE}/${layout}`, kind, metadata, spec, status });
+  const specOf = (uses, replicas) => ({
+    clusterName: 'c',
+    replicas,
+    selector: { matchLabels: { pool: 'p' } },
+    template: {
+      spec: {
+        clusterName: 'c',
+        bootstrap: { configRef: ref(GROUP, 'TalosConfigTemplate', uses) },
+        infrastructureRef: ref(INFRA, 'MetalMachineTemplate', 'metal'),
+      },
+    },
+  });
+  const set = (name, owner, uses, [asked, replicas, availableReplicas]) =>
+    object('MachineSet', { name, ...(owner && owned('MachineDeployment', owner)) }, specOf(uses, asked), {
+      replicas,
+      availableReplicas,
+    });
+  const pool = (name, { uses = NEW, replicas = 3, fresh, old, strategy, spec, status } = {}) => {
+    const strategies = strategy && (isOld ? { strategy } : { rollout: { strategy } });
+    return [
+      object('MachineDeployment', { name }, { ...specOf(uses, replicas), ...strategies, ...spec }, status),
+      ...(fresh ? [set(`${name}-new`, name, uses, fresh)] : []),
+      ...(old ? [set(`${name}-old`, name, 'old', old)] : []),
+    ];
+  };
+  const machine = (name, owner, status, metadata) =>
+    object('Machine', { name, ...owned('MachineSet', owner), ...metadata }, specOf(NEW).template.spec, status);
+  return { pool, set, machine, conditions };
+}
+
+const DONE = { fresh: [3, 3, 3] };
+const MID_ROLL = { fresh: [1, 1, 0], old: [3, 3, 3] };
+
+describe('the verdict', () => {
+  const { pool, machine, conditions } = builders('v1beta2');
+  const now = Date.parse('2030-01-01T12:00:00Z');
+  const ago = (minutes) => new Date(now - minutes * 60_000).toISOString();
+  const live = (objects) =>
+    objects.map((each) =>
+      liveResource({ ...each, metadata: { namespace: 'n', creationTimestamp: LONG_AGO, ...each.metadata } }),
+    );
+  const judge = (objects, templates = [], scripts = []) =>
+    judgePools(
+      { objects: live(objects), templates: live([...COMMON, ...templates]), scripts: live(scripts), now },
+      900,
+    )[0];
+  const [deployment, fresh, old] = pool('p', MID_ROLL);
+  const wrote = (field, time) => ({ managedFields: [{ time, fieldsV1: { [field]: {} } }] });
+  const turned = (type, status, lastTransitionTime) => conditions(condition(type, status, { lastTransitionTime }));
+
+  test.each([
+    ['a new set', (time) => [deployment, withMetadata(fresh, { creationTimestamp: time }), old]],
+    ['a rollback to an old set', (time) => [withMetadata(deployment, wrote('f:spec', time)), fresh, old]],
+    ['a set being scaled', (time) => [deployment, fresh, withMetadata(old, wrote('f:spec', time))]],
+    ['a resumed Cluster', (time) => [{ ...deployment, status: turned('Paused', 'False', time) }, fresh, old]],
+    [
+      'an old machine leaving',
+      (time) => [deployment, fresh, old, machine('m', 'p-old', {}, { deletionTimestamp: time })],
+    ],
+    [
+      'a new machine arriving',
+      (time) => [deployment, fresh, old, machine('m', 'p-new', turned('Available', 'True', time))],
+    ],
+    [
+      'a loss after the roll',
+      (time) => pool('p', { fresh: [3, 3, 2], status: turned('MachinesReady', 'False', time) }),
+    ],
+    ['a roll asked for by date', (time) => pool('p', { ...DONE, spec: { rollout: { after: time } } })],
+  ])('counts the time from %s', (_, objectsAt) => {
+    expect(judge(objectsAt(ago(14)))).toMatchObject({ verdict: 'rolling', lastProgress: ago(14) });
+    expect(judge(objectsAt(ago(16))).details).toContain('No progress for 16m.');
+  });
+
+  test('takes neither a remediated machine nor a status update for progress', () => {
+    const retry = machine('m', 'p-new', {}, { creationTimestamp: ago(1) });
+    const objects = [withMetadata(deployment, wrote('f:status', ago(1))), fresh, old, retry];
+    expect(judge(objects)).toMatchObject({ verdict: 'stalled', stall: { cause: 'deadlock', maxUnavailable: 1 } });
+  });
+
+  test.each([
+    ['no-machine-set', { old: [3, 3, 3] }],
+    ['deleting', { fresh: [1, 1, 1], old: [2, 3, 3] }],
+    ['not-created', { fresh: [1, 0, 0], old: [3, 3, 3] }],
+    ['not-available', { fresh: [3, 3, 2] }],
+    ['not-available', { fresh: [3, 3, 2], strategy: { type: 'OnDelete' } }],
+    ['controller', { fresh: [1, 1, 1], old: [3, 3, 3] }],
+  ])('offers no maxUnavailable for the cause %s', (cause, shape) => {
+    expect(judge(pool('p', shape)).stall).toEqual({ cause, maxUnavailable: null });
+  });
+
+  test('holds a pool that is paused in any way, or being deleted', () => {
+    const paused = [
+      annotated(deployment, { [`${CORE}/paused`]: '' }),
+      { ...deployment, status: turned('Paused', 'True', ago(99)) },
+    ];
+    for (const each of paused) expect(judge([each, fresh, old])).toMatchObject({ verdict: 'rolling', held: 'paused' });
+    const leaving = withMetadata(pool('p', { uses: 'gone' })[0], { deletionTimestamp: ago(99) });
+    expect(judge([leaving])).toMatchObject({ held: 'deleting', needsAttention: false });
+  });
+
+  const patch = 'strategicPatches:\n  - |\n    machine: {}\n';
+  const adopted = byHelm(withMetadata(hashed({ spec: patch }), { name: 'w' }));
+  adopted.spec.template.spec.strategicPatches = ['machine: {}'];
+  const copy = { labels: { [`topology.${CORE}/owned`]: '' } };
+  test.each([
+    ['an adopted template with its own newlines', 'fits', adopted],
+    ['an adopted template that was replaced', 'differs', edited(adopted)],
+    [
+      'another template under a hashed name',
+      'differs',
+      byHelm(withMetadata(hashed({ version: 'v1.9' }), { name: NEW })),
+    ],
+    ['a template that no deployer signed', 'not-compared', edited(hashed())],
+    ["a topology's copy", 'not-compared', byHelm(withMetadata(edited(hashed()), copy))],
+    ['a template without a digest', 'not-compared', byHelm(one(template()))],
+  ])('of %s is "%s"', (_, state, object) => {
+    expect(judge(pool('p', { ...DONE, uses: object.metadata.name }), [object]).templates[0].state).toBe(state);
+  });
+
+  test("spares a Job's template even if its heredoc signs it as Helm's", () => {
+    const scripts = [one(job(apply(template({ name: NEW }))))];
+    expect(judge(pool('p', DONE), [byHelm(edited(hashed()))], scripts).verdict).toBe('current');
+  });
+
+  test('finds the newest Job, by a name built from variables or a bare mention, and by no longer name', () => {
+    const jobFor = (...scripts) => judge(pool('p', { uses: 'a-b' }), [], scripts).templates[0].job?.name;
+    const built = one(job(apply(template({ name: 'a-${POOL}' })), { env: { POOL: 'b' } }));
+    expect(jobFor(built, withMetadata(built, { name: 'later', creationTimestamp: ago(1) }))).toBe('later');
+    expect(jobFor(one(job('create-it TalosConfigTemplate a-b')))).toBe('j');
+    expect(jobFor(one(job(apply(template({ name: 'a-b-c' })))))).toBeUndefined();
+    expect(jobFor(withMetadata(built, { namespace: 'other' }))).toBeUndefined();
+  });
+
+  test('notes a template that an outgoing set has lost', () => {
+    const [, orphan] = pool('p', { uses: 'gone', fresh: [3, 3, 3] });
+    const objects = [deployment, fresh, withMetadata(orphan, { name: 'p-old', creationTimestamp: ago(1) })];
+    expect(judge(objects)).toMatchObject({
+      verdict: 'rolling',
+      details: [expect.stringContaining('p-old has lost TalosConfigTemplate gone')],
+    });
+  });
+});
+
+test.each([
+  [['--wait', '5'], '--wait takes a duration'],
+  [['--stalled-after', 'soon'], '--stalled-after takes a duration'],
+  [['-A', '-n', 'a'], 'either --namespace or --all-namespaces'],
+  [['pool'], 'takes no operand'],
+])('status %j is wrong usage', (args, says) => {
+  const result = talosHash(['status', ...args], '', { env: isolatedEnv() });
+  expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(says) });
+});
+
+/** Creates objects and their statuses on the test server. kubectl would take a minute over a thousand pools. */
+async function create({ env, name: namespace }, objects) {
+  const { clusters, users } = JSON.parse(readFileSync(env.KUBECONFIG, 'utf8'));
+  const { server, 'certificate-authority': authority } = clusters[0].cluster;
+  const agent = new Agent({ ca: readFileSync(authority), keepAlive: true, maxSockets: 8 });
+  const headers = { authorization: `Bearer ${users[0].user.token}`, 'content-type': 'application/json' };
+  const send = async (method, path, body) => {
+    const response = await new Promise((resolve, reject) =>
+      request(server + path, { method, agent, headers }, resolve)
+        .on('error', reject)
+        .end(JSON.stringify(body)),
+    );
+    const answer = await text(response);
+    if (response.statusCode >= 300) throw new Error(answer);
+    return JSON.parse(answer);
+  };
+  await Promise.all(
+    objects.map(async ({ status, ...object }) => {
+      const path = `/${object.apiVersion === 'v1' ? 'api' : 'apis'}/${object.apiVersion}/namespaces/${namespace}/${object.kind.toLowerCase()}s`;
+      const created = await send('POST', path, withMetadata(object, { namespace }));
+      if (status) await send('PUT', `${path}/${object.metadata.name}/status`, { ...created, status });
+    }),
+  ).finally(() => agent.destroy());
+}
+
+/** The real kubectl, logging its calls. `beforeLook[n]` is shell that runs before the pools are listed the nth time. */
+function wrapped(beforeLook = {}, files = {}) {
+  const cases = Object.entries(beforeLook).map(([look, script]) => `${look}) ${script};;`);
+  const folder = scratch({
+    ...files,
+    kubectl: `#!/bin/sh
+cd "$(dirname "$0")"
+real() { '${PROGRAMS.kubectl}' "$@"; }
+echo "$*" >>calls
+case "$*" in *machinedeployments*) case $(grep -c machinedeployments calls) in ${cases.join(' ')} esac >/dev/null;; esac
+real "$@"
+`,
+  });
+  chmodSync(join(folder, 'kubectl'), 0o755);
+  return {
+    env: { KUBECTL_BIN: join(folder, 'kubectl') },
+    calls: () => readFileSync(join(folder, 'calls'), 'utf8').trim().split('\n'),
+  };
+}
+
+const statusOf = ({ env }, args = [], more = {}) =>
+  talosHash(['status', ...args], '', { env: { ...env, KUBECTL_BIN: PROGRAMS.kubectl, ...more.env } });
+const verdicts = ({ pools }) => Object.fromEntries(pools.map(({ name, verdict }) => [name, verdict]));
+
+for (const layout of ['v1beta1', 'v1beta2']) {
+  describeCluster(`status on ${layout}`, { layout }, (cluster) => {
+    const { pool, set, machine, conditions } = builders(layout);
+    const namespaceWith = async (...objects) => {
+      const client = cluster.namespace();
+      await create(client, [...COMMON, ...objects.flat()]);
+      return client;
+    };
+
+    test('gives every verdict, with its detail', async () => {
+      const inJob = rendered(JOB_POOL.replaceAll('tenant-a', 'verdicts'));
+      const failure = { reason: 'BackoffLimitExceeded', message: 'Job has reached the specified backoff limit' };
+      const failed = {
+        startTime: LONG_AGO,
+        conditions: ['FailureTarget', 'Failed'].map((type) => condition(type, 'True', failure)),
+      };
+      const { container, pod } = mounting();
+      const drifted = byHelm(edited(hashed({ name: 'd', spec: 'data: "token: hunter2"\n' })));
+      const withNull = byHelm(hashed({ name: 'empty-key', spec: 'configPatches:\n' }));
+      const jobMade = edited(hashed({ name: 'j' }));
+      const client = cluster.namespace('verdicts');
+      await create(client, [
+        ...COMMON,
+        drifted,
+        withNull,
+        jobMade,
+        { ...ofKind(inJob.objects, 'Job')[0], status: failed },
+        one(job('', { name: 'mounts', container, pod: { ...pod, restartPolicy: 'Never' } })),
+        one(configMap({ 'run.sh': apply(template({ name: 'mounted' })) })),
+        ...pool('current', { ...DONE, old: [0, 0, 0] }),
+        ...pool('empty', { replicas: 0, fresh: [0, 0, 0] }),
+        ...pool('null', { ...DONE, uses: withNull.metadata.name }),
+        ...pool('job-made', { ...DONE, uses: jobMade.metadata.name }),
+        ...pool('drifted', { ...DONE, uses: drifted.metadata.name }),
+        ...pool('failed', {
+          uses: inJob.names[0],
+          status: conditions(condition('ScalingUp', 'True', { message: BLOCKED })),
+        }),
+        ...pool('pending', { uses: 'mounted' }),
+        ...pool('expired', { ...DONE, uses: 'gone' }),
+        ...pool('paused', { old: [3, 3, 3], spec: { paused: true } }),
+        ...pool('manual', { fresh: [0, 0, 0], old: [3, 3, 3], strategy: { type: 'OnDelete' } }),
+        ...pool('gpu', {
+          replicas: 5,
+          fresh: [2, 2, 0],
+          old: [4, 4, 4],
+          strategy: { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: '20%' } },
+        }),
+        machine('gpu-1', 'gpu-new', { phase: 'Provisioning' }),
+        set('alone', undefined, NEW, [1, 1, 1]),
+      ]);
+
+      const json = statusOf(client, ['--format=json']);
+      const report = JSON.parse(json.stdout);
+      expect(json.status).toBe(1);
+      expect(report).toMatchObject({ context: 'test', namespace: 'verdicts', ok: false, timedOut: false });
+      expect(verdicts(report)).toEqual({
+        ...{ current: 'current', empty: 'current', null: 'current', 'job-made': 'current', alone: 'current' },
+        ...{ failed: 'blocked', pending: 'blocked', expired: 'blocked', drifted: 'drifted' },
+        ...{ paused: 'rolling', manual: 'rolling', gpu: 'rolling' },
+      });
+
+      const { stdout, stderr } = statusOf(client, ['--stalled-after=0']);
+      expect(stderr).toBe('Using the context test, namespace verdicts\n');
+      expect(stdout).toMatch(new RegExp(`^gpu +${NEW} +5 +2 +4 +4 +stalled$`, 'm'));
+      for (const says of [
+        `Cluster API says: ${BLOCKED}`,
+        `has failed (${failure.reason}: ${failure.message})`,
+        'Job verdicts/mounts, which names it, is pending.',
+        'gone does not exist, so no machine can be created.\n  No Job names it',
+        '5 replicas - 1 maxUnavailable = 4 must stay. 4 old + 0 new available = 4',
+        'Not available: gpu-1 (Provisioning).',
+        `set spec.${layout === 'v1beta1' ? '' : 'rollout.'}strategy.rollingUpdate.maxUnavailable to 2`,
+        `${drifted.metadata.name} is not what was hashed`,
+        'rolling (paused): MachineDeployment verdicts/paused',
+        'rolling (on-delete): MachineDeployment verdicts/manual',
+        '12 pools: 5 current, 2 rolling, 3 blocked, 1 stalled, 1 drifted.',
+      ])
+        expect(stdout).toContain(says);
+      expect(stdout + json.stdout).not.toContain('hunter2');
+    });
+
+    test('exits with 2 if it may not list templates, and bears being denied Jobs', async () => {
+      const client = await namespaceWith(pool('p', { uses: 'gone' }));
+      const mayList = (...apiGroups) => role([{ apiGroups, resources: ['*'], verbs: ['list'] }]);
+      const account = 'apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: sa}\n';
+      const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'r' };
+      succeed(client.apply([account, mayList(CORE, INFRA), binding({ roleRef })].map(one)));
+      const denied = statusOf(await client.as('sa'));
+      expect(denied).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('is forbidden') });
+
+      succeed(client.apply(mayList(CORE, INFRA, GROUP)));
+      const partial = statusOf(await client.as('sa'));
+      expect(partial).toMatchObject({
+        status: 1,
+        stdout: expect.stringMatching(/Job creates it is unknown: .*forbidden/),
+      });
+    });
+
+    /** The client's kubeconfig, with a port of ours on which nothing listens any more. */
+    async function goneServer({ env }) {
+      const listener = createServer();
+      await new Promise((resolve) => listener.listen(0, '127.0.0.1', resolve));
+      const { port } = listener.address();
+      await new Promise((resolve) => listener.close(resolve));
+      return readFileSync(env.KUBECONFIG, 'utf8').replace(/127\.0\.0\.1:\d+/, `127.0.0.1:${port}`);
+    }
+
+    test('exits with 2 when the server is gone', async () => {
+      const kubeconfig = join(scratch({ config: await goneServer(cluster) }), 'config');
+      const result = statusOf({ env: isolatedEnv() }, ['--kubeconfig', kubeconfig]);
+      expect(result).toMatchObject({
+        status: 2,
+        stdout: '',
+        stderr: expect.stringContaining('cannot reach the cluster'),
+      });
+    });
+
+    // What follows is the same in both layouts, so each takes a share.
+    if (layout === 'v1beta1') {
+      const finish = `real delete machineset p-old; real patch machineset p-new --subresource=status --type=merge -p '{"status":{"replicas":3,"availableReplicas":3}}'`;
+
+      test('--wait follows a pool from its Job to the end of its roll, through a failed call', async () => {
+        const creates = job(apply(template({ name: 'late' })), { pod: { restartPolicy: 'Never' } });
+        const client = await namespaceWith(pool('p', { ...MID_ROLL, uses: 'late' }), one(creates));
+        const kubectl = wrapped(
+          { 2: 'real create -f late', 3: 'echo hiccup >&2; exit 1', 4: finish },
+          { late: template({ name: 'late' }) },
+        );
+        const { status, stdout, stderr } = statusOf(client, ['--wait=2m', '--format=json'], kubectl);
+        expect(stderr.trim().split('\n').slice(1)).toEqual([
+          `${client.name}/p: blocked, 0 of 3 new available, 3 old left, Job j pending`,
+          `${client.name}/p: rolling, 0 of 3 new available, 3 old left`,
+          'Trying again: hiccup',
+          `${client.name}/p: current, 3 of 3 new available, 0 old left`,
+        ]);
+        expect([status, JSON.parse(stdout).ok]).toEqual([0, true]);
+      });
+
+      test('a roll is fine, unless --wait runs out or it stalls', async () => {
+        const client = await namespaceWith(pool('p', MID_ROLL));
+        expect(statusOf(client).status).toBe(0);
+        expect(statusOf(client, ['--wait=1s'])).toMatchObject({
+          status: 1,
+          stdout: expect.stringContaining('Gave up after 1s, with 1 pool in progress.'),
+        });
+        succeed(client.kubectl('patch', 'machinedeployment', 'p', '--type=merge', '-p', '{"spec":{"replicas":4}}'));
+        const stalled = statusOf(client, ['--wait=2m', '--stalled-after=0', '--format=json']);
+        expect([stalled.status, JSON.parse(stalled.stdout).timedOut]).toEqual([1, false]);
+
+        const { managedFields } = client.get('machinedeployment', 'p', '--show-managed-fields').metadata;
+        const { time } = managedFields.find(({ manager }) => manager === 'kubectl-patch');
+        expect(JSON.parse(stalled.stdout).pools[0].lastProgress).toBe(new Date(time).toISOString());
+      });
+
+      test('--wait exits with 2 when the server goes for good', async () => {
+        const client = await namespaceWith(pool('p', MID_ROLL));
+        const kubectl = wrapped({ 2: 'cp gone "$KUBECONFIG"' }, { gone: await goneServer(client) });
+        const result = statusOf(client, ['--wait=2m'], kubectl);
+        expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('refused') });
+      });
+
+      // Only util-linux's `script` takes these flags.
+      (process.platform === 'linux' ? test : test.skip)('--wait redraws on a terminal', async () => {
+        const client = await namespaceWith(pool('p', MID_ROLL));
+        const env = { ...client.env, ...wrapped({ 2: finish }).env, TERM: 'xterm' };
+        const command = `'${process.execPath}' '${EXECUTABLE}' status --wait=2m`;
+        const { status, stdout } = run('script', ['-qec', command, '/dev/null'], { env });
+        expect(stdout).toContain(' left\r\n\x1b[2A\x1b[J1 pool: 1 current; ');
+        expect(status).toBe(0);
+      });
+    } else {
+      test('-A keeps equal names in two namespaces apart', async () => {
+        const [fine, broken] = [await namespaceWith(pool('twin', DONE)), cluster.namespace()];
+        await create(broken, pool('twin', DONE));
+        const { stdout } = statusOf(cluster, ['-A']);
+        expect(stdout).toMatch(new RegExp(`^${fine.name} +twin .* current$`, 'm'));
+        expect(stdout).toMatch(new RegExp(`^${broken.name} +twin .* blocked$`, 'm'));
+      });
+
+      test('calls kubectl as often for 1,000 pools as for 2', async () => {
+        const callsFor = async (count) => {
+          const pools = Array.from({ length: count }, (_, index) =>
+            pool(`p${index}`, index % 10 === 0 ? DONE : { uses: `gone-${index}` }),
+          );
+          const { container, pod } = mounting();
+          const mounts = one(job('', { container, pod: { ...pod, restartPolicy: 'Never' } }));
+          const kubectl = wrapped();
+          const { stdout } = statusOf(await namespaceWith(...pools, mounts), ['--format=json'], kubectl);
+          expect(JSON.parse(stdout).pools).toHaveLength(count);
+          return kubectl.calls().length;
+        };
+        expect([await callsFor(2), await callsFor(1000)]).toEqual([8, 8]);
+      });
+    }
+  });
+}

@@ -1,0 +1,127 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { EXECUTABLE, ROOT, run, scratch, succeed, talosHash } from '../support/programs.js';
+import { deployment, HASH, objectsOf, rendered, stream, template } from '../support/streams.js';
+
+const POOL = stream(template(), deployment());
+const configFile = (text) => join(scratch({ 'config.yaml': text }), 'config.yaml');
+
+test('the executable needs no other file, and no variable changes its output', () => {
+  const folder = scratch({ 'alone.js': readFileSync(EXECUTABLE) });
+  const result = run(process.execPath, ['alone.js'], {
+    cwd: folder,
+    input: POOL,
+    env: { LOG_TOKENS: '1', LOG_STREAM: '1' },
+  });
+  expect(result).toEqual({ status: 0, stdout: rendered(POOL).text, stderr: '' });
+});
+
+test('a refusal is exit 1 with nothing on stdout', () => {
+  expect(talosHash([], deployment())).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringContaining('error[dangling-reference]'),
+  });
+});
+
+test('a warning goes to stderr, and fails only with --strict', () => {
+  expect(talosHash([], template())).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('warning[unreferenced-template]'),
+  });
+  expect(talosHash(['--strict'], template())).toMatchObject({ status: 1, stdout: '' });
+  expect(talosHash(['--strict', '--ignore=unreferenced-template'], template())).toMatchObject({
+    status: 0,
+    stderr: '',
+  });
+});
+
+test('--report is written on success and on refusal', () => {
+  const file = join(scratch(), 'report.json');
+  succeed(talosHash(['--report', file, '-n', 'a'], POOL));
+  expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject({
+    findings: [],
+    templates: [
+      {
+        kind: 'TalosConfigTemplate',
+        namespace: 'a',
+        sourceName: 'w',
+        name: `w-${HASH}`,
+        digest: expect.stringMatching(new RegExp(`^${HASH}[0-9a-f]{58}$`)),
+        consumers: [
+          { kind: 'MachineDeployment', namespace: 'a', name: 'w', path: 'spec.template.spec.bootstrap.configRef.name' },
+        ],
+      },
+    ],
+  });
+  expect(talosHash([`--report=${file}`], deployment()).status).toBe(1);
+  expect(JSON.parse(readFileSync(file, 'utf8')).findings).toMatchObject([
+    {
+      code: 'dangling-reference',
+      severity: 'error',
+      resource: { kind: 'MachineDeployment', namespace: null, name: 'w' },
+      source: null,
+      line: 12,
+    },
+  ]);
+});
+
+test('a config file is read as people save it, and flags beat it', () => {
+  const file = configFile('\uFEFF---\r\n# options\r\nhashLength: 8\r\nkeep: no\r\nexternal: [x]\r\n---\r\n');
+  const input = stream(POOL, deployment({ name: 'x' }));
+  const [fromFile] = objectsOf(succeed(talosHash(['--config', file], input)));
+  expect(fromFile.metadata.name).toHaveLength(10);
+  expect(fromFile.metadata.annotations).not.toHaveProperty(['helm.sh/resource-policy']);
+  expect(objectsOf(succeed(talosHash(['--config', file, '--hash-length=6'], input)))[0].metadata.name).toBe(
+    `w-${HASH}`,
+  );
+});
+
+test.each([
+  [['--kind=X'], 'unknown flag --kind; did you mean "--kinds"?'],
+  [['--kinds X'], 'write --kinds=X'],
+  [['--kinds'], '--kinds needs a value'],
+  [['--external', '--strict'], '--external needs a value'],
+  [['--strict=no'], '--strict takes no value'],
+  [['--kinds', 'talosconfigtemplate'], 'not "talosconfigtemplate"'],
+  [['--hash-length', '5'], '--hash-length must be a whole number from 6 to 32'],
+  [['--hash-length', '33'], 'from 6 to 32'],
+  [['--ignore', 'dangling'], 'unknown code "dangling"'],
+  [['--ignore', 'output-mismatch'], 'cannot drop output-mismatch'],
+  [['--config', 'missing.yaml'], 'cannot read missing.yaml: no such file or directory'],
+  [['--config', configFile('hashLenght: 8')], '"hashLenght" is not an option; did you mean "hashLength"?'],
+  [['--config', configFile('- a')], 'must hold one mapping'],
+  [['--config', configFile('a: 1\nb: [')], '(line 2)'],
+  [['--report', 'no/such/folder.json'], 'cannot write no/such/folder.json'],
+  [['stream.yaml'], 'stream.yaml'],
+])('wrong usage %j is exit 2', (args, message) => {
+  const { status, stdout, stderr } = talosHash(args, POOL);
+  expect([status, stdout]).toEqual([2, '']);
+  expect(stderr).toContain(message);
+  expect(stderr.trimEnd().split('\n')).toHaveLength(1);
+});
+
+test('--help and --version', () => {
+  expect(succeed(talosHash(['--help']))).toContain('--hash-length N');
+  const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  expect(succeed(talosHash(['--version']))).toBe(`${version}\n`);
+  expect(objectsOf(readFileSync(join(ROOT, 'plugin.yaml'), 'utf8'))[0].version).toBe(version);
+});
+
+// util-linux's script gives the program a terminal.
+(process.platform === 'linux' ? test : test.skip)('on a terminal it shows help instead of waiting', () => {
+  const { status, stdout } = run('script', ['-qec', '"$EXECUTABLE"', '/dev/null'], { env: { EXECUTABLE } });
+  expect(stdout).toContain('Usage: talos-hash');
+  expect(status).toBe(2);
+});
+
+test('started by another Helm plugin, it refuses in the plain way', () => {
+  expect(talosHash([], deployment(), { env: { HELM_PLUGIN_NAME: 'diff' } })).toMatchObject({ status: 1, stdout: '' });
+});
+
+test.each([
+  ['UTF-16LE', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
+  ['UTF-16BE', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
+])('%s comes back as it came', (_, encode) => {
+  expect(talosHash([], encode(POOL), { encoding: 'buffer' }).stdout.equals(encode(rendered(POOL).text))).toBe(true);
+});

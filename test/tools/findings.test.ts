@@ -1,0 +1,311 @@
+import { check, diff } from '../../src/index.js';
+import { checkChartRun } from '../../src/commands/check/check.js';
+import { compareWithLive } from '../../src/pools/plan/compare.js';
+import { liveResource } from '../../src/kube/resource.js';
+import { runRender, withProblems } from '../../src/rename/render.js';
+import { CATALOGUE, CODES } from '../../src/findings/catalogue.js';
+import { formatFindings } from '../../src/report/text.js';
+import { add, patched, sharedPatch, typed, worker } from '../support/configs.js';
+import { helmRelease } from '../support/flux.js';
+import { describeWith, PROGRAMS, scratch, talosHash } from '../support/programs.js';
+import { apply, binding, grant, job, RIGHTS } from '../support/jobs.js';
+import {
+  attempt,
+  deployment,
+  GROUP,
+  objectsOf,
+  refused,
+  rendered,
+  role,
+  stream,
+  template,
+  HASH,
+} from '../support/streams.js';
+
+const pool = (fields) => stream(template(fields), deployment());
+const jobPool = (script, rights = RIGHTS) => stream(job(script), deployment(), rights);
+const controlPlane = (block) => `apiVersion: controlplane.cluster.x-k8s.io/v1alpha3
+kind: TalosControlPlane
+metadata: {name: cp}
+spec:
+  controlPlaneConfig:
+    controlplane:
+      generateType: controlplane
+      strategicPatches:
+        - ${block}
+          debug: true
+`;
+const laughs = Array.from({ length: 9 }, (_, i) => `l${i + 1}: &l${i + 1} [${`*l${i},`.repeat(9)}]\n`).join('');
+
+const hook = pool({ metadata: 'annotations: {helm.sh/hook: pre-install}' });
+
+const fluxFindings =
+  (release, rendered, ...args) =>
+  () => {
+    const { status, stderr } = talosHash(['flux', 'release.yaml', '--rendered=-', ...args], rendered, {
+      cwd: scratch({ 'release.yaml': release }),
+    });
+    return { ok: status === 0, findings: [...stderr.matchAll(/^\w+\[(.*?)\]/gm)].map(([, code]) => ({ code })) };
+  };
+
+/** What plan finds when `live` runs, owned by Helm, and the pool has room for `capacity`. */
+const planned =
+  (live, input, capacity = 9) =>
+  () => {
+    const outcome = runRender(input, { namespace: 'a' });
+    const owned = objectsOf(live).map((object) => {
+      const release = object.metadata.name === 'outsider' ? {} : { 'meta.helm.sh/release-name': 'r' };
+      return liveResource({
+        ...object,
+        metadata: { ...object.metadata, namespace: 'a', annotations: { ...object.metadata.annotations, ...release } },
+      });
+    });
+    return withProblems(
+      outcome,
+      compareWithLive({ plan: outcome.plan, carried: [], capacities: new Map([['w', capacity]]) }, owned).problems,
+    ).report;
+  };
+const OLD = attempt(pool({ version: 'v1.10' })).text;
+const SURGING = `${pool()}  clusterName: c\n  strategy: {rollingUpdate: {maxUnavailable: 1}}\n`;
+const HEALTH_CHECK =
+  'apiVersion: cluster.x-k8s.io/v1beta1\nkind: MachineHealthCheck\nmetadata: {name: h}\nspec: {clusterName: c, selector: {}}\n';
+
+/** Inputs that give exactly this finding; for a command other than the render, a call that does. */
+const CASES = {
+  'dangling-reference': [
+    deployment({ ref: 'Edge_Blue' }),
+    deployment({ ref: '""' }),
+    deployment(),
+    stream(pool(), deployment().replace(GROUP, 'infrastructure.cluster.x-k8s.io')),
+  ],
+  'rbac-mismatch': [
+    role([{ apiGroups: [GROUP], resources: ['talosconfigtemplates'], resourceNames: ['x'], verbs: ['get'] }]),
+  ],
+  'ambiguous-reference': [stream(template({ namespace: 'a' }), pool({ namespace: 'b', version: 'v1.10' }))],
+  'duplicate-template': [stream(template({ version: 'v1.10' }), pool())],
+  'name-collision': [stream(pool(), template({ name: `w-${HASH}` }), deployment({ name: `w-${HASH}` }))],
+  'invalid-template': [
+    template({ name: '' }),
+    template({ name: '123' }),
+    pool().replace(/spec:\n {2}template:\n {4}spec:\n {6}generateType.*\n.*\n/, ''),
+    pool({ spec: 'n: 9007199254740993\n' }),
+    pool({ spec: 'n: .inf\n' }),
+    pool({ metadata: 'labels: [a]' }),
+    pool({ spec: 'self: {kind: TalosConfigTemplate, name: w}\n' }),
+  ],
+  'unresolved-template': [
+    job(apply(template({ name: '$(hostname)' }))),
+    job(`for P in a b; do\n${apply(template({ name: '$P' }))}done`),
+    job(apply(template({ spec: '$MORE\n' }))),
+    job(apply(template().replace(/apiVersion: .*/, 'apiVersion: $API'))),
+    job(`if true; then\n${apply()}`),
+    job(apply().replace(/EOF\n$/, '  EOF\n')),
+    jobPool(apply(template({ metadata: 'labels: $LABELS' }))),
+    jobPool(`${apply()}kubectl get talosconfigtemplate,machinedeployment w`),
+    jobPool(apply(stream(template(), deployment({ ref: '$X' })))),
+  ],
+  'rbac-denied': [jobPool(apply(), stream(role([grant(['get'])]), binding()))],
+  'rbac-unknown': [jobPool(apply(), '')],
+  'unhashed-input': [
+    jobPool(`V=$(echo 11)\n${apply(template({ version: 'v1.$V' }))}kubectl delete talosconfigtemplate w`),
+  ],
+  'no-replace-path': [jobPool(apply(template({ version: '$V' })))],
+  'unmoved-command': [
+    jobPool(`${apply()}show() { kubectl get talosconfigtemplate "$1"; }; show w`),
+    stream(jobPool(apply()), job('kubectl wait --for=condition=complete job/j', { name: 'waiter' })),
+  ],
+  'unstable-spec': [
+    () => checkChartRun({ first: pool(), second: pool({ version: 'v1.10' }), helm3: false }, {}).report,
+  ],
+  'withheld-hook': [() => checkChartRun({ first: hook, second: hook, helm3: true }, {}).report],
+  'immutable-change': [() => diff(pool(), pool({ version: 'v1.10' }), { asIs: true })],
+  'stale-digest': [() => check(attempt(pool()).text.replace('v1.11', 'v1.10'), { asIs: true })],
+  'stale-patches': [fluxFindings(helmRelease(), pool(), '--check')],
+  'opaque-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'content: abcdef\n' }))],
+  'secret-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'token: abc\n' }))],
+  'flux-newline-guess': [fluxFindings(helmRelease(), pool({ spec: 'data: |\n  debug: true\n' }))],
+  'flux-substitution': [fluxFindings(helmRelease({ values: { a: '${A}' } }), pool({ spec: 'note: ${A}\n' }))],
+  'patch-fails': [
+    worker({ configPatches: [add('/no/parent', 1)] }),
+    worker({ configPatches: [{ op: 'move', from: '/machine/type', path: '/debug' }] }),
+  ],
+  'json-patch-multidoc': [
+    patched('v1.12', '# a false if\n'),
+    patched('v1.12', null),
+    patched('v1.11', typed('ResolverConfig'), JSON.stringify([add('/debug', true)])),
+  ],
+  'schema-conflict': [patched('v1.12', 'machine: {network: {hostname: a}}')],
+  'invalid-machine-config': [
+    worker({ generateType: 'none' }),
+    worker({ generateType: 'none', data: 'machine: [' }),
+    worker({ generateType: 'wroker' }),
+    worker({ talosVersion: 1.1 }),
+    worker({ configPatches: [add('/machine/instal', {})] }),
+    patched('v1.11', 'machine: {instal: {}}'),
+    patched('v1.11', { machine: {} }),
+  ],
+  'talosctl-invalid': [
+    () =>
+      JSON.parse(
+        talosHash(['check', '--talosctl', '--talos-mode=metal', '--format=json'], pool(), {
+          env: { TALOSCTL_BIN: PROGRAMS.talosctl },
+        }).stdout,
+      ),
+  ],
+  'invalid-config-patch': [
+    worker({ configPatches: [add('/debug', true, { order: 'first' })] }),
+    sharedPatch('p', { selectr: {} }),
+    sharedPatch('p', { selector: { matchLabels: { gpu: true } } }),
+    sharedPatch('p', { kinds: ['Machine'] }),
+    sharedPatch('p', { strategicPatches: [{ machine: {} }] }),
+    sharedPatch('p', {}).replace('TalosConfigPatch', 'TalosPatch'),
+    stream(pool(), sharedPatch('p', {}), sharedPatch('p', {})),
+  ],
+  'split-link': [
+    patched(
+      'v1.12',
+      'machine: {network: {interfaces: [{interface: e0, mtu: 1500}]}}',
+      typed('DHCPv4Config', { name: 'e0' }),
+    ),
+  ],
+  'patch-overwritten': [
+    worker({ configPatches: [add('/machine/sysctls', { a: '1' }), add('/machine/sysctls', { b: '2' })] }),
+  ],
+  'default-dhcp-lost': [patched('v1.12', typed('DummyLinkConfig', { name: 'd0' }))],
+  'worker-node-taints': [patched('v1.11', 'machine: {nodeTaints: {a: "b:NoSchedule"}}')],
+  'restricted-node-label': [patched('v1.11', 'machine: {nodeLabels: {node-role.kubernetes.io/gpu: ""}}')],
+  'unused-config-patch': [sharedPatch('p', {})],
+  'newer-talos-version': [patched('v1.99')],
+  'drifted-template': [planned(attempt(pool()).text.replace('v1.11', 'v1.10'), pool())],
+  'outside-consumer': [
+    planned(attempt(stream(pool({ version: 'v1.10' }), deployment({ name: 'outsider', ref: 'w' }))).text, pool()),
+  ],
+  'outgoing-deleted': [planned(pool(), pool())],
+  'roll-deadlock': [planned(OLD, pool(), 1)],
+  'roll-overprovision': [planned(OLD, SURGING, 1)],
+  'startup-timeout': [
+    planned(
+      OLD,
+      stream(
+        SURGING.replace(
+          'metadata:\n  name: w\nspec:\n  template:\n    spec:\n      boot',
+          'metadata:\n  name: w\n  annotations: {talos-hash/ignore: roll-overprovision}\nspec:\n  template:\n    spec:\n      boot',
+        ),
+        HEALTH_CHECK,
+      ),
+      1,
+    ),
+  ],
+  'invalid-yaml': [
+    pool({ spec: 'a: [unclosed\n' }),
+    pool({ spec: 'a: *nowhere\n' }),
+    pool({ spec: 'a: &a [*a]\n' }),
+    pool({ spec: 'a: !!int x\n' }),
+    pool({ spec: '<<: text\n' }),
+    pool({ spec: '[a]: b\n' }),
+    `${pool()}\0`,
+    Buffer.from([0x61, 0xff]),
+  ],
+  'limit-exceeded': [pool({ spec: `a: ${'['.repeat(100_000)}\n` }), pool({ spec: `l0: &l0 x\n${laughs}` })],
+  'output-mismatch': [pool({ name: '!!binary dw==' })],
+  'unreferenced-template': [template()],
+  'helm-final-newline': [
+    controlPlane('|'),
+    `${controlPlane('|')}\n\n---\n`,
+    controlPlane('|-').replace(
+      '{name: cp}',
+      '{name: cp, annotations: {postrenderer.helm.sh/postrender-filename: cp.yaml}}',
+    ),
+    pool({ spec: 'other: |\n  text\n' }),
+  ],
+  'helm-empty-value': [pool({ spec: 'a: {c: , e: 1}\n' }), pool({ spec: 'a: [{c}]\n' })],
+  'helm-folded-block': [pool({ spec: 'strategicPatches:\n  - >\n    machine:\n      type: worker\n' })],
+};
+
+for (const code of CODES)
+  describeWith(code === 'talosctl-invalid' ? ['talosctl'] : [], code, () => {
+    test('has cases that give it, and nothing else', () => {
+      expect(CASES[code]?.length).toBeGreaterThan(0);
+      for (const input of CASES[code]) {
+        const { findings, ok } = typeof input === 'function' ? input() : check(input);
+        const shown = String(input).slice(0, 900);
+        expect([shown, findings.map((finding) => finding.code)]).toEqual([shown, [code]]);
+        // The post-renderer reads fewer documents than check does, and has to find the same.
+        if (typeof input !== 'function') expect(attempt(input).findings).toEqual(findings);
+        expect(ok).toBe(CATALOGUE[code].severity !== 'error');
+      }
+    });
+  });
+
+test.each([
+  controlPlane('|-'),
+  `${controlPlane('|')}  replicas: 3\n`,
+  `${controlPlane('|')}# end\n`,
+  pool({ spec: 'data: |\n  debug: true\n' }),
+])('no newline is at risk in %j', (input) => expect(rendered(input).codes).toEqual([]));
+
+test('a large integer outside a template passes through', () => {
+  expect(rendered(`${pool()}  big: 9007199254740993\n`).text).toContain('big: 9007199254740993');
+});
+
+test('a finding names the object, the chart file, the line and the fix', () => {
+  const input = stream(
+    template({ name: 'edge-blue' }),
+    `# Source: pool/templates/pool.yaml\n${deployment({ name: 'edge', ref: 'edge-bleu', namespace: 'a' })}`,
+  );
+  expect(formatFindings(refused(input, { ignore: ['unreferenced-template'] }).findings)).toBe(
+    `error[dangling-reference]: MachineDeployment a/edge refers to a TalosConfigTemplate that is not rendered
+  pool/templates/pool.yaml (stream line 25), spec.template.spec.bootstrap.configRef.name: "edge-bleu"
+  fix: did you mean "edge-blue"? If another release owns it, pass --external edge-bleu. Helm 3 withholds hooks from a post-renderer, so it cannot come from a hook there.
+`,
+  );
+  expect(input.split('\n')[24]).toContain('edge-bleu');
+});
+
+test('all findings come at once', () => {
+  const input = stream(
+    CASES['duplicate-template'][0],
+    CASES['rbac-mismatch'][0],
+    deployment({ name: 'z' }),
+    template({ name: '' }),
+  );
+  expect(refused(input).codes).toEqual([
+    'duplicate-template',
+    'rbac-mismatch',
+    'dangling-reference',
+    'invalid-template',
+  ]);
+});
+
+test.each([
+  'token: "s3cret\\qs3cret"\n',
+  'token: |s3cret\n',
+  'token: *s3cret\n',
+  'token: "a" s3cret\n',
+  'token: !s3cret!x a\n',
+  'token: @s3cret\n',
+  'token: [a] s3cret\n',
+])('a syntax error does not quote the document: %j', (spec) => {
+  const { findings } = refused(pool({ spec }));
+  expect(findings).toMatchObject([{ code: 'invalid-yaml', line: 11 }]);
+  expect(JSON.stringify(findings)).not.toContain('s3cret');
+});
+
+describe('overrides', () => {
+  test('strict makes a warning fail', () => {
+    expect(refused(template(), { strict: true }).codes).toEqual(['unreferenced-template']);
+  });
+
+  test('ignore drops a code, by option or by annotation', () => {
+    expect(rendered(deployment(), { ignore: ['dangling-reference'] }).codes).toEqual([]);
+    const annotated = template({
+      metadata: 'annotations: {talos-hash/ignore: "helm-final-newline, unreferenced-template"}',
+    });
+    expect(rendered(annotated, { strict: true }).codes).toEqual([]);
+  });
+
+  test('an annotation cannot drop a finding that leaves no right output', () => {
+    const twin = template({ version: 'v1.10', metadata: 'annotations: {talos-hash/ignore: duplicate-template}' });
+    expect(refused(stream(pool(), twin)).codes).toEqual(['duplicate-template']);
+  });
+});

@@ -1,0 +1,254 @@
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { flux, helmRelease } from '../support/flux.js';
+import { chartOf } from '../support/helm.js';
+import { apply, configMap, job, JOB_POOL } from '../support/jobs.js';
+import { describeWith, isolatedEnv, PROGRAMS, ROOT, scratch, succeed, talosHash } from '../support/programs.js';
+import { deployment, HASH, objectsOf, stream, template } from '../support/streams.js';
+
+const POOL = stream(template(), deployment());
+const fromStream = (text, rendered = POOL, ...args) =>
+  flux(text, ['--rendered=out.yaml', ...args], { files: { 'out.yaml': rendered } });
+const secretOf = (data) =>
+  `${JSON.stringify({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 's' }, stringData: data })}\n`;
+const patch = (text) => template({ spec: `strategicPatches: [${JSON.stringify(text)}]\n` });
+
+describe('the file', () => {
+  const before = `# top\n${helmRelease()}  # after\n---\nkind: Other # kept\n`;
+
+  test('is printed by default, with every line of it kept', () => {
+    const { stdout, file } = fromStream(before);
+    expect(file).toBe(before);
+    expect(stdout.replace(/^ {2}postRenderers:\n( {4}.*\n)+/m, '')).toBe(before);
+    expect(stdout).toContain(`w-${HASH}`);
+  });
+
+  test.each([
+    ['no postRenderers', before],
+    ['an empty list', helmRelease({ postRenderers: [] })],
+    ['CRLF and a BOM', `\uFEFF${before.replaceAll('\n', '\r\n')}`],
+    ['no last newline', helmRelease().trimEnd()],
+    ['JSON', JSON.stringify(objectsOf(helmRelease())[0], null, 2)],
+  ])('with %s settles after one run, and follows the chart as it grows and shrinks', (_, text) => {
+    const first = fromStream(text, POOL, '--write');
+    expect(first).toMatchObject({ status: 0, stdout: '' });
+    expect(fromStream(first.file, POOL, '--write').file).toBe(first.file);
+    const grown = succeed(fromStream(first.file, stream(POOL, JOB_POOL)));
+    expect(objectsOf(grown)).toEqual(objectsOf(succeed(fromStream(text, stream(POOL, JOB_POOL)))));
+    expect(objectsOf(succeed(fromStream(grown)))).toEqual(objectsOf(first.file));
+  });
+
+  test('keeps a later post-renderer, and its place', () => {
+    const later = '    # mine\n    - kustomize: {images: []}\n';
+    const updated = succeed(fromStream(succeed(fromStream(helmRelease(), stream(POOL, JOB_POOL))) + later));
+    expect(updated).toBe(succeed(fromStream(helmRelease())) + later);
+  });
+
+  test('is replaced through a link, with its mode', () => {
+    const cwd = scratch({ 'real.yaml': before, 'out.yaml': POOL });
+    chmodSync(join(cwd, 'real.yaml'), 0o640);
+    symlinkSync('real.yaml', join(cwd, 'link.yaml'));
+    succeed(talosHash(['flux', 'link.yaml', '--rendered=out.yaml', '--write'], '', { cwd }));
+    expect(readFileSync(join(cwd, 'real.yaml'), 'utf8')).toContain(`w-${HASH}`);
+    expect([
+      lstatSync(join(cwd, 'link.yaml')).isSymbolicLink(),
+      statSync(join(cwd, 'real.yaml')).mode & 0o777,
+      readdirSync(cwd).length,
+    ]).toEqual([true, 0o640, 3]);
+  });
+
+  test('is left alone when the render is refused', () => {
+    expect(fromStream(before, deployment(), '--write')).toMatchObject({ status: 1, stdout: '', file: before });
+  });
+
+  test('with several HelmReleases needs --name', () => {
+    const two = stream(helmRelease({}, 'a'), helmRelease({}, 'b'));
+    expect(fromStream(two)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('HelmRelease default/a, HelmRelease default/b'),
+    });
+    expect(objectsOf(succeed(fromStream(two, POOL, '--name=b'))).map(({ spec }) => 'postRenderers' in spec)).toEqual([
+      false,
+      true,
+    ]);
+  });
+
+  test('gets no "$" for postBuild to substitute', () => {
+    expect(succeed(fromStream(helmRelease(), JOB_POOL))).not.toContain('$');
+  });
+});
+
+test('--check names the pools whose patches are out of date', () => {
+  const other = (version) => stream(POOL, template({ name: 'x', version }), deployment({ name: 'pool-x', ref: 'x' }));
+  const committed = succeed(fromStream(helmRelease(), other('v1.10')));
+  expect(fromStream(committed, other('v1.10'), '--check')).toMatchObject({ status: 0, stdout: '', stderr: '' });
+  expect(fromStream(committed, other('v1.9'), '--check')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('out of date for MachineDeployment pool-x, TalosConfigTemplate x\n'),
+  });
+});
+
+test('a hook is seen only by a strategy that hands it over', () => {
+  const hooked = stream(template({ metadata: 'annotations: {helm.sh/hook: pre-install}' }), deployment());
+  expect(
+    ['combined', 'separate', 'nohooks'].map(
+      (postRenderStrategy) => fromStream(helmRelease({ postRenderStrategy }), hooked).status,
+    ),
+  ).toEqual([0, 0, 1]);
+});
+
+describe('a literal credential', () => {
+  test.each([
+    patch('machine: {token: hunter22}'),
+    patch('machine: {ca: {key: hunter22}}'),
+    patch(`machine: {files: [{content: 'password = "hunter22"'}]}`),
+    patch('cluster: {inlineManifests: [{contents: "stringData: {token: hunter22 }"}]}'),
+    patch('cluster: {extraManifests: ["https://me:hunter22@example.com/m"]}'),
+    patch('machine: {install: {extraKernelArgs: ["siderolink.api=https://h?jointoken=hunter22"]}}'),
+    template({ spec: 'configPatches: [{op: add, path: /cluster/secret, value: hunter22}]\n' }),
+    job(apply(patch('machine: {token: $T}')), { env: { T: 'hunter22' } }),
+    job(apply(), { env: { API_TOKEN: 'hunter22' } }),
+  ])('is refused, unless the HelmRelease holds it: %#', (document) => {
+    const rendered = stream(document, deployment());
+    const { status, stdout, stderr } = fromStream(helmRelease(), rendered);
+    expect([status, stdout]).toEqual([1, '']);
+    expect(stderr).toContain('error[secret-in-patch]');
+    expect(stderr).not.toContain('hunter22');
+    expect(fromStream(helmRelease({ values: { any: 'hunter22' } }), rendered).status).toBe(0);
+  });
+
+  test('is not a reference to a Secret', () => {
+    const { status, stdout, stderr } = fromStream(helmRelease(), JOB_POOL);
+    expect([status, stdout]).toEqual([0, expect.stringContaining('secretKeyRef')]);
+    expect(stderr).not.toContain('secret-in-patch');
+  });
+
+  test('from a Secret is found in rendered output, even in base64', () => {
+    const release = stream(
+      helmRelease({ valuesFrom: [{ kind: 'Secret', name: 's' }] }),
+      secretOf({ 'values.yaml': 'a: correct-horse' }),
+    );
+    const encoded = Buffer.from('x=correct-horse;').toString('base64');
+    expect(fromStream(release, stream(patch(`machine: {nodeLabels: {a: ${encoded}}}`), deployment())).stderr).toContain(
+      'a value of Secret s',
+    );
+  });
+});
+
+describeWith(['helm3', 'helm4'], 'with --chart', () => {
+  const labelled = (expression) =>
+    chartOf({
+      'pool.yaml': stream(
+        template({ spec: `note: {{ ${expression} | quote }}\n` }),
+        deployment(),
+        'kind: Other\napiVersion: v1\nmetadata: {name: o}\nall: {{ toJson .Values }}\n',
+      ),
+    });
+  const noteWith = (expression, spec, ...manifests) => {
+    const { stdout } = flux(
+      helmRelease(spec),
+      ['--chart', labelled(expression), '--values-from=more.yaml', '--ignore=secret-in-patch'],
+      { files: { 'more.yaml': stream(...manifests) } },
+    );
+    return JSON.parse(/"note": ("(?:[^"\\]|\\.)*")/.exec(stdout)[1]);
+  };
+
+  test.each([
+    [{}, 'demo default'],
+    [{ targetNamespace: 't' }, 't-demo t'],
+    [{ targetNamespace: 't', releaseName: 'r' }, 'r t'],
+    [{ targetNamespace: 'a'.repeat(50) }, expect.stringMatching(/^a{40}-[0-9a-f]{12} a{50}$/)],
+  ])('the release of %j is named as the controller names it', (spec, expected) => {
+    expect(noteWith('printf "%s %s" .Release.Name .Release.Namespace', spec)).toEqual(expected);
+  });
+
+  test('values are composed as the controller composes them', () => {
+    const from = (valuesKey, more) => ({ kind: 'ConfigMap', name: 'cm', valuesKey, ...more });
+    const valuesFrom = [
+      { kind: 'ConfigMap', name: 'cm' },
+      { kind: 'Secret', name: 's', valuesKey: 'more' },
+      { kind: 'Secret', name: 'absent', optional: true },
+      from('absent', { optional: true }),
+      from('quoted', { targetPath: 'inline.nested' }),
+      from('number', { targetPath: 'set.list[1].a\\.b' }),
+
+      from('raw', { targetPath: 'raw', literal: true }),
+      from('number', { targetPath: 'top' }),
+    ];
+    const data = { 'values.yaml': 'm: {a: 1, b: 1, c: 1}', number: '7', quoted: '"7"', raw: 'a,b' };
+    const values = { m: { c: 3 }, inline: { nested: 'x' }, top: 'inline' };
+    expect(
+      JSON.parse(noteWith('toJson .Values', { valuesFrom, values }, configMap(data), secretOf({ more: 'm: {b: 2}' }))),
+    ).toEqual({
+      m: { a: 1, b: 2, c: 3 },
+      set: { list: [null, { 'a.b': 7 }] },
+      inline: { nested: '7' },
+      raw: 'a,b',
+      top: 'inline',
+    });
+  });
+
+  const withSecret = stream(
+    helmRelease({ valuesFrom: [{ kind: 'Secret', name: 's' }] }),
+    secretOf({ 'values.yaml': '{pin: abc, mode: fast}' }),
+  );
+
+  test.each([
+    '.Values.pin',
+    '.Values.pin | b64enc',
+    '.Values.pin | sha256sum',
+    'cat (.Values.pin | upper) (index (dict "fast" "x") .Values.mode | required "bad mode")',
+  ])('a patch that depends on a Secret through %s is refused', (expression) => {
+    expect(flux(withSecret, ['--chart', labelled(expression)])).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringContaining('depend on Secret s'),
+    });
+  });
+
+  test('a Secret that no patch depends on is fine', () => {
+    expect(flux(withSecret, ['--chart', labelled('"fixed"')])).toMatchObject({ status: 0, stderr: '' });
+  });
+
+  test('a Secret that the chart takes no other value for is not passed as tested', () => {
+    const chart = labelled('index (dict "fast" "x") .Values.mode | required "bad mode"');
+    expect(flux(withSecret, ['--chart', chart])).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringContaining('could not be tested, since Helm fails with another value for mode'),
+    });
+  });
+
+  test('a Helm that is killed during the test for a Secret fails the run', () => {
+    const script = `#!/bin/sh
+case "$1" in template) values=$(cat); case "$values" in *abc*) ;; *) kill -9 $$ ;; esac ;; esac
+echo "$values" | ${PROGRAMS.helm4} "$@"`;
+    const HELM_BIN = join(scratch({ helm: script }), 'helm');
+    chmodSync(HELM_BIN, 0o755);
+    const result = talosHash(['flux', '-', '--chart', labelled('"fixed"')], withSecret, {
+      env: { ...isolatedEnv(), HELM_BIN },
+    });
+    expect(result).toEqual({ status: 2, stdout: '', stderr: 'talos-hash: helm was stopped by SIGKILL\n' });
+  });
+
+  test('a random value is refused, since its guard could never hold', () => {
+    expect(flux(helmRelease(), ['--chart', labelled('randAlpha 9')]).stderr).toContain('error[unstable-spec]');
+  });
+
+  test.each([
+    [helmRelease({ valuesFrom: [{ kind: 'Secret', name: 's' }] }), 'give its manifest with --values-from'],
+    [withSecret.replace('"stringData"', '"sops":{},"stringData"'), 'is encrypted'],
+    [helmRelease({ chart: { spec: { valuesFiles: ['a.yaml'] } } }), '-- --values FILE'],
+    ['kind: Other\n', 'holds no HelmRelease'],
+  ])('what it cannot render is exit 2: %#', (text, message) => {
+    expect(flux(text, ['--chart', labelled('1')])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(message),
+    });
+  });
+
+  test.each(['helm3', 'helm4'])('the example is current, also as %s sees it', (helm) => {
+    const example = readFileSync(join(ROOT, 'examples/flux/helmrelease.yaml'), 'utf8');
+    expect(flux(example, ['--chart', join(ROOT, 'examples/pools'), '--check'], { helm }).status).toBe(0);
+  });
+});

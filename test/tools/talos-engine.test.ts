@@ -1,0 +1,352 @@
+import { getIn, walk } from '../../src/base/json.js';
+import { hasPlaceholder, placeholder } from '../../src/base/placeholder.js';
+import { generatedConfig } from '../../src/talos/base.js';
+import { ConfigFailure } from '../../src/talos/config.js';
+import { applyJsonPatch } from '../../src/talos/json-patch.js';
+import { KINDS } from '../../src/talos/kinds.js';
+import { LEGACY_SHAPE } from '../../src/talos/legacy-shape.js';
+import { checkLoadable, loadConfig } from '../../src/talos/load.js';
+import { applyStrategicPatch } from '../../src/talos/strategic.js';
+import { patchChains } from '../support/patch-chains.js';
+import { describeWith, succeed } from '../support/programs.js';
+import { LONG, SEED } from '../support/runs.js';
+import { documentsOf, NO_CHANGE, talosctlGenerate, talosctlPatch } from '../support/talosctl.js';
+
+const LIBRARY = 12;
+const X = placeholder('X');
+
+/** Any attempt of the engine to change its input then throws. */
+function frozen(config) {
+  walk(config, (value) => Object.freeze(value));
+  return config;
+}
+
+function failureOf(attempt) {
+  try {
+    attempt();
+    return undefined;
+  } catch (error) {
+    if (error instanceof ConfigFailure) return error;
+    throw error;
+  }
+}
+
+function patched(config, patches, library = LIBRARY) {
+  const result = patches.reduce((current, text) => applyStrategicPatch(frozen(current), text, library), config);
+  checkLoadable(frozen(result), library);
+  return result;
+}
+
+/** The config after the patches, and again after Talos has read it and written it back; or the refusal. */
+function ours(base, patches) {
+  let configs;
+  const failure = failureOf(() => {
+    const result = patched(loadConfig(base, LIBRARY), patches);
+    configs = [result, patched(result, [NO_CHANGE])];
+  });
+  return { configs, refusal: failure && `${failure.reason}: ${failure.message}` };
+}
+
+function theirs(base, patches) {
+  const first = talosctlPatch(base, patches);
+  const second = first.status === 0 ? talosctlPatch(first.stdout, [NO_CHANGE]) : first;
+  if (second.status !== 0) return { refusal: second.stderr };
+  return { configs: [documentsOf(first.stdout), documentsOf(second.stdout)] };
+}
+
+/** Returns both outcomes, once they are seen to agree. */
+function agreed(base, patches) {
+  const [our, their] = [ours(base, patches), theirs(base, patches)];
+  if (!our.configs !== !their.configs)
+    throw new Error(`only one refuses: ${our.refusal ?? `talosctl: ${their.refusal}`}`);
+  expect(our.configs).toEqual(their.configs);
+  return { our, their };
+}
+
+const doc = (kind, rest = '') => `{apiVersion: v1alpha1, kind: ${kind}, ${rest}}\n`;
+const machine = (fields) => `machine: {${fields}}\n`;
+const interfaces = (items) => machine(`network: {interfaces: [${items}]}`);
+const extraConfig = (fields) => machine(`kubelet: {extraConfig: {${fields}}}`);
+const DELETE = '$patch: delete';
+
+describeWith(['talosctl'], 'against talosctl', () => {
+  const contracts = LONG ? [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] : [8, 9, 10, 11, 12];
+
+  test.each(contracts.flatMap((contract) => ['worker', 'controlplane'].map((type) => [type, contract])))(
+    'the generated %s config of 1.%i has the same paths and values',
+    (type, contract) => {
+      const real = documentsOf(talosctlGenerate(type, contract));
+      const base = generatedConfig(type, contract);
+      walk(base, (value, path) => {
+        if (typeof value !== 'string' || !hasPlaceholder(value)) return;
+        expect([path, getIn(real, ...path)]).toEqual([path, expect.stringMatching(/./)]);
+        getIn(real, ...path.slice(0, -1))[path.at(-1)] = value;
+      });
+      expect(base).toEqual(real);
+    },
+  );
+
+  describe('JSON patches', () => {
+    const BASE =
+      'version: v1alpha1\nmachine: {type: worker, token: "", certSANs: [a, b], env: {k: v}}\ncluster: null\n';
+    const LIST = '/machine/certSANs';
+
+    test.each([
+      ['replace', '/machine/env/new', 'x', { env: { k: 'v', new: 'x' } }],
+      ['add', '/machine/env/k', 'x', { env: { k: 'x' } }],
+      ['add', '/machine/env/a~1b~0', 'x', { env: { 'a/b~': 'x' } }],
+      ['add', '/machine/env/__proto__', 'x', { env: { k: 'v' } }],
+      ['add', `${LIST}/2`, 'x', { certSANs: ['a', 'b', 'x'] }],
+      ['add', `${LIST}/-`, 'x', { certSANs: ['a', 'b', 'x'] }],
+      ['add', `${LIST}/-1`, 'x', { certSANs: ['a', 'b', 'x'] }],
+      ['add', `${LIST}/-3`, 'x', { certSANs: ['x', 'a', 'b'] }],
+      ['replace', `${LIST}/-1`, 'x', { certSANs: ['a', 'x'] }],
+      ['remove', `${LIST}/-1`, undefined, { certSANs: ['a'] }],
+      ['replace', `${LIST}/01`, 'x', { certSANs: ['a', 'x'] }],
+      ['replace', `${LIST}/+1`, 'x', { certSANs: ['a', 'x'] }],
+      ['add', '/machine/env', null, { env: null }],
+      ['replace', '/machine/env', undefined, { env: null }],
+      ['test', '/machine/env/none', null, { env: { k: 'v' } }],
+      ['test', '/machine/env', { k: 'v' }, { env: { k: 'v' } }],
+      ['add', 'dropped/machine/token', 'x', { token: 'x' }],
+      ['replace', '', { machine: { token: 'x' } }, { token: 'x' }],
+      ['copy', '/machine/env', undefined, { env: null }, '/machine/none'],
+      ['move', `${LIST}/-`, undefined, { certSANs: ['b', 'a'] }, `${LIST}/0`],
+    ])('%s at "%s" applies', (...[op, path, value, expected, from]) => {
+      const { our } = agreed(BASE, [JSON.stringify([{ op, path, value, from }])]);
+      expect(our.configs[0][0].machine).toMatchObject(expected);
+    });
+
+    test.each([
+      ['certSANs', '[]', true],
+      ['env', '{}', true],
+      ['env', 'null', true],
+      ['token', '""', false],
+      ['certSANs', '[a]', false],
+    ])('in YAML, a test for null on %s: %s passes: %s', (key, value, passes) => {
+      const path = `/machine/${key}`;
+      const { our } = agreed(BASE, [
+        `- {op: add, path: ${path}, value: ${value}}\n- {op: test, path: ${path}, value: null}\n`,
+      ]);
+      expect(our.configs !== undefined).toBe(passes);
+    });
+
+    test.each([
+      ['add', '/machine/time/servers/0', '/machine/time'],
+      ['replace', '/machine/time/servers', '/machine/time'],
+      ['test', '/machine/time/servers', '/machine/time'],
+      ['add', '/cluster/id', '/cluster'],
+      ['add', '/machine/type/k', '/machine/type'],
+      ['add', '/machine/__proto__/k', '/machine/__proto__'],
+      ['remove', '/machine/env/constructor', '/machine/env/constructor'],
+      ...['3', '-4'].map((index) => ['add', `${LIST}/${index}`, `${LIST}/${index}`]),
+      ...['2', '-', '', 'length'].map((index) => ['replace', `${LIST}/${index}`, `${LIST}/${index}`]),
+      ...['2', '-'].map((index) => ['remove', `${LIST}/${index}`, `${LIST}/${index}`]),
+      ['test', '/machine/env/k', undefined],
+      ['add', '', undefined],
+    ])('%s at "%s" does not apply', (op, path, missing) => {
+      const operations = [{ op, path, value: 'x' }];
+      expect(agreed(BASE, [JSON.stringify(operations)]).their.refusal).toContain('rfc6902');
+      const failure = failureOf(() => applyJsonPatch(loadConfig(BASE, LIBRARY), operations));
+      expect([failure.reason, failure.missing]).toEqual(['does-not-apply', missing]);
+    });
+  });
+
+  describe('strategic patches, on a control plane of 1.12', () => {
+    const real = (patches) => agreed(talosctlGenerate('controlplane', 12), patches);
+    const E0 = doc('LinkConfig', 'name: e0');
+    const NO_HOSTNAME = doc('HostnameConfig', DELETE);
+    const rule = (port, subnet) =>
+      doc(
+        'NetworkRuleConfig',
+        `name: r, portSelector: {ports: [${port}], protocol: tcp}, ingress: [{subnet: ${subnet}}]`,
+      );
+    const file = (content) =>
+      doc('ExtensionServiceConfig', `name: s, configFiles: [{mountPath: /a, content: ${content}}]`);
+
+    // prettier-ignore
+    test.each([
+      ['documents merge by name', [doc('LinkConfig', 'name: e0, mtu: 1'), doc('LinkConfig', 'name: e1'), E0], '2.mtu', 1],
+      ['null changes nothing', [machine('install: null')], '0.machine.install.wipe', false],
+      ['zeros do not overwrite', [machine('env: {a: b}'), machine('env: {a: "", c: ""}')], '0.machine.env', { a: 'b', c: '' }],
+      ['false overwrites', [machine('features: {kubePrism: {enabled: false, port: 0}}')], '0.machine.features.kubePrism', { enabled: false, port: 7445 }],
+      ['an optional field takes zero', [1, 0].map((mtu) => machine(`network: {kubespan: {mtu: ${mtu}}}`)), '0.machine.network.kubespan.mtu', 0],
+      ['lists append', ['[a]', '[]', '[a]'].map((list) => machine(`certSANs: ${list}`)), '0.machine.certSANs', ['a', 'a']],
+      ['free lists append', [extraConfig('l: [1]'), extraConfig('l: [1]')], '0.machine.kubelet.extraConfig.l', [1, 1]],
+      ['subnets are replaced', ['cluster: {network: {podSubnets: []}}'], '0.cluster.network.podSubnets', []],
+      ['the audit policy is replaced', ['cluster: {apiServer: {auditPolicy: {a: b}}}'], '0.cluster.apiServer.auditPolicy', { a: 'b' }],
+      ['a certificate takes its key along', [machine('ca: {crt: AAAA}')], '0.machine.ca', { crt: 'AAAA', key: '' }],
+      ['ports are replaced', [rule(1, '10.0.0.0/8'), rule(2, '11.0.0.0/8')], '2.portSelector.ports', [2]],
+      ['interfaces and VLANs merge', ['mtu: 1', 'dhcp: true'].map((field) => interfaces(`{interface: e, vlans: [{vlanId: 5, ${field}}]}`)), '0.machine.network.interfaces.0.vlans', [{ vlanId: 5, mtu: 1, dhcp: true, routes: [] }]],
+      ['equal selectors merge', [1, 2].map((mtu) => interfaces(`{deviceSelector: {driver: d}, mtu: ${mtu}}`)), '0.machine.network.interfaces.length', 1],
+      ['physical selectors append', [1, 2].map((mtu) => interfaces(`{deviceSelector: {physical: true}, mtu: ${mtu}}`)), '0.machine.network.interfaces.length', 2],
+      ['admission plugins merge', ['cluster: {apiServer: {admissionControl: [{name: PodSecurity, configuration: {a: b}}]}}'], '0.cluster.apiServer.admissionControl.length', 1],
+      ['config files merge', [file('a'), file('b')], '2.configFiles', [{ mountPath: '/a', content: 'b' }]],
+      ['the field types a bare word', [machine('env: {gpu: on, v: 1.10, n: 010, t: True}')], '0.machine.env', { gpu: 'on', v: '1.10', n: '010', t: 'True' }],
+      ['off is a word', [doc('HostnameConfig', 'auto: off')], '1.auto', 'off'],
+      ['yes is a flag in a flag', [machine('install: {wipe: yes}')], '0.machine.install.wipe', true],
+      ['anchors and merge keys work', [machine('env: &e {a: b, c: d}, sysctls: {a: z, <<: *e}')], '0.machine.sysctls', { a: 'z', c: 'd' }],
+      ['an alias hides unknown keys', [machine('env: &e {typo: b}, time: *e')], '0.machine.time', {}],
+      ['an empty list is not written', [machine('network: {searchDomains: []}')], '0.machine.network', {}],
+      ['a set field is deleted', [machine(`install: {${DELETE}}`)], '0.machine.install', undefined],
+      ['an unset field is deleted', [machine(`time: {${DELETE}}`)], '0.machine.time', undefined],
+      ['an item is found by its first key', [interfaces('{interface: e}'), interfaces(`{interface: e, mtu: 9, ${DELETE}}`)], '0.machine.network', {}],
+      ['a document is deleted', [NO_HOSTNAME], 'length', 1],
+      ['a document is deleted and added', [`${NO_HOSTNAME}---\n${doc('HostnameConfig', 'hostname: h')}`], '1.auto', undefined],
+      ['operations apply to one document', [NO_HOSTNAME, '- {op: add, path: /machine/env, value: {gpu: on}}'], '0.machine.env.gpu', 'on'],
+      ['an empty patch suits one document', [NO_HOSTNAME, '# nothing\n'], 'length', 1],
+      ['an empty first document hides a fault', [NO_HOSTNAME, `---\n---\n${machine('typo: 1')}`], 'length', 1],
+    ])('%s', (_, patches, path, expected) => {
+      expect(getIn(real(patches).our.configs[0], ...path.split('.'))).toEqual(expected);
+    });
+
+    test.each([
+      ['merge type mismatch', 'does-not-apply', extraConfig('a: 1'), extraConfig('a: b')],
+      ['unknown keys', 'invalid', machine('typo: 1')],
+      ['unknown keys', 'invalid', machine('network: {$patch: replace}')],
+      ['unknown keys', 'invalid', NO_HOSTNAME, '[{"op": "add", "path": "/machine/typo", "value": 1}]'],
+      ['cannot', 'invalid', interfaces('{interface: e, mtu: "1"}')],
+      ['cannot', 'invalid', machine('kubelet: {extraArgs: {a: [b]}}')],
+      ['already defined', 'invalid', machine('token: a, token: b')],
+      ['does not belong', 'invalid', doc('HostnameConfig', 'auto: false')],
+      ['not registered', 'invalid', doc('KubeSpanConfig')],
+      ['config not found', 'invalid', 'kind: LinkConfig\nname: e0\n'],
+      ['config not found', 'invalid', '{}'],
+      ['duplicate document', 'invalid', `${E0}---\n${E0}`],
+      ['duplicate document', 'invalid', `${machine('token: a')}---\n${machine('type: worker')}`],
+      ['conflicting documents', 'conflict', E0, doc('BondConfig', 'name: e0')],
+      ['multi-document', 'multi-document', ''],
+      ['multi-document', 'multi-document', '# nothing\n---\n'],
+      ['multi-document', 'multi-document', '- {op: add, path: /debug, value: true}'],
+      ['lookup failed', 'does-not-apply', machine(`time: {servers: {${DELETE}}}`)],
+      ['lookup failed', 'does-not-apply', machine(`typo: {${DELETE}}`)],
+      ['lookup failed', 'does-not-apply', machine(`nodeLabels: {a: {${DELETE}}}`)],
+      [
+        'lookup failed',
+        'does-not-apply',
+        interfaces('{interface: e, mtu: 9}'),
+        interfaces(`{mtu: 9, interface: e, ${DELETE}}`),
+      ],
+      ['inner key', 'invalid', interfaces(`{interface: e, mtu: {${DELETE}}}`)],
+      ['duplicate document', 'does-not-apply', doc('ResolverConfig', DELETE)],
+      ['Protocol(0)', 'invalid', doc('NetworkRuleConfig', 'name: r')],
+      ['time.Duration', 'invalid', machine('time: {bootTimeout: soon}')],
+      ['test failed', 'does-not-apply', NO_HOSTNAME, '- {op: test, path: /machine/env, value: null}'],
+      ['panic', 'does-not-apply', `${E0}---\n${doc('LinkConfig', `name: e0, ${DELETE}`)}`],
+      ['panic', 'does-not-apply', doc('LinkConfig', `name: e0, ${DELETE}`)],
+    ])('refusal %#, "%s", is %s', (said, reason, ...patches) => {
+      const { our, their } = real(patches);
+      expect(their.refusal).toContain(said);
+      expect(our.refusal).toMatch(new RegExp(`^${reason}: `));
+    });
+  });
+
+  test('every key that we list for 1.12 is one that Talos knows', () => {
+    const everyKey = (shape) => {
+      if (shape.type === 'list') return shape.item.type === 'record' ? [everyKey(shape.item)] : null;
+      if (shape.type === 'map') return shape.item.type === 'record' ? { a: everyKey(shape.item) } : null;
+      if (shape.type !== 'record') return null;
+      // The key left out here arrived in a later patch release of 1.12.
+      const known = [...shape.fields].filter(
+        ([key, { since }]) => since <= LIBRARY && key !== 'strictCgroupClassOrdering',
+      );
+      return Object.fromEntries(known.map(([key, field]) => [key, everyKey(field.shape)]));
+    };
+    const typed = [...KINDS].filter(([, { since }]) => since <= LIBRARY);
+    const documents = typed.map(([kind, { shape }]) => {
+      const keys = everyKey(shape);
+      return { ...keys, apiVersion: 'v1alpha1', kind, ...('name' in keys && { name: kind }) };
+    });
+    const text = [everyKey(LEGACY_SHAPE), ...documents].map((document) => JSON.stringify(document)).join('\n---\n');
+    const [legacy, ...others] = documentsOf(succeed(talosctlPatch(text, [NO_CHANGE])));
+    expect(loadConfig(text, LIBRARY)[0]).toEqual(legacy);
+    expect(others).toHaveLength(typed.length);
+  });
+
+  const count = LONG ? 1000 : 40;
+
+  test(`${count} random chains get the same verdict and the same config`, () => {
+    const tally = { applied: 0, refused: 0 };
+    const disagreements = [];
+    for (const { type, contract, patches } of patchChains(SEED, count)) {
+      try {
+        const { our } = agreed(talosctlGenerate(type, contract), patches);
+        tally[our.configs ? 'applied' : 'refused']++;
+        // The base with placeholders may miss a fault, but must not invent one.
+        const reason = failureOf(() => patched(generatedConfig(type, contract), patches))?.reason;
+        if (our.configs) expect([undefined, 'unknowable']).toContain(reason);
+      } catch (error) {
+        disagreements.push(`${type} 1.${contract}\n${patches.join('\n=====\n')}\n${error.message}`);
+      }
+    }
+    if (LONG) process.stderr.write(`${JSON.stringify({ ...tally, disagreements: disagreements.length })}\n`);
+    expect(disagreements.join('\n\n')).toBe('');
+    expect(Math.min(tally.applied, tally.refused)).toBeGreaterThan(count / 5);
+  }, 900_000);
+});
+
+describe('beyond what talosctl 1.12 can show', () => {
+  const worker = generatedConfig('worker', 11);
+  const reasonOf = (patches, library = LIBRARY) => failureOf(() => patched(worker, patches, library))?.reason;
+  const operation = (op, path) => `- {op: ${op}, path: ${path}, value: a}`;
+
+  test.each([
+    [undefined, interfaces(`{interface: ${X}, mtu: ${X}, dhcp: ${X}, addresses: ${X}}`)],
+    [undefined, machine(`${X}: a, install: ${X}`), machine('install: {disk: a}')],
+    [undefined, extraConfig('a: 1'), extraConfig(`a: ${X}`), extraConfig('a: [b]')],
+    [undefined, doc(X, 'a: b')],
+    ['invalid', machine(`typo: ${X}`)],
+    ['unknowable', `machine:\n  token: a\n${X}\n  type: worker\n`],
+    ['unknowable', X],
+    ['unknowable', machine(`time: ${X}`), operation('add', '/machine/time/servers/0')],
+    ['unknowable', machine(`env: {${X}: a}`), operation('remove', '/machine/env/a')],
+    ['unknowable', machine(`env: {${X}: a}`), machine(`env: {a: {${DELETE}}}`)],
+    ['unknowable', operation('test', '/cluster/clusterName')],
+    ['unknowable', operation('replace', '/cluster/network/podSubnets/1')],
+    ['unknowable', doc('LinkConfig', `name: ${X}`), doc('LinkConfig', `name: e0, ${DELETE}`)],
+  ])('placeholders, case %#: the failure is %s', (reason, ...patches) => {
+    expect(reasonOf(patches)).toBe(reason);
+  });
+
+  test.each([
+    [12, doc('LinkConfig', 'name: e0')],
+    [12, machine('install: {grubUseUKICmdline: false}')],
+    [8, machine(`install: {${DELETE}}`)],
+    [13, machine('kubelet: {extraArgs: {a: [b]}}')],
+    [14, machine('future: 1')],
+    [14, doc('FutureConfig', 'a: b')],
+    [14, doc('LinkConfig', `name: e0, ${DELETE}`)],
+    [14, `${machine('token: a')}---\n${machine('token: b')}`],
+  ])('library 1.%i is the first to take %j', (library, patch) => {
+    expect(reasonOf([patch], library - 1)).toMatch(/invalid|does-not-apply/);
+    expect(reasonOf([patch], library)).toBeUndefined();
+  });
+
+  test('1.13 replaces an argument whole', () => {
+    const patches = ['[a]', '[b]'].map((value) => machine(`kubelet: {extraArgs: {k: ${value}}}`));
+    expect(patched(worker, patches, 13)[0].machine.kubelet.extraArgs).toEqual({ k: ['b'] });
+  });
+
+  test('data is read leniently before 1.5, and may never be empty', () => {
+    const text = `${machine('typo: 1')}---\n${doc('Other')}`;
+    expect(loadConfig(text, 4)).toEqual(loadConfig(machine(''), 12));
+    expect(failureOf(() => loadConfig(text, 5)).reason).toBe('invalid');
+    expect(failureOf(() => loadConfig('# nothing', 12)).reason).toBe('invalid');
+  });
+
+  test('init is a control plane of another type', () => {
+    const [init] = generatedConfig('init', 11);
+    expect([init]).toEqual(patched(generatedConfig('controlplane', 11), [machine('type: init')]));
+  });
+
+  test('a message names the key and never the value', () => {
+    const { message } = failureOf(() => patched(worker, [machine('install: {typo: hunter2}')]));
+    expect(message).toBe('machine.install.typo in the v1alpha1 document is an unknown key');
+  });
+
+  test('a result shares what the patch leaves alone', () => {
+    expect(patched(worker, [machine('token: a'), operation('add', '/machine/type')])[0].cluster).toBe(
+      worker[0].cluster,
+    );
+  });
+});
