@@ -1,0 +1,58 @@
+import type { CatalogueEntry } from '../entry.js';
+
+export const NAME_CODES = {
+  'dangling-reference': {
+    severity: 'error',
+    meaning: 'An object refers to a template of a kind being renamed, and the stream holds no such template.',
+    remedy:
+      'Correct the name, group or namespace. If another release owns the template, pass `--external NAME`. Helm 3 withholds hooks from a post-renderer, so neither the template nor a Job that creates it can be a hook there.',
+  },
+  'rbac-mismatch': {
+    severity: 'error',
+    meaning: 'A Role or ClusterRole rule about templates alone names one that the stream does not hold.',
+    remedy:
+      'Correct or remove the `resourceNames` entry. If another release owns the template, pass `--external NAME`.',
+  },
+  'ambiguous-reference': {
+    severity: 'error',
+    binding: true,
+    meaning: 'A reference fits several templates that get different names.',
+    remedy: 'Pass `--namespace`, or write the namespace and API group on the reference and the templates.',
+  },
+  'duplicate-template': {
+    severity: 'error',
+    binding: true,
+    meaning: 'Two templates have one name and different specs.',
+    remedy: 'Give each its own name, or remove one.',
+  },
+  'name-collision': {
+    severity: 'error',
+    binding: true,
+    meaning: 'Two templates with different names would end up with the same one.',
+    remedy: 'Rename one of them in the chart. Very long names are cut, so make them differ early.',
+  },
+  'invalid-template': {
+    severity: 'error',
+    meaning:
+      'A template has no name or no spec, or its spec cannot be hashed exactly: it holds an integer beyond 2^53, an infinite number, or a reference that leads back to itself.',
+    remedy: 'Mend the template, or annotate it `talos-hash/skip: "true"` to leave it alone.',
+  },
+  'unreferenced-template': {
+    severity: 'warning',
+    meaning: 'Nothing in the stream uses a template, so a consumer elsewhere would be left with the old name.',
+    remedy:
+      'Render the consumer in the same release, or annotate the template `talos-hash/skip: "true"` to keep its name.',
+  },
+  'unstable-spec': {
+    severity: 'error',
+    meaning:
+      'Two renders of the same chart and values give a template different names. A random or time-dependent value would replace the pool on every upgrade. Found by `check --chart`.',
+    remedy:
+      'Take the value from values, or from a Secret at run time. If `lookup` keeps it stable in a real cluster, pass `--ignore unstable-spec`.',
+  },
+  'stale-digest': {
+    severity: 'error',
+    meaning: 'A template was named by talos-hash, and something edited its spec afterwards. Found with `--as-is`.',
+    remedy: 'Run talos-hash last, after anything else that edits the spec.',
+  },
+} satisfies Record<string, CatalogueEntry>;

@@ -1,0 +1,45 @@
+import type { CatalogueEntry } from '../entry.js';
+
+export const POOL_CODES = {
+  'immutable-change': {
+    severity: 'error',
+    meaning:
+      "A template's spec changes while its name does not, so the change is rejected or never arrives. Found by `diff` and `plan`, with `--as-is` or for a skipped or pinned template.",
+    remedy: 'Hash the whole spec into the name, not a chosen list of values, or let talos-hash name the template.',
+  },
+  'drifted-template': {
+    severity: 'error',
+    meaning:
+      "A live template's spec does not fit its hashed name. Helm 3 would leave it as it is, and machines would get a config that no chart rendered. Found by `plan`; a warning for one that is on its way out.",
+    remedy: 'Delete the live template, so that the upgrade or the Job creates it again.',
+  },
+  'outside-consumer': {
+    severity: 'warning',
+    meaning:
+      'A live object that is not in the render uses a template that the render renames, and would stay on the old one. Found by `plan`.',
+    remedy: 'Move the object into the chart, or update it after the upgrade.',
+  },
+  'outgoing-deleted': {
+    severity: 'warning',
+    meaning:
+      'The upgrade would delete a template that the outgoing MachineSet still names, so a machine lost during the roll could not be replaced. Found by `plan`.',
+    remedy: 'Run `talos-hash adopt`, or annotate the live template `helm.sh/resource-policy: keep`.',
+  },
+  'roll-deadlock': {
+    severity: 'warning',
+    meaning:
+      'A roll removes no old machine until a new one is available, and there may be no room for a new one. Found by `plan`.',
+    remedy: 'Set the `maxUnavailable` that the finding gives. If there is room, say so with `--capacity POOL=N`.',
+  },
+  'roll-overprovision': {
+    severity: 'warning',
+    meaning: 'A roll asks for more machines at once than there may be room for, and the rest queue. Found by `plan`.',
+    remedy: 'Lower `maxSurge`. If there is room, say so with `--capacity POOL=N`.',
+  },
+  'startup-timeout': {
+    severity: 'warning',
+    meaning:
+      "A MachineHealthCheck counts its startup timeout from a Machine's creation, so it would remediate one that is only waiting for room. Found by `plan`.",
+    remedy: 'Set `maxSurge: 0` on the pool, or raise the timeout above the length of a roll.',
+  },
+} satisfies Record<string, CatalogueEntry>;

@@ -1,0 +1,84 @@
+import type { CatalogueEntry } from '../entry.js';
+
+export const TALOS_CODES = {
+  'patch-fails': {
+    severity: 'error',
+    meaning:
+      'A patch does not apply, mostly because its path does not exist at that point. The Machine would get no bootstrap data, or its Server no config.',
+    remedy:
+      'Correct the path. If a later patch of the same list creates it, give that one a lower `order`. Otherwise use a strategic patch, which creates its own parents.',
+  },
+  'json-patch-multidoc': {
+    severity: 'error',
+    meaning:
+      'A JSON patch meets a config of several documents, which Talos refuses. Every generated config has several from Talos 1.12. An empty strategic patch, as a false Helm `if` leaves behind, counts as a JSON one.',
+    remedy:
+      'Use `strategicPatches`, and leave no empty entry. For a provider that is older than `talosVersion`, pass `--provider-version`.',
+  },
+  'schema-conflict': {
+    severity: 'error',
+    meaning:
+      'A machine config sets one thing twice: in a legacy field and in its typed document, or in two typed documents. The node would refuse it.',
+    remedy: 'Keep one. `talos-hash migrate` translates legacy `machine.network`.',
+  },
+  'invalid-machine-config': {
+    severity: 'error',
+    meaning:
+      'Talos cannot load a config or a patch, or the node would refuse the result: bad YAML, an unknown key or kind, `generateType: none` with no data, an interface with no name, and the like.',
+    remedy:
+      'Correct what the message names. If your Talos is newer than we know and takes it, pass `--ignore invalid-machine-config`.',
+  },
+  'talosctl-invalid': {
+    severity: 'error',
+    meaning: '`talosctl validate` refuses a machine config. Found by `check --talosctl`.',
+    remedy:
+      'Read the config with `talos-hash preview`. Use a talosctl of the same minor version, and the right `--talos-mode`.',
+  },
+  'invalid-config-patch': {
+    severity: 'error',
+    binding: true,
+    meaning: 'A TalosConfigPatch, another `talos-hash/v1` document, or the `order` of a patch is not well formed.',
+    remedy: 'Correct the field named.',
+  },
+  'split-link': {
+    severity: 'warning',
+    meaning:
+      'One link is described in both `machine.network.interfaces` and a typed document. The node combines the two, so an edit to one can silently have no effect.',
+    remedy: 'Describe it in one place. `talos-hash migrate` translates the legacy form.',
+  },
+  'patch-overwritten': {
+    severity: 'warning',
+    meaning: 'A JSON patch replaces a whole branch, and with it something that an earlier patch put there.',
+    remedy: 'Write the later patch as a strategic one, which merges, or aim it at a deeper path.',
+  },
+  'default-dhcp-lost': {
+    severity: 'warning',
+    meaning:
+      'One typed link document turns off default DHCP on every NIC, and this config has neither DHCP nor a default route of its own. The node may get no address.',
+    remedy:
+      'Add a LinkConfig and a DHCPv4Config for the primary NIC. Ignore it if the platform or a kernel argument supplies the address.',
+  },
+  'worker-node-taints': {
+    severity: 'warning',
+    meaning:
+      "A worker's config sets `machine.nodeTaints`. Its kubelet may not change its Node's taints, so the update is refused, and the labels with it.",
+    remedy: "Use `machine.kubelet.extraConfig.registerWithTaints`, or the MachineDeployment's taints.",
+  },
+  'restricted-node-label': {
+    severity: 'warning',
+    meaning:
+      "A worker's config sets a `node-role.kubernetes.io` or `node-restriction.kubernetes.io` label. Its kubelet may not, so the update is refused, and the other labels with it.",
+    remedy: "Put the label in the MachineDeployment's `spec.template.metadata.labels`.",
+  },
+  'unused-config-patch': {
+    severity: 'warning',
+    meaning: 'A TalosConfigPatch selects nothing.',
+    remedy: 'Check its selector, kinds and namespace against the labels of the objects.',
+  },
+  'newer-talos-version': {
+    severity: 'note',
+    meaning:
+      'A config is for a Talos version newer than we know. It is judged by the newest rules that we have, and all that they find but `json-patch-multidoc` is a warning.',
+    remedy: 'Run `check --talosctl` with a matching talosctl.',
+  },
+} satisfies Record<string, CatalogueEntry>;
