@@ -4,28 +4,19 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 // A folder of src/ imports only from the rows above its own.
-const ROWS = [
-  ['model'],
-  ['secrets'],
-  ['stream'],
-  ['naming'],
-  ['references', 'embedded', 'talos'],
-  ['plan'],
-  ['compare'],
-  ['checks', 'emit', 'report'],
-  ['flux', 'run'],
-  ['cluster', 'tools'],
-  ['cli'],
-];
-const SOLE_IMPORTERS = { yaml: 'stream', 'object-hash': 'naming', unbash: 'embedded', execa: 'tools' };
-const MAY_HAVE_EFFECTS = ['cli', 'tools'];
+const ROWS =
+  'base yaml kube capi secrets findings options naming helm jobs talos rename pools flux embed ports report commands adapters cli'
+    .split(' ')
+    .map((folder) => [folder]);
+const SOLE_IMPORTERS = { yaml: 'yaml', 'object-hash': 'naming', unbash: 'jobs', execa: 'adapters' };
+const MAY_HAVE_EFFECTS = ['cli', 'adapters'];
 
 const layers = ROWS.flatMap((row, index) =>
   row.map((folder) => {
     const pure = !MAY_HAVE_EFFECTS.includes(folder);
     const folders = ROWS.slice(index)
       .flat()
-      .filter((other) => other !== folder && other !== 'secrets');
+      .filter((other) => other !== folder);
     const forbidden = [
       ...folders.map((other) => `(\\.\\./)+${other}/.*`),
       ...Object.keys(SOLE_IMPORTERS).filter((name) => SOLE_IMPORTERS[name] !== folder),

@@ -14,6 +14,8 @@ export interface Options {
   hashLength: number;
   /** Annotate templates so that Helm keeps the outgoing one. */
   keep: boolean;
+  /** Annotate templates so that Argo CD keeps the outgoing one. */
+  argocd: boolean;
   /** Warnings fail too. */
   strict: boolean;
   ignore: readonly Code[];
@@ -30,6 +32,7 @@ export const DEFAULT_OPTIONS: Options = {
   external: [],
   hashLength: HASH_LENGTH.min,
   keep: true,
+  argocd: false,
   strict: false,
   ignore: [],
   providerVersion: undefined,
@@ -76,6 +79,7 @@ const readers: { [Key in keyof Options]: (value: unknown, reject: Reject) => Opt
       : reject('must be a version of the bootstrap provider, such as v0.6.10'),
   pins: readPins,
   keep: readSwitch,
+  argocd: readSwitch,
   strict: readSwitch,
   ignore: (value, reject) =>
     readList(value, reject).map((code) => {
