@@ -68,17 +68,19 @@ function writePins(file: string, pins: readonly Pin[]): void {
 
 async function adopt(args: Arguments, file: string): Promise<Result> {
   const { input, cluster, options } = await openRender(args, optionsFrom(args, existsSync(file) ? file : null));
-  const { plan, report } = runRender(input, { ...options, pins: [] });
+  const { renaming, report } = runRender(input, { ...options, pins: [] });
   const findings = report.findings.map((finding): Finding =>
     threatensControlPlane(finding) ? { ...finding, severity: 'error' } : finding,
   );
   const result = { context: cluster.context, ok: false, applied: false, templates: [], pools: [], findings };
-  if (!plan || !report.ok || findings.some(threatensControlPlane)) return result;
+  if (!renaming || !report.ok || findings.some(threatensControlPlane)) return result;
 
-  const live = await fetchLive(cluster, plan);
+  const live = await fetchLive(cluster, renaming);
   const references = live.filter(({ kind }) => kind !== 'MachineSet').flatMap((resource) => findReferences(resource));
   const named = new Set(references.map(({ kind, namespace, name }) => `${kind}/${namespace}/${name}`));
-  const adoptions = adoptionsOf(plan, live, ({ kind, namespace, name }) => named.has(`${kind}/${namespace}/${name}`));
+  const adoptions = adoptionsOf(renaming, live, ({ kind, namespace, name }) =>
+    named.has(`${kind}/${namespace}/${name}`),
+  );
   const templates = adoptions.map(({ adoption }) => adoption);
   if (templates.length > 0 && templates.every(({ verdict }) => verdict === 'absent')) {
     const names = templates.slice(0, 3).map(label).join(', ');
@@ -86,8 +88,8 @@ async function adopt(args: Arguments, file: string): Promise<Result> {
   }
   const pins = templates.flatMap(({ pin }) => pin ?? []);
 
-  const pinned = runRender(input, { ...options, pins: [...pins, ...(options.pins ?? [])] }).plan ?? plan;
-  const pools = compareWithLive({ plan: pinned, carried: [], capacities: new Map() }, live).pools.filter(
+  const pinned = runRender(input, { ...options, pins: [...pins, ...(options.pins ?? [])] }).renaming ?? renaming;
+  const pools = compareWithLive({ renaming: pinned, carried: [], capacities: new Map() }, live).pools.filter(
     ({ status }) => status === 'rolls',
   );
   const applied = args.has('yes');
@@ -95,7 +97,7 @@ async function adopt(args: Arguments, file: string): Promise<Result> {
     await mark(
       cluster,
       adoptions.flatMap((each) => each.live ?? []),
-      plan.options.keep,
+      renaming.options.keep,
     );
     writePins(file, pins);
   }

@@ -91,7 +91,7 @@ async function validatorFor(args: Arguments): Promise<Validator | undefined> {
 async function reportOf(runs: readonly Run[], validate: Validator | undefined): Promise<Report> {
   const reports = [];
   for (const { run, outcome } of runs) {
-    const problems = validate && outcome.plan ? await validate(outcome.plan) : [];
+    const problems = validate && outcome.renaming ? await validate(outcome.renaming) : [];
     reports.push({ run, report: withProblems(outcome, problems).report });
   }
   return mergeRuns(reports);

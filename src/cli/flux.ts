@@ -71,9 +71,9 @@ async function run(args: Arguments): Promise<ExitStatus> {
   const recompile: Recompile | undefined = renderChart && (async (values) => compile(await renderChart(values), job));
   const { view, outcome, entry } = await (recompile?.(sources) ??
     compile({ printed: readText(args.last('rendered') ?? '').text }, job));
-  if (!entry || !outcome.plan) return refusal(outcome.report.findings);
+  if (!entry || !outcome.renaming) return refusal(outcome.report.findings);
 
-  const result = { release, sources, view, entry, plan: outcome.plan };
+  const result = { release, sources, view, entry, renaming: outcome.renaming };
   const problems = [...(await fluxProblems(result, recompile)), ...(args.has('check') ? stalePatches(result) : [])];
   const { ok, findings } = withProblems(outcome, problems).report;
   if (!ok) return refusal(findings);

@@ -31,12 +31,15 @@ export const command: Command = {
       const { input, cluster, options } = await openRender(args, optionsFrom(args));
       const { context } = cluster;
       const outcome = runRender(input, options);
-      const { plan } = outcome;
-      if (!plan) return { context, ok: false, rolls: false, pools: [], findings: outcome.report.findings };
+      const { renaming } = outcome;
+      if (!renaming) return { context, ok: false, rolls: false, pools: [], findings: outcome.report.findings };
 
       const marked = Stream.of(decode(input).text, cluster.namespace).mentioning([ANNOTATION.carried]);
       const carried = marked.filter(isCarried);
-      const { pools, problems } = compareWithLive({ plan, carried, capacities }, await fetchLive(cluster, plan));
+      const { pools, problems } = compareWithLive(
+        { renaming, carried, capacities },
+        await fetchLive(cluster, renaming),
+      );
       const { ok, findings } = withProblems(outcome, problems).report;
       return { context, ok, rolls: pools.some(({ status }) => status === 'rolls'), pools, findings };
     }),

@@ -20,18 +20,18 @@ export const command: Command = {
     if (args.operands.length > 1) throw new UsageError('preview takes one stream');
     const options = optionsFrom(args);
     const [input = ''] = await readStreams([args.operands[0] ?? '-']);
-    const { plan, report } = runRender(input, options);
-    if (!plan) {
+    const { renaming, report } = runRender(input, options);
+    if (!renaming) {
       printError(formatFindings(report.findings));
       return EXIT.findings;
     }
-    const { text, involved, machine } = previewOf(plan, args.last('template'), args.last('server'));
-    const unreadable = plan.problems.filter(
+    const { text, involved, machine } = previewOf(renaming, args.last('template'), args.last('server'));
+    const unreadable = renaming.problems.filter(
       ({ code, resource }) => code === 'invalid-config-patch' || involved.includes(resource),
     );
-    const findings = toFindings([...unreadable, ...machineConfigs(plan, [machine])], plan.options);
+    const findings = toFindings([...unreadable, ...machineConfigs(renaming, [machine])], renaming.options);
     printError(formatFindings(findings));
-    if (fails(findings, plan.options)) return EXIT.findings;
+    if (fails(findings, renaming.options)) return EXIT.findings;
     print(text);
     return EXIT.fine;
   },

@@ -2,7 +2,7 @@ import { isCompared } from '../pools/plan/compare.js';
 import { unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { isClusterApiGroup, type Resource } from '../kube/resource.js';
-import type { Plan } from '../rename/renaming.js';
+import type { Renaming } from '../rename/renaming.js';
 import type { GivenOptions } from '../rename/render.js';
 import type { Cluster } from '../adapters/kubectl.js';
 import { connect } from '../cli/connect.js';
@@ -21,11 +21,11 @@ export async function openRender(
 }
 
 /** The live counterparts of a render: one call for each namespace that it touches. */
-export async function fetchLive(cluster: Cluster, plan: Plan): Promise<Resource[]> {
-  const types = (await cluster.types()).filter((type) => isCompared(type, plan.options));
+export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<Resource[]> {
+  const types = (await cluster.types()).filter((type) => isCompared(type, renaming.options));
   if (types.length === 0)
     throw new UsageError(`the context ${cluster.context} has no Cluster API; is it the management cluster?`);
-  const namespaces = plan.resources
+  const namespaces = renaming.resources
     .filter(({ group }) => isClusterApiGroup(group))
     .map(({ namespace }) => namespace ?? cluster.namespace);
   // A pipe from a Helm that failed is empty, and must not pass for "nothing rolls".

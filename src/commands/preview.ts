@@ -5,7 +5,7 @@ import { redacted } from '../secrets/show.js';
 import { describe, type Resource } from '../kube/resource.js';
 import { didYouMean } from '../base/text.js';
 import { machinesOf, type Machine } from '../rename/machines.js';
-import type { Plan } from '../rename/renaming.js';
+import type { Renaming } from '../rename/renaming.js';
 import { oneLine } from '../report/text.js';
 import { blockLines } from '../yaml/write.js';
 import { build } from '../talos/build.js';
@@ -21,7 +21,7 @@ export interface Preview {
   involved: Resource[];
 }
 
-function findServer({ resources }: Plan, name: string): Resource {
+function findServer({ resources }: Renaming, name: string): Resource {
   const servers = resources.filter((resource) => isSidero(resource) && resource.kind === 'Server');
   const server = servers.find((each) => each.name === name);
   if (server) return server;
@@ -35,15 +35,15 @@ function findServer({ resources }: Plan, name: string): Resource {
   );
 }
 
-function findMachine(plan: Plan, wanted: string | undefined, server: Resource | undefined): Machine {
-  const newNames = new Map(plan.templates.map(({ resource, name, sourceName }) => [resource, [name, sourceName]]));
+function findMachine(renaming: Renaming, wanted: string | undefined, server: Resource | undefined): Machine {
+  const newNames = new Map(renaming.templates.map(({ resource, name, sourceName }) => [resource, [name, sourceName]]));
   const namesOf = ({ holder: { resource } }: Machine): string[] =>
     [resource.name ?? '', ...(newNames.get(resource) ?? [])].flatMap((name) => [
       name,
       `${resource.namespace}/${name}`,
       `${resource.kind}/${name}`,
     ]);
-  const machines = machinesOf(plan, server);
+  const machines = machinesOf(renaming, server);
   const matches = machines.filter((machine) => wanted === undefined || namesOf(machine).includes(wanted));
   // Of a control plane, "controlplane" comes after "init" and serves all machines but the first.
   const machine = matches.at(-1);
@@ -56,11 +56,11 @@ function findMachine(plan: Plan, wanted: string | undefined, server: Resource | 
 }
 
 /** The machine config once every patch is applied, or up to the first step that cannot be. */
-export function previewOf(plan: Plan, template: string | undefined, serverName: string | undefined): Preview {
-  const server = serverName === undefined ? undefined : findServer(plan, serverName);
-  const machine = findMachine(plan, template, server);
+export function previewOf(renaming: Renaming, template: string | undefined, serverName: string | undefined): Preview {
+  const server = serverName === undefined ? undefined : findServer(renaming, serverName);
+  const machine = findMachine(renaming, template, server);
   const steps = machine.steps.filter(({ owner }) => server !== undefined || owner.kind !== 'Server');
-  const scenarios = scenariosOf(machine, plan.options);
+  const scenarios = scenariosOf(machine, renaming.options);
   const scenario = scenarios.findLast((each) => !build(steps, each).failed) ??
     scenarios.at(-1) ?? { contract: NEWEST_KNOWN, library: NEWEST_KNOWN };
   const { config, failed } = build(steps, scenario);
@@ -75,7 +75,7 @@ export function previewOf(plan: Plan, template: string | undefined, serverName: 
     ...(machine.server && !server ? ['A Server may patch it further: see --server.'] : []),
     ...(failed ? [`INCOMPLETE: it stops before ${nameOfStep(failed.step)}: ${failed.failure.message}.`] : []),
   ];
-  const documents = config.map((document) => `${blockLines(redacted(document, plan.options)).join('\n')}\n`);
+  const documents = config.map((document) => `${blockLines(redacted(document, renaming.options)).join('\n')}\n`);
   return {
     text: notes.map((note) => `# ${oneLine(note)}\n`).join('') + documents.join('---\n'),
     machine: { ...machine, steps },

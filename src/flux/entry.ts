@@ -3,7 +3,7 @@ import { equal, listAt, stringAt, type Json, type JsonObject, type Path } from '
 import { toPointer } from '../base/pointer.js';
 import { OWN_API_VERSION, type Place, type Resource } from '../kube/resource.js';
 import { escapeRegExp } from '../base/text.js';
-import type { Plan } from '../rename/renaming.js';
+import type { Renaming } from '../rename/renaming.js';
 import { RBAC_GROUP } from '../kube/rbac.js';
 import { flowText } from '../yaml/write.js';
 import { guardedPaths, isWatched, watchedKinds } from './guards.js';
@@ -58,15 +58,15 @@ export interface Entry {
   copied: Place[];
 }
 
-/** Compiles a Plan into one entry of `spec.postRenderers`. `seenOf` gives an object as kustomize will read it. */
+/** Compiles a renaming into one entry of `spec.postRenderers`. `seenOf` gives an object as kustomize will read it. */
 export function compileEntry(
-  plan: Plan,
+  renaming: Renaming,
   seenOf: (resource: Resource) => JsonObject,
   strategy: Strategy | undefined,
 ): Entry {
-  const watched = watchedKinds(plan);
-  const guards = guardedPaths(plan);
-  const documents = [...new Set([...plan.resources, ...guards.keys(), ...plan.changes.keys()])].filter(
+  const watched = watchedKinds(renaming);
+  const guards = guardedPaths(renaming);
+  const documents = [...new Set([...renaming.resources, ...guards.keys(), ...renaming.changes.keys()])].filter(
     ({ host }) => !host,
   );
   const namesakes = groupBy(documents, ({ kind, name }) => `${kind}/${name}`);
@@ -90,7 +90,7 @@ export function compileEntry(
   const patchesFor = (resource: Resource): JsonObject[] => {
     const { value: before, kind } = resource;
     if (before.apiVersion === OWN_API_VERSION && kind === 'Required') return [];
-    const change = plan.changes.get(resource);
+    const change = renaming.changes.get(resource);
     const after = change?.value ?? before;
     const [target, seen] = [targetOf(resource), seenOf(resource)];
     const guarded: Path[] = withEditsGuarded(before, after, guards.get(resource) ?? []);

@@ -11,7 +11,7 @@ import {
   type Resource,
 } from '../kube/resource.js';
 import { escapeRegExp } from '../base/text.js';
-import type { Link, Plan } from '../rename/renaming.js';
+import type { Link, Renaming } from '../rename/renaming.js';
 import { readSharedPatches } from '../rename/shared-patches.js';
 import { findReferences } from '../kube/references.js';
 import { SIDERO_GROUP } from '../talos/holders.js';
@@ -23,7 +23,7 @@ export interface KindPattern {
 }
 
 /** The kinds of which every object has to be known to the patches, since a new one may be a template, use one, or be due a shared patch. */
-export function watchedKinds({ options, templates, resources }: Plan): KindPattern[] {
+export function watchedKinds({ options, templates, resources }: Renaming): KindPattern[] {
   const { kinds } = options;
   const onlyBootstrap = kinds.every((kind) => kind.endsWith('ConfigTemplate'));
   const consumers = [...WORKER_KINDS, 'ClusterClass', ...(onlyBootstrap ? [] : ['MachineHealthCheck', 'Cluster'])];
@@ -76,31 +76,31 @@ export function outermost(paths: readonly Path[]): Path[] {
 }
 
 /** For each document, the fields whose change would make the patches wrong. */
-export function guardedPaths(plan: Plan): Map<Resource, Path[]> {
-  const renamedJobs = new Set(plan.jobs.map(({ resource }) => resource));
+export function guardedPaths(renaming: Renaming): Map<Resource, Path[]> {
+  const renamedJobs = new Set(renaming.jobs.map(({ resource }) => resource));
   const involved = new Set([
-    ...plan.templates.flatMap(({ resource }) => resource.host?.workload ?? []),
-    ...plan.links.flatMap(({ resource, via }) => resource.host?.workload ?? (via === 'command' ? resource : [])),
+    ...renaming.templates.flatMap(({ resource }) => resource.host?.workload ?? []),
+    ...renaming.links.flatMap(({ resource, via }) => resource.host?.workload ?? (via === 'command' ? resource : [])),
     ...renamedJobs,
   ]);
-  const scripts = plan.scripts.filter(({ container }) => involved.has(container.workload));
+  const scripts = renaming.scripts.filter(({ container }) => involved.has(container.workload));
   const places: Place[] = [
-    ...plan.templates.flatMap(({ resource, managed }) => [
+    ...renaming.templates.flatMap(({ resource, managed }) => [
       { resource, path: ['metadata', 'annotations', ANNOTATION.skip] },
       ...(managed ? [{ resource, path: ['spec'] }] : []),
     ]),
-    ...plan.links.flatMap(linkPlaces),
-    ...plan.patchOrder.inputs,
-    ...plan.templates.flatMap(({ resource }) => resource.host ?? []),
+    ...renaming.links.flatMap(linkPlaces),
+    ...renaming.patchOrder.inputs,
+    ...renaming.templates.flatMap(({ resource }) => resource.host ?? []),
     ...scripts.flatMap(({ container: { workload }, inputs }) => [
       ...workloadPlaces(workload, renamedJobs.has(workload)),
       ...inputs,
     ]),
     // A pool that uses no template today, or another kind, may be pointed at one of ours.
-    ...plan.resources
+    ...renaming.resources
       .filter(({ group, kind }) => isClusterApiGroup(group) && WORKER_KINDS.includes(kind))
       .map((resource) => ({ resource, path: ['spec', 'template', 'spec', 'bootstrap', 'configRef', 'kind'] })),
-    ...plan.resources
+    ...renaming.resources
       .filter(({ group }) => isClusterApiGroup(group))
       .flatMap((resource) => findReferences(resource))
       .filter(({ path }) => path.includes('bootstrap'))

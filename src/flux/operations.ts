@@ -71,7 +71,7 @@ export function addedMetadata(key: 'labels' | 'annotations', before: JsonObject,
 
 /**
  * From what kustomize sees to what was planned. Each guarded field is brought to its planned value even where the
- * Plan left it alone, since kustomize may have read it otherwise than it was hashed.
+ * renaming left it alone, since kustomize may have read it otherwise than it was hashed.
  */
 export function editOperations(
   before: JsonObject,

@@ -3,7 +3,7 @@ import { printablePath } from '../talos/unknown.js';
 import type { Problem } from '../findings/finding.js';
 import { getIn, isObject, mapStrings, startsWith, walk, type Json, type Path } from '../base/json.js';
 import type { Place } from '../kube/resource.js';
-import type { Plan } from '../rename/renaming.js';
+import type { Renaming } from '../rename/renaming.js';
 import { sensitiveValues, type Sensitive } from '../secrets/search.js';
 import { readConfigText } from '../talos/text.js';
 import type { ValuesSource } from './values.js';
@@ -45,7 +45,7 @@ function fieldsOf(found: readonly Sensitive[]): string {
 
 /** `held` is the text of the HelmRelease without our entry; `secrets` are values known to come from a Secret. */
 export function secretsCopied(
-  plan: Plan,
+  renaming: Renaming,
   copied: readonly Place[],
   held: string,
   secrets: readonly { label: string; text: string }[],
@@ -68,7 +68,9 @@ export function secretsCopied(
     ];
     if (leak) return refusal(`a value of ${leak.label}`);
 
-    const inHeredocs = plan.resources.filter(({ host }) => host?.resource === resource && startsWith(host.path, path));
+    const inHeredocs = renaming.resources.filter(
+      ({ host }) => host?.resource === resource && startsWith(host.path, path),
+    );
     const found = [
       ...sensitiveValues(value, path, readConfigText).filter((each) => resource.group !== 'batch' || !isScript(each)),
       ...inHeredocs.flatMap((each) => sensitiveValues(each.value, [], readConfigText)),

@@ -5,7 +5,7 @@ import type { Pin } from '../options/pins.js';
 import type { Cause } from '../rename/results.js';
 import type { Resource } from '../kube/resource.js';
 import { finalNewlinesOf } from '../naming/newlines.js';
-import type { Plan } from '../rename/renaming.js';
+import type { Renaming } from '../rename/renaming.js';
 import { splicesFor } from '../yaml/rewrite.js';
 import { applySplices } from '../yaml/splice.js';
 import { readDocuments } from '../yaml/values.js';
@@ -26,10 +26,14 @@ interface Judged {
   live?: Resource;
 }
 
-/** `plan` is made with no pins. `inUse` says whether a live pool names a template. */
-export function adoptionsOf(plan: Plan, live: readonly Resource[], inUse: (template: Resource) => boolean): Judged[] {
+/** `renaming` is made with no pins. `inUse` says whether a live pool names a template. */
+export function adoptionsOf(
+  renaming: Renaming,
+  live: readonly Resource[],
+  inUse: (template: Resource) => boolean,
+): Judged[] {
   const findLive = indexOf(live);
-  return plan.templates.flatMap(
+  return renaming.templates.flatMap(
     ({ resource, kind, namespace = '', sourceName, name, spec, digest, managed }): Judged[] => {
       if (!managed) return [];
       const identity = { ...nameOf(resource), name: sourceName, causes: [] };

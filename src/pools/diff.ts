@@ -3,25 +3,25 @@ import { nameOf } from '../findings/finding.js';
 import { getIn, startsWith, type Json } from '../base/json.js';
 import type { PoolDiff } from '../rename/results.js';
 import { inNamespace, type Resource } from '../kube/resource.js';
-import { valueAfter, type Plan } from '../rename/renaming.js';
+import { valueAfter, type Renaming } from '../rename/renaming.js';
 import { isTemplate } from '../rename/templates.js';
 import type { Showing } from '../secrets/show.js';
 import { adviceOn } from './advice.js';
 import { causeOf, changesOf, isDroppedNull, type FieldChange } from './fields.js';
 import { poolsOf, type Pool, type TemplateUse } from './pools.js';
 
-/** A plan's resources as they would reach the cluster. */
-export function resourcesAfter(plan: Plan): Resource[] {
-  const names = new Map(plan.templates.map(({ resource, name }) => [resource, name]));
-  return plan.resources.map((resource) => ({
+/** A renaming's resources as they would reach the cluster. */
+export function resourcesAfter(renaming: Renaming): Resource[] {
+  const names = new Map(renaming.templates.map(({ resource, name }) => [resource, name]));
+  return renaming.resources.map((resource) => ({
     ...resource,
     name: names.get(resource) ?? resource.name,
-    value: valueAfter(plan, resource),
+    value: valueAfter(renaming, resource),
   }));
 }
 
-export function plannedPools(plan: Plan): Pool[] {
-  return poolsOf(resourcesAfter(plan), (resource) => isTemplate(resource, plan.options));
+export function renderedPools(renaming: Renaming): Pool[] {
+  return poolsOf(resourcesAfter(renaming), (resource) => isTemplate(resource, renaming.options));
 }
 
 /** Pairs items by kind, namespace and name: those of `after` in order, then the ones that are gone. */

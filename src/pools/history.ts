@@ -3,14 +3,14 @@ import { changesOf, listOfFields } from './fields.js';
 import type { Problem } from '../findings/finding.js';
 import type { Json } from '../base/json.js';
 import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
-import { NAME_PATH, type Plan } from '../rename/renaming.js';
+import { NAME_PATH, type Renaming } from '../rename/renaming.js';
 import { isTemplate } from '../rename/templates.js';
 
 const changedFields = (before: Json | undefined, after: Json | undefined): string =>
   listOfFields(changesOf(before, after));
 
 /** Compares two renders of the same chart and values. */
-export function unstableSpecs(first: Plan, second: Plan): Problem[] {
+export function unstableSpecs(first: Renaming, second: Renaming): Problem[] {
   // By position, since a name that a chart hashes by hand is unstable too.
   return first.templates.flatMap(({ resource, name, spec, digest }, index): Problem[] => {
     const again = second.templates[index];
@@ -27,9 +27,9 @@ export function unstableSpecs(first: Plan, second: Plan): Problem[] {
   });
 }
 
-export function immutableChanges(before: Plan, after: Plan): Problem[] {
-  const templatesOf = (plan: Plan): Resource[] =>
-    resourcesAfter(plan).filter((resource) => isTemplate(resource, plan.options));
+export function immutableChanges(before: Renaming, after: Renaming): Problem[] {
+  const templatesOf = (renaming: Renaming): Resource[] =>
+    resourcesAfter(renaming).filter((resource) => isTemplate(resource, renaming.options));
   return pairUp(templatesOf(before), templatesOf(after)).flatMap((pair): Problem[] => {
     const fields = pair.before && pair.after && changedFields(pair.before.value.spec, pair.after.value.spec);
     if (!pair.after || !fields) return [];
@@ -47,7 +47,7 @@ export function immutableChanges(before: Plan, after: Plan): Problem[] {
 }
 
 /** In a stream that we rendered, and that is judged as it stands. */
-export function staleDigests({ templates, options }: Plan): Problem[] {
+export function staleDigests({ templates, options }: Renaming): Problem[] {
   return templates.flatMap(({ resource, digest, managed }): Problem[] => {
     const recorded = annotationOf(resource.value, ANNOTATION.digest);
     if (!options.asIs || !managed || recorded === undefined || recorded === `v1:${digest}`) return [];

@@ -7,7 +7,7 @@ import { isRole, RBAC_GROUP } from '../kube/rbac.js';
 import { Draft } from './draft.js';
 import { gather, kindWords } from './gather.js';
 import { orderPatches } from './patch-order.js';
-import type { Link, Plan, PlanOptions } from './renaming.js';
+import type { Link, Renaming, RenameOptions } from './renaming.js';
 import { moveRules } from './roles.js';
 import { linkCommands, renameJob, rewriteScripts } from './scripts.js';
 import { isOwnDocument } from './shared-patches.js';
@@ -15,7 +15,7 @@ import { stampTemplate } from './stamp.js';
 import { linkTo, movedName, Targets } from './targets.js';
 import { nameTemplates } from './templates.js';
 
-export function buildPlan(source: ResourceSource, options: PlanOptions): Plan {
+export function buildRenaming(source: ResourceSource, options: RenameOptions): Renaming {
   const documents = gather(source, options);
   const scripts = findScripts(documents, source, [...kindWords(options), 'job'], options);
   const embedded = scripts.flatMap(({ manifests }) => manifests.flatMap(({ heredoc }) => heredoc.resources));

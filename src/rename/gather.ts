@@ -2,7 +2,7 @@ import type { Options } from '../options/options.js';
 import { ANNOTATION, annotationOf, isProviderGroup, type Resource, type ResourceSource } from '../kube/resource.js';
 import { pluralOf } from '../kube/rbac.js';
 import { SIDERO_GROUP } from '../talos/holders.js';
-import type { PlanOptions } from './renaming.js';
+import type { RenameOptions } from './renaming.js';
 
 const CLUSTER_API = 'cluster.x-k8s.io';
 
@@ -18,7 +18,7 @@ export function isCarried({ group, value }: Resource): boolean {
 }
 
 /** The resources that can concern us. The rest of the stream is never parsed. */
-export function gather(source: ResourceSource, options: PlanOptions): Resource[] {
+export function gather(source: ResourceSource, options: RenameOptions): Resource[] {
   const ofClusterApi = options.lean
     ? ['TalosConfigTemplate', 'TalosControlPlane', 'MetalMachineTemplate']
     : [CLUSTER_API];

@@ -5,7 +5,7 @@ import { readSelector, selects } from '../kube/selector.js';
 import { findReferences } from '../kube/references.js';
 import { isSidero, patchHolders } from '../talos/holders.js';
 import { patchSteps, providerSteps, type Holder, type Step } from '../talos/pipeline.js';
-import { valueAfter, type Plan } from './renaming.js';
+import { valueAfter, type Renaming } from './renaming.js';
 
 /** The Sidero objects whose patches follow the provider's. */
 interface Route {
@@ -22,12 +22,12 @@ export interface Machine extends Route {
   steps: Step[];
 }
 
-function holderOf(plan: Plan, resource: Resource, path: Path): Holder {
-  const origins = plan.patchOrder.origins.get(resource);
+function holderOf(renaming: Renaming, resource: Resource, path: Path): Holder {
+  const origins = renaming.patchOrder.origins.get(resource);
   return {
     resource,
     path,
-    value: getIn(valueAfter(plan, resource), ...path),
+    value: getIn(valueAfter(renaming, resource), ...path),
     placeOf: (...inner) => origins?.get([...path, ...inner].join('/')) ?? { resource, path: [...path, ...inner] },
   };
 }
@@ -74,15 +74,15 @@ function routesFrom(
 }
 
 /** `server` stands in for the Servers that the stream ties to each config. */
-export function machinesOf(plan: Plan, server?: Resource): Machine[] {
-  const sidero = plan.resources.filter(isSidero);
+export function machinesOf(renaming: Renaming, server?: Resource): Machine[] {
+  const sidero = renaming.resources.filter(isSidero);
   const metal = groupBy(
-    plan.resources.filter(({ kind }) => kind === 'MetalMachineTemplate'),
+    renaming.resources.filter(({ kind }) => kind === 'MetalMachineTemplate'),
     ({ name }) => name,
   );
   const reserved = new Set([...metal.values()].flat().map((each) => referredTo(each, 'serverRef')));
   const uses = groupBy(
-    plan.links.flatMap((link) =>
+    renaming.links.flatMap((link) =>
       link.via === 'object' ? link.targets.map(({ resource }) => ({ resource, link })) : [],
     ),
     ({ resource }) => resource,
@@ -94,7 +94,7 @@ export function machinesOf(plan: Plan, server?: Resource): Machine[] {
       .filter(({ kind, path }) => kind === 'MetalMachineTemplate' && startsWith(path, section))
       .flatMap(({ name, namespace }) => inNamespace(metal.get(name) ?? [], namespace));
 
-  return plan.resources.flatMap((resource) => {
+  return renaming.resources.flatMap((resource) => {
     const holders = isSidero(resource) ? [] : patchHolders(resource);
     if (holders.length === 0) return [];
     const links = uses.get(resource)?.map(({ link }) => link) ?? [];
@@ -113,11 +113,11 @@ export function machinesOf(plan: Plan, server?: Resource): Machine[] {
       : tied;
     const isMachinePool = links.length > 0 && links.every((link) => link.resource.kind === 'MachinePool');
     return holders.flatMap((path) => {
-      const holder = holderOf(plan, resource, path);
+      const holder = holderOf(renaming, resource, path);
       const first = providerSteps(holder, isMachinePool);
       return routes.map((route) => {
         const later = [route.serverClass, route.server].flatMap((each) =>
-          each ? patchSteps(holderOf(plan, each, ['spec'])) : [],
+          each ? patchSteps(holderOf(renaming, each, ['spec'])) : [],
         );
         return { ...route, holder, steps: [...first, ...later] };
       });

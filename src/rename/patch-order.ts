@@ -15,13 +15,13 @@ export interface PatchOrder {
   problems: Problem[];
 }
 
-interface Entry {
+interface ListedPatch {
   value: Json;
   order: number;
   origin: Place;
 }
 
-function entriesOf(resource: Resource, list: Path, defaultOrder: number): Entry[] {
+function entriesOf(resource: Resource, list: Path, defaultOrder: number): ListedPatch[] {
   return listAt(resource.value, ...list).map((value, index) => {
     const origin = { resource, path: [...list, index] };
     if (!isObject(value) || !Object.hasOwn(value, 'order')) return { value, order: defaultOrder, origin };
@@ -30,7 +30,7 @@ function entriesOf(resource: Resource, list: Path, defaultOrder: number): Entry[
   });
 }
 
-function sharedEntries({ resource, order }: SharedPatch, key: string): Entry[] {
+function sharedEntries({ resource, order }: SharedPatch, key: string): ListedPatch[] {
   // As in a template: Helm versions disagree on this newline, and a control plane would be replaced for it.
   const settled = (value: Json): Json =>
     typeof value === 'string' && value !== '' ? `${withoutFinalNewlines(value)}\n` : value;

@@ -40,7 +40,7 @@ export interface Link extends Reference {
   ambiguous: boolean;
 }
 
-export interface PlanOptions extends Options, Showing {
+export interface RenameOptions extends Options, Showing {
   /** Rename nothing: take the names as they stand. */
   asIs: boolean;
   /** Only the output and the findings are wanted, so Cluster API objects that bear on neither can go unread. */
@@ -48,8 +48,8 @@ export interface PlanOptions extends Options, Showing {
 }
 
 /** Everything that a run knows. The stream, the findings and every report are views of it. */
-export interface Plan {
-  options: PlanOptions;
+export interface Renaming {
+  options: RenameOptions;
   /** Every resource that can concern us, those in heredocs included. */
   resources: Resource[];
   scripts: Script[];
@@ -68,10 +68,10 @@ export interface Plan {
 
 export const NAME_PATH: Place['path'] = ['metadata', 'name'];
 
-export function valueAfter({ changes }: Plan, resource: Resource): JsonObject {
+export function valueAfter({ changes }: Renaming, resource: Resource): JsonObject {
   return changes.get(resource)?.value ?? resource.value;
 }
 
-export function documentChanges({ changes }: Plan): Map<Resource, Change> {
+export function documentChanges({ changes }: Renaming): Map<Resource, Change> {
   return new Map([...changes].filter(([resource]) => !resource.host));
 }

@@ -5,8 +5,8 @@ import type { JsonObject } from '../base/json.js';
 import { DEFAULT_OPTIONS } from '../options/options.js';
 import type { Report } from './results.js';
 import type { Resource } from '../kube/resource.js';
-import { buildPlan } from './build.js';
-import { documentChanges, type Plan, type PlanOptions } from './renaming.js';
+import { buildRenaming } from './build.js';
+import { documentChanges, type Renaming, type RenameOptions } from './renaming.js';
 import { reportTemplates } from '../report/json.js';
 import { decode, type Decoded } from '../yaml/encoding.js';
 import { Stream } from '../kube/stream.js';
@@ -14,12 +14,12 @@ import { carry } from './carry.js';
 import { functionConfigOptions } from './krm.js';
 
 export type Input = string | Uint8Array;
-export type GivenOptions = Partial<PlanOptions>;
+export type GivenOptions = Partial<RenameOptions>;
 
 export interface Outcome {
   report: Report;
   /** Missing when some of the input could not be read. */
-  plan?: Plan;
+  renaming?: Renaming;
   /** Missing when the render is refused. */
   output?: Decoded;
 }
@@ -39,39 +39,39 @@ function mismatch(resource: Resource, says: string): Problem {
 }
 
 /** Makes the edits, and judges the result afresh: it must read as planned, agree, and need no further edit. */
-function edit(stream: Stream, plan: Plan): { text: string; faults: Finding[] } {
-  const { stream: edited, misread } = stream.rewrite(documentChanges(plan));
+function edit(stream: Stream, renaming: Renaming): { text: string; faults: Finding[] } {
+  const { stream: edited, misread } = stream.rewrite(documentChanges(renaming));
   const { text } = edited;
-  if (plan.changes.size === 0) return { text, faults: [] };
-  const again = buildPlan(edited, plan.options);
+  if (renaming.changes.size === 0) return { text, faults: [] };
+  const again = buildRenaming(edited, renaming.options);
   const problems =
     misread.length > 0
       ? misread.map((resource) => mismatch(resource, 'does not read as planned after editing'))
       : [...documentChanges(again).keys()].map((resource) => mismatch(resource, 'would change again in a second pass'));
   return {
     text,
-    faults: problems.length > 0 ? toFindings(problems, plan.options) : runChecks(again, AGREEMENT_CHECKS),
+    faults: problems.length > 0 ? toFindings(problems, renaming.options) : runChecks(again, AGREEMENT_CHECKS),
   };
 }
 
 function outcomeOf(source: Decoded, given: GivenOptions, previous: readonly JsonObject[]): Outcome {
   const options = { ...DEFAULT_OPTIONS, asIs: false, ...functionConfigOptions(source.text), ...given };
   const stream = Stream.of(source.text, options.namespace);
-  const plan = buildPlan(stream, options);
+  const renaming = buildRenaming(stream, options);
   const isWhole = stream.unreadable.length === 0;
-  const checked = runChecks(plan, ALL_CHECKS).filter(({ code }) => isWhole || !NEED_EVERY_DOCUMENT.includes(code));
+  const checked = runChecks(renaming, ALL_CHECKS).filter(({ code }) => isWhole || !NEED_EVERY_DOCUMENT.includes(code));
   const findings = [...stream.unreadable, ...checked].sort((left, right) => (left.line ?? 0) - (right.line ?? 0));
 
-  const edited = fails(findings, options) ? undefined : edit(stream, plan);
+  const edited = fails(findings, options) ? undefined : edit(stream, renaming);
   const ok = edited?.faults.length === 0;
   return {
-    report: { ok, findings: [...findings, ...(edited?.faults ?? [])], templates: reportTemplates(plan) },
-    plan: isWhole ? plan : undefined,
+    report: { ok, findings: [...findings, ...(edited?.faults ?? [])], templates: reportTemplates(renaming) },
+    renaming: isWhole ? renaming : undefined,
     output: ok ? { ...source, text: carry(edited.text, previous, options.namespace) } : undefined,
   };
 }
 
-/** The whole job, with no side effects: read, plan, check, edit, check again, carry the `previous` templates. */
+/** The whole job, with no side effects: read, rename, check, edit, check again, carry the `previous` templates. */
 export function runRender(input: Input, given: GivenOptions, previous: readonly JsonObject[] = []): Outcome {
   try {
     return outcomeOf(decode(input), given, previous);
@@ -86,11 +86,15 @@ export function runRender(input: Input, given: GivenOptions, previous: readonly 
 
 /** An outcome with the findings of further checks. */
 export function withProblems(outcome: Outcome, problems: readonly Problem[]): Outcome {
-  const { plan, report } = outcome;
-  if (!plan) return outcome;
-  const findings = toFindings(problems, plan.options);
+  const { renaming, report } = outcome;
+  if (!renaming) return outcome;
+  const findings = toFindings(problems, renaming.options);
   return {
-    plan,
-    report: { ...report, ok: report.ok && !fails(findings, plan.options), findings: [...report.findings, ...findings] },
+    renaming,
+    report: {
+      ...report,
+      ok: report.ok && !fails(findings, renaming.options),
+      findings: [...report.findings, ...findings],
+    },
   };
 }

@@ -9,7 +9,7 @@ import { endsInOwnHash, templateName } from '../naming/name.js';
 import { withFinalNewlines } from '../naming/newlines.js';
 import type { Reference } from '../kube/references.js';
 import type { Draft } from './draft.js';
-import { NAME_PATH, type PlanOptions, type Template } from './renaming.js';
+import { NAME_PATH, type RenameOptions, type Template } from './renaming.js';
 import { linkTo, movedName, Targets } from './targets.js';
 
 const OR_SKIP = `, or annotate the template ${ANNOTATION.skip}: "true".`;
@@ -73,7 +73,7 @@ export function nameTemplates(
   draft: Draft,
   resources: readonly Resource[],
   references: readonly Reference[],
-  options: PlanOptions,
+  options: RenameOptions,
 ): { templates: Template[]; problems: Problem[] } {
   const templates: Template[] = [];
   const problems: Problem[] = [];

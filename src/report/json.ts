@@ -2,9 +2,9 @@ import { groupBy } from '../base/collections.js';
 import { nameOf } from '../findings/finding.js';
 import { formatPath } from '../base/json.js';
 import type { TemplateReport } from '../rename/results.js';
-import type { Plan } from '../rename/renaming.js';
+import type { Renaming } from '../rename/renaming.js';
 
-export function reportTemplates({ templates, links }: Plan): TemplateReport[] {
+export function reportTemplates({ templates, links }: Renaming): TemplateReport[] {
   const uses = groupBy(
     links.flatMap((link) => link.targets.map((target) => ({ target, link }))),
     ({ target }) => target,

@@ -62,7 +62,8 @@ const planned =
     });
     return withProblems(
       outcome,
-      compareWithLive({ plan: outcome.plan, carried: [], capacities: new Map([['w', capacity]]) }, owned).problems,
+      compareWithLive({ renaming: outcome.renaming, carried: [], capacities: new Map([['w', capacity]]) }, owned)
+        .problems,
     ).report;
   };
 const OLD = attempt(pool({ version: 'v1.10' })).text;

@@ -12,9 +12,12 @@ export interface ChartRun {
 
 export function checkChartRun({ first, second, helm3 }: ChartRun, options: GivenOptions): Outcome {
   const outcome = runRender(first, options);
-  const [plan, again] = [outcome.plan, runRender(second, options).plan];
-  if (!plan) return outcome;
-  return withProblems(outcome, [...(again ? unstableSpecs(plan, again) : []), ...(helm3 ? withheldHooks(plan) : [])]);
+  const [renaming, again] = [outcome.renaming, runRender(second, options).renaming];
+  if (!renaming) return outcome;
+  return withProblems(outcome, [
+    ...(again ? unstableSpecs(renaming, again) : []),
+    ...(helm3 ? withheldHooks(renaming) : []),
+  ]);
 }
 
 /** One report, in which each finding and template says which run it came from. */

@@ -2,14 +2,14 @@ import { scenariosOf } from '../../rename/checks/machine-config.js';
 import type { Problem } from '../../findings/finding.js';
 import { describe } from '../../kube/resource.js';
 import { machinesOf } from '../../rename/machines.js';
-import type { Plan } from '../../rename/renaming.js';
+import type { Renaming } from '../../rename/renaming.js';
 import { build } from '../../talos/build.js';
 import { generates } from '../../talos/pipeline.js';
 import { mayBlameStandIn, redactOutput, withStandIns } from '../../talos/stand-ins.js';
 import { minorOf } from '../../talos/versions.js';
 import { talosctlVersion, validateConfig } from '../../adapters/talosctl.js';
 
-export type Validator = (plan: Plan) => Promise<Problem[]>;
+export type Validator = (renaming: Renaming) => Promise<Problem[]>;
 
 /** With no mode, a machine on Sidero is metal and any other is cloud. */
 export async function talosctlValidator(mode: string | undefined): Promise<Validator> {
@@ -17,10 +17,10 @@ export async function talosctlValidator(mode: string | undefined): Promise<Valid
   const known = minorOf(version) ?? 0;
   const complaints = new Map<string, string | undefined>();
 
-  return async (plan) => {
+  return async (renaming) => {
     const problems: Problem[] = [];
-    for (const machine of machinesOf(plan)) {
-      const scenarios = scenariosOf(machine, plan.options);
+    for (const machine of machinesOf(renaming)) {
+      const scenarios = scenariosOf(machine, renaming.options);
       const scenario = scenarios.findLast(({ contract }) => contract <= known) ?? scenarios[0];
       const result = scenario && build(machine.steps, scenario);
       const config = result?.failed ? undefined : result?.config;

@@ -9,7 +9,7 @@ import { ProgramRefusal } from '../../base/errors.js';
 import type { Problem } from '../../findings/finding.js';
 import { entriesAt, equal, formatPath, getIn, listAt, startsWith, type Path } from '../../base/json.js';
 import { describe } from '../../kube/resource.js';
-import type { Plan } from '../../rename/renaming.js';
+import type { Renaming } from '../../rename/renaming.js';
 import { shownPath } from '../../secrets/show.js';
 import { Stream } from '../../kube/stream.js';
 import type { Compiled } from './compile.js';
@@ -20,7 +20,7 @@ export interface Result {
   release: HelmRelease;
   sources: readonly ValuesSource[];
   view: View;
-  plan: Plan;
+  renaming: Renaming;
   entry: Entry;
 }
 
@@ -52,8 +52,8 @@ async function dependenceOn(
 }
 
 async function renderingAgain(result: Result, recompile: Recompile): Promise<Problem[]> {
-  const again = (await recompile(result.sources)).outcome.plan;
-  const unstable = again ? unstableSpecs(result.plan, again) : [];
+  const again = (await recompile(result.sources)).outcome.renaming;
+  const unstable = again ? unstableSpecs(result.renaming, again) : [];
   if (unstable.length > 0) return unstable;
   const problems: Problem[] = [];
   for (const source of result.sources.filter(({ isSecret }) => isSecret)) {
@@ -80,7 +80,7 @@ function ownText({ resource, committed }: HelmRelease): string {
   return stringsIn([{ ...(resource.value.spec as object), postRenderers: others }]).join('\n');
 }
 
-function literalSecrets({ release, sources, view, plan, entry }: Result, canRenderAgain: boolean): Problem[] {
+function literalSecrets({ release, sources, view, renaming, entry }: Result, canRenderAgain: boolean): Problem[] {
   // With a chart at hand, rendering again tells a value that is used from one that merely looks the same.
   const supplied = sources
     .filter(({ isSecret }) => isSecret)
@@ -91,7 +91,7 @@ function literalSecrets({ release, sources, view, plan, entry }: Result, canRend
     .flatMap((secret) => [...dataOf(secret).values()].map((text) => ({ label: describe(secret), text })));
   const isLong = ({ text }: { text: string }): boolean => text.length >= 16;
   const secrets = [...supplied.filter((secret) => !canRenderAgain || isLong(secret)), ...rendered.filter(isLong)];
-  return secretsCopied(plan, entry.copied, ownText(release), secrets);
+  return secretsCopied(renaming, entry.copied, ownText(release), secrets);
 }
 
 function guessedNewlines({ view, entry }: Result): Problem[] {

@@ -57,14 +57,14 @@ async function throughEarlier(text: string, { earlier }: HelmRelease): Promise<s
   return stream;
 }
 
-/** Plans on what Kubernetes would read, so that names match Helm's, and guards on what kustomize will read. */
+/** Names by what Kubernetes would read, so that names match Helm's, and guards on what kustomize will read. */
 export async function compile(rendering: Rendering, { release, behaviour, options }: Job): Promise<Compiled> {
   const view = controllerView(rendering, behaviour, release.strategy);
   const stream = Stream.of(view.text);
   const asJson = stream.mentioning(['']).map(({ value }) => `---\n${flowText(value)}\n`);
   const usesKustomize = release.earlier.length > 0 && stream.unreadable.length === 0;
   const outcome = runRender(usesKustomize ? await throughEarlier(asJson.join(''), release) : view.text, options);
-  if (!outcome.plan || !outcome.report.ok) return { view, outcome };
+  if (!outcome.renaming || !outcome.report.ok) return { view, outcome };
 
   const keyOf = ({ group, kind, namespace, name }: Identity): string => [group, kind, namespace, name].join('/');
   const seenText = asKustomizeReads(await throughEarlier(view.text, release));
@@ -76,6 +76,6 @@ export async function compile(rendering: Rendering, { release, behaviour, option
   return {
     view,
     outcome,
-    entry: compileEntry(outcome.plan, (resource) => seen.get(keyOf(resource)) ?? resource.value, release.strategy),
+    entry: compileEntry(outcome.renaming, (resource) => seen.get(keyOf(resource)) ?? resource.value, release.strategy),
   };
 }

@@ -2,7 +2,7 @@ import { UsageError } from '../../base/errors.js';
 import { stringAt } from '../../base/json.js';
 import { describe, type Resource } from '../../kube/resource.js';
 import type { Action, PrunedTemplate, PruneReport, Reason } from '../../report/prune.js';
-import { judge, type Policy, type Survey, type Verdict } from '../../pools/prune/judge.js';
+import { judge, type Policy, type Survey, type PruneDecision } from '../../pools/prune/judge.js';
 
 /** A long run of deletions must not go on trusting one check. */
 export const CHECK_LASTS_MS = 15_000;
@@ -35,14 +35,14 @@ async function deleteAll(
   doomed: readonly Resource[],
   outcomes: Map<Resource, Outcome>,
 ): Promise<void> {
-  let latest = new Map<string, Verdict>();
+  let latest = new Map<string, PruneDecision>();
   let checkedAt = -Infinity;
   for (const template of doomed) {
     if (access.now() - checkedAt > CHECK_LASTS_MS) {
       const survey = await access.survey();
       if (first.sawAllNamespaces && !survey.sawAllNamespaces)
         throw new UsageError('listing the other namespaces was allowed at first, and is forbidden now');
-      latest = new Map(judge(survey, policy, access.now()).map((verdict) => [keyOf(verdict.template), verdict]));
+      latest = new Map(judge(survey, policy, access.now()).map((decision) => [keyOf(decision.template), decision]));
       checkedAt = access.now();
     }
     const again = latest.get(keyOf(template));
@@ -60,8 +60,8 @@ async function deleteAll(
 /** Throws if the first check fails. A later failure is returned, with what was done up to it. */
 export async function sweep(access: Access, policy: Policy, deletes: boolean): Promise<Sweep> {
   const survey = await access.survey();
-  const verdicts = judge(survey, policy, access.now());
-  const doomed = verdicts.filter(({ goes }) => goes).map(({ template }) => template);
+  const decisions = judge(survey, policy, access.now());
+  const doomed = decisions.filter(({ goes }) => goes).map(({ template }) => template);
   const outcomes = new Map<Resource, Outcome>(deletes ? doomed.map((template) => [template, STOPPED]) : []);
   let error: string | null = null;
   try {
@@ -70,7 +70,7 @@ export async function sweep(access: Access, policy: Policy, deletes: boolean): P
     if (!(failure instanceof UsageError)) throw failure;
     error = failure.message;
   }
-  const templates = verdicts.map(({ template, goes, reasons: atFirst }): PrunedTemplate => {
+  const templates = decisions.map(({ template, goes, reasons: atFirst }): PrunedTemplate => {
     const { kind, namespace = null, name = null } = template;
     const [action, reasons] = outcomes.get(template) ?? [goes ? 'would-delete' : 'keep', atFirst];
     return { kind, namespace, name, uid: uidOf(template), action, reasons };

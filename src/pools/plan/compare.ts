@@ -1,4 +1,4 @@
-import { comparePools, plannedPools, resourcesAfter } from '../diff.js';
+import { comparePools, renderedPools, resourcesAfter } from '../diff.js';
 import { poolsOf, type Pool } from '../pools.js';
 import { UsageError } from '../../base/errors.js';
 import type { Problem } from '../../findings/finding.js';
@@ -8,7 +8,7 @@ import { originsIn } from '../../base/placeholder.js';
 import type { PoolDiff } from '../../rename/results.js';
 import { isClusterApiGroup, type Identity, type Resource } from '../../kube/resource.js';
 import { didYouMean } from '../../base/text.js';
-import type { Plan } from '../../rename/renaming.js';
+import type { Renaming } from '../../rename/renaming.js';
 import { isTemplate } from '../../rename/templates.js';
 import { helmReleaseOf, indexOf, liveSpecChanges, withoutDefaults } from '../live.js';
 import { capacityProblems } from './capacity.js';
@@ -46,7 +46,7 @@ function asWritten(live: Pool, rendered: Pool | undefined): Pool {
 }
 
 export interface Upgrade {
-  plan: Plan;
+  renaming: Renaming;
   /** Templates that the stream carries along from earlier revisions. */
   carried: readonly Resource[];
   /** The most machines that can run at once, by pool. */
@@ -55,10 +55,10 @@ export interface Upgrade {
 
 /** What an upgrade to this render would do to the live objects. */
 export function compareWithLive(
-  { plan, carried, capacities }: Upgrade,
+  { renaming, carried, capacities }: Upgrade,
   live: readonly Resource[],
 ): { pools: PoolDiff[]; problems: Problem[] } {
-  const rendered = resourcesAfter(plan);
+  const rendered = resourcesAfter(renaming);
   const [findLive, findRendered] = [indexOf(live), indexOf([...rendered, ...carried])];
   const isRendered = ({ kind, namespace, name }: Resource): boolean =>
     findRendered(kind, namespace, name) !== undefined;
@@ -67,13 +67,13 @@ export function compareWithLive(
   const isInRelease = (resource: Resource): boolean =>
     isRendered(resource) || (resource.kind !== 'MachineSet' && releases.has(helmReleaseOf(resource) ?? ''));
 
-  const after = plannedPools(plan).filter((pool) => isCompared(pool.resource, plan.options));
+  const after = renderedPools(renaming).filter((pool) => isCompared(pool.resource, renaming.options));
   const keyOf = ({ kind, namespace, name }: { kind: string; namespace?: string | null; name: string | null }): string =>
     `${kind}/${namespace}/${name}`;
-  const renderedPools = new Map(after.map((pool) => [keyOf(pool), pool]));
-  const before = poolsOf(live, (resource) => isTemplate(resource, plan.options))
+  const poolsAfter = new Map(after.map((pool) => [keyOf(pool), pool]));
+  const before = poolsOf(live, (resource) => isTemplate(resource, renaming.options))
     .filter(({ resource }) => isInRelease(resource))
-    .map((pool) => asWritten(pool, renderedPools.get(keyOf(pool))));
+    .map((pool) => asWritten(pool, poolsAfter.get(keyOf(pool))));
   const livePools = new Map(before.map((pool) => [keyOf(pool), pool]));
 
   const deployments = after
@@ -88,13 +88,13 @@ export function compareWithLive(
     ({ kind }) => kind === 'MachineHealthCheck',
   );
 
-  const comparison = { plan, live, findLive, isInRelease, isRendered };
+  const comparison = { renaming, live, findLive, isInRelease, isRendered };
   const problems = [...clashingSpecs(comparison), ...outgoingTemplates(comparison)];
-  const diffs = comparePools(before, after, plan.options, (kind, old, now) =>
+  const diffs = comparePools(before, after, renaming.options, (kind, old, now) =>
     liveSpecChanges(kind, withoutDefaults(kind, old ?? null, now), now),
   );
   const pools = diffs.map((diff): PoolDiff => {
-    const [old, now] = [livePools.get(keyOf(diff)), renderedPools.get(keyOf(diff))];
+    const [old, now] = [livePools.get(keyOf(diff)), poolsAfter.get(keyOf(diff))];
     const machines = old && machinesIn(old.resource);
     if (diff.status === 'rolls' && now?.kind === 'MachineDeployment') {
       const capacity = capacities.get(`${now.namespace}/${now.name}`) ?? capacities.get(now.name);

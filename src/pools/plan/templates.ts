@@ -3,13 +3,13 @@ import { groupBy } from '../../base/collections.js';
 import type { Problem } from '../../findings/finding.js';
 import { listAt } from '../../base/json.js';
 import { ANNOTATION, annotationOf, describe, type Resource } from '../../kube/resource.js';
-import { NAME_PATH, type Plan, type Template } from '../../rename/renaming.js';
+import { NAME_PATH, type Renaming, type Template } from '../../rename/renaming.js';
 import { findReferences } from '../../kube/references.js';
 import { fitOf } from '../drift.js';
 import { helmReleaseOf, liveSpecChanges, withoutDefaults, type LiveIndex } from '../live.js';
 
 export interface Comparison {
-  plan: Plan;
+  renaming: Renaming;
   live: readonly Resource[];
   findLive: LiveIndex;
   /** Whether the upgrade applies or removes this live object. */
@@ -19,8 +19,8 @@ export interface Comparison {
 }
 
 /** The live template under each name that the render uses. */
-export function clashingSpecs({ plan, findLive }: Comparison): Problem[] {
-  return plan.templates.flatMap(({ resource, kind, namespace, name, sourceName, spec }): Problem[] => {
+export function clashingSpecs({ renaming, findLive }: Comparison): Problem[] {
+  return renaming.templates.flatMap(({ resource, kind, namespace, name, sourceName, spec }): Problem[] => {
     const live = findLive(kind, namespace, name)?.value.spec;
     const changes =
       live === undefined || spec === undefined ? [] : liveSpecChanges(kind, withoutDefaults(kind, live, spec), spec);
@@ -50,11 +50,14 @@ export function clashingSpecs({ plan, findLive }: Comparison): Problem[] {
 
 /** Each live use of an earlier generation of a rendered template. */
 function earlierUses({
-  plan,
+  renaming,
   live,
   findLive,
 }: Comparison): { consumer: Resource; old: Resource; template: Template }[] {
-  const bySource = groupBy(plan.templates, ({ kind, namespace, sourceName }) => `${kind}/${namespace}/${sourceName}`);
+  const bySource = groupBy(
+    renaming.templates,
+    ({ kind, namespace, sourceName }) => `${kind}/${namespace}/${sourceName}`,
+  );
   return live.flatMap((consumer) =>
     findReferences(consumer).flatMap(({ kind, namespace, name }) => {
       const old = findLive(kind, namespace, name);

@@ -32,7 +32,7 @@ export interface Policy {
   keepLast: number;
 }
 
-export interface Verdict {
+export interface PruneDecision {
   template: Resource;
   goes: boolean;
   reasons: Reason[];
@@ -60,7 +60,12 @@ function marksOn(template: Resource): Reason[] {
 }
 
 /** `rank` is the number of unused templates of its family that are newer. */
-function judgeUnused(template: Resource, rank: number, { minAgeSeconds, keepLast }: Policy, now: number): Verdict {
+function judgeUnused(
+  template: Resource,
+  rank: number,
+  { minAgeSeconds, keepLast }: Policy,
+  now: number,
+): PruneDecision {
   const reasons: Reason[] = [];
   // Negated, so that an unknown age keeps it.
   if (!(Math.max(0, now - createdAt(template)) >= minAgeSeconds * 1000))
@@ -74,8 +79,8 @@ function judgeUnused(template: Resource, rank: number, { minAgeSeconds, keepLast
   return { template, goes: true, reasons: [{ code: 'unused', message }] };
 }
 
-/** A verdict for each template, by family and newest first. `now` is in milliseconds. */
-export function judge({ templates, objects, releases }: Survey, policy: Policy, now: number): Verdict[] {
+/** A decision for each template, by family and newest first. `now` is in milliseconds. */
+export function judge({ templates, objects, releases }: Survey, policy: Policy, now: number): PruneDecision[] {
   if (templates.length === 0) return [];
   const consumers = usesByReference(
     templates,

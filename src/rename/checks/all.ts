@@ -1,5 +1,5 @@
 import { toFindings, type Finding, type Problem } from '../../findings/finding.js';
-import type { Plan } from '../renaming.js';
+import type { Renaming } from '../renaming.js';
 import { emptyFlowValues, finalNewlines, foldedBlocks } from './helm.js';
 import { staleDigests } from '../../pools/history.js';
 import { ambiguousNames, unmatchedNames, unreferencedTemplates } from './links.js';
@@ -8,7 +8,7 @@ import { duplicateTemplates, nameCollisions } from './names.js';
 import { jobRights } from './rights.js';
 import { missingReplacePaths, unhashedInputs, unmovedCommands, unmovedMentions } from './scripts.js';
 
-type Check = (plan: Plan) => Problem[];
+type Check = (renaming: Renaming) => Problem[];
 
 /** Whether every name means exactly one thing. These also run on the output. */
 export const AGREEMENT_CHECKS: readonly Check[] = [
@@ -34,9 +34,9 @@ export const ALL_CHECKS: readonly Check[] = [
   staleDigests,
 ];
 
-export function runChecks(plan: Plan, checks: readonly Check[]): Finding[] {
+export function runChecks(renaming: Renaming, checks: readonly Check[]): Finding[] {
   return toFindings(
-    checks.flatMap((check) => check(plan)),
-    plan.options,
+    checks.flatMap((check) => check(renaming)),
+    renaming.options,
   );
 }

@@ -9,10 +9,10 @@ import {
   type Resource,
 } from '../../kube/resource.js';
 import { configTextPaths } from '../../naming/newlines.js';
-import { documentChanges, type Plan } from '../renaming.js';
+import { documentChanges, type Renaming } from '../renaming.js';
 
 /** The block scalars whose exact value decides whether machines are replaced. */
-function decisiveBlocks({ resources, scripts }: Plan): { resource: Resource; block: BlockScalar }[] {
+function decisiveBlocks({ resources, scripts }: Renaming): { resource: Resource; block: BlockScalar }[] {
   const inputs = new Map(
     scripts
       .flatMap(({ manifests }) => manifests.flatMap((manifest) => manifest.inputs))
@@ -28,9 +28,9 @@ function decisiveBlocks({ resources, scripts }: Plan): { resource: Resource; blo
   return [...inSpecs, ...[...inputs].map(([block, resource]) => ({ resource, block }))];
 }
 
-export function finalNewlines(plan: Plan): Problem[] {
-  const managed = new Set(plan.templates.filter((template) => template.managed).map(({ resource }) => resource));
-  return decisiveBlocks(plan).flatMap(({ resource, block: { path, value } }): Problem[] => {
+export function finalNewlines(renaming: Renaming): Problem[] {
+  const managed = new Set(renaming.templates.filter((template) => template.managed).map(({ resource }) => resource));
+  return decisiveBlocks(renaming).flatMap(({ resource, block: { path, value } }): Problem[] => {
     if (!samePath(path, resource.finalScalar) || value === '') return [];
     const normalised = managed.has(resource) ? configTextPaths(resource.kind, resource.value.spec) : [];
     const isSharedText = resource.kind === 'TalosConfigPatch' && path[1] === 'strategicPatches';
@@ -44,8 +44,8 @@ export function finalNewlines(plan: Plan): Problem[] {
   });
 }
 
-export function foldedBlocks(plan: Plan): Problem[] {
-  return decisiveBlocks(plan)
+export function foldedBlocks(renaming: Renaming): Problem[] {
+  return decisiveBlocks(renaming)
     .filter(({ block }) => block.folded && /^[ \t]/m.test(block.value))
     .map(({ resource, block: { path } }) => ({
       code: 'helm-folded-block',
@@ -57,7 +57,7 @@ export function foldedBlocks(plan: Plan): Problem[] {
 }
 
 /** Helm 4 hands such a value over as an ordinary empty string, so it shows only under other hosts. */
-export function emptyFlowValues({ templates }: Plan): Problem[] {
+export function emptyFlowValues({ templates }: Renaming): Problem[] {
   return templates
     .filter(({ managed }) => managed)
     .flatMap(({ resource }) =>
@@ -74,9 +74,9 @@ export function emptyFlowValues({ templates }: Plan): Problem[] {
 }
 
 /** For a stream that `helm template` printed under Helm 3, whose post-renderer would not get these objects. */
-export function withheldHooks(plan: Plan): Problem[] {
+export function withheldHooks(renaming: Renaming): Problem[] {
   const path = ['metadata', 'annotations', ANNOTATION.hook];
-  return [...documentChanges(plan).keys()].filter(isHook).map((resource) => ({
+  return [...documentChanges(renaming).keys()].filter(isHook).map((resource) => ({
     code: 'withheld-hook',
     resource,
     path,

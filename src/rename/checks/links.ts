@@ -4,7 +4,7 @@ import { isExternal } from '../../options/options.js';
 import { hasPlaceholder } from '../../base/placeholder.js';
 import { ANNOTATION, describe } from '../../kube/resource.js';
 import { didYouMean, matchesGlob, shellWord } from '../../base/text.js';
-import { NAME_PATH, type Link, type Plan } from '../renaming.js';
+import { NAME_PATH, type Link, type Renaming } from '../renaming.js';
 
 // Each suggestion compares a name with every template's.
 const MOST_SUGGESTIONS = 50;
@@ -14,7 +14,7 @@ function mayBeName({ via, name }: Link): boolean {
   return via === 'rule' || hasPlaceholder(name) || !/[*+?|[]/.test(name);
 }
 
-function hint(link: Link, { templates }: Plan): string {
+function hint(link: Link, { templates }: Renaming): string {
   const ofKind = templates.filter(({ kind }) => matchesGlob(link.kind, kind));
   const namesake = ofKind.find(({ givenName }) => givenName === link.name);
   if (!namesake)
@@ -27,9 +27,9 @@ function hint(link: Link, { templates }: Plan): string {
     : `the template of that name is in the namespace ${namesake.namespace ?? 'of the release'}. `;
 }
 
-export function unmatchedNames(plan: Plan): Problem[] {
-  const unmatched = plan.links.filter(
-    ({ via, targets, name }) => via !== 'command' && targets.length === 0 && !isExternal(name, plan.options),
+export function unmatchedNames(renaming: Renaming): Problem[] {
+  const unmatched = renaming.links.filter(
+    ({ via, targets, name }) => via !== 'command' && targets.length === 0 && !isExternal(name, renaming.options),
   );
   return unmatched.filter(mayBeName).map((link, index) => {
     const { resource, path, kind, name } = link;
@@ -52,14 +52,14 @@ export function unmatchedNames(plan: Plan): Problem[] {
       value: name,
       says: `${isRule ? 'grants access to' : 'refers to'} a ${kind} that is not rendered`,
       fix:
-        (index < MOST_SUGGESTIONS ? hint(link, plan) : '') +
+        (index < MOST_SUGGESTIONS ? hint(link, renaming) : '') +
         `If another release owns it, pass --external ${shellWord(name)}. ` +
         'Helm 3 withholds hooks from a post-renderer, so it cannot come from a hook there.',
     };
   });
 }
 
-export function ambiguousNames({ links }: Plan): Problem[] {
+export function ambiguousNames({ links }: Renaming): Problem[] {
   return links
     .filter(({ ambiguous, targets }) => ambiguous && !areCopies(targets))
     .map(({ resource, path, name, targets }) => ({
@@ -77,7 +77,7 @@ function areCopies(targets: Link['targets']): boolean {
   return unique(targets.map(({ group, namespace }) => `${group}/${namespace}`)).length === 1;
 }
 
-export function unreferencedTemplates({ templates, links }: Plan): Problem[] {
+export function unreferencedTemplates({ templates, links }: Renaming): Problem[] {
   const used = new Set(links.flatMap(({ via, targets }) => (via === 'object' ? targets : [])));
   return templates
     .filter((template) => template.managed && !used.has(template))

@@ -5,7 +5,7 @@ import { stringAt } from '../../base/json.js';
 import type { Options } from '../../options/options.js';
 import { describe } from '../../kube/resource.js';
 import { machinesOf, type Machine } from '../machines.js';
-import type { Plan } from '../renaming.js';
+import type { Renaming } from '../renaming.js';
 import { build, type Build } from '../../talos/build.js';
 import { laterCreator, nameOfStep, overwrites } from '../../talos/causes.js';
 import { NEWEST_KNOWN, type ConfigFailure } from '../../talos/config.js';
@@ -164,10 +164,10 @@ function newerVersion(machine: Machine, options: Options): Problem[] {
 }
 
 /** Builds each machine config as the provider and Sidero will, and judges it. */
-export function machineConfigs(plan: Plan, machines: readonly Machine[] = machinesOf(plan)): Problem[] {
+export function machineConfigs(renaming: Renaming, machines: readonly Machine[] = machinesOf(renaming)): Problem[] {
   const problems = machines.flatMap((machine) => [
-    ...machineProblems(machine, plan.options),
-    ...newerVersion(machine, plan.options),
+    ...machineProblems(machine, renaming.options),
+    ...newerVersion(machine, renaming.options),
   ]);
   // Several Servers, or several scenarios, often lead to one fault.
   return [...groupBy(problems, ({ resource }) => resource).values()].flatMap((own) =>

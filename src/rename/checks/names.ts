@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/collections.js';
 import type { Problem } from '../../findings/finding.js';
 import { describe } from '../../kube/resource.js';
-import { NAME_PATH, type Plan, type Template } from '../renaming.js';
+import { NAME_PATH, type Renaming, type Template } from '../renaming.js';
 
 /** Each template that shares a name with an earlier one, beside the first that it differs from. */
 function clashes(
@@ -21,7 +21,7 @@ function placeOf({ resource }: Template): string {
   return `${resource.source ?? 'the one'} at stream line ${resource.lineOf(NAME_PATH)}`;
 }
 
-export function duplicateTemplates({ templates }: Plan): Problem[] {
+export function duplicateTemplates({ templates }: Renaming): Problem[] {
   const differ = (first: Template, later: Template): boolean =>
     first.digest !== later.digest || first.name !== later.name;
   return clashes(templates, ({ givenName }) => givenName, differ).map(([first, later]): Problem => {
@@ -45,7 +45,7 @@ export function duplicateTemplates({ templates }: Plan): Problem[] {
   });
 }
 
-export function nameCollisions({ templates }: Plan): Problem[] {
+export function nameCollisions({ templates }: Renaming): Problem[] {
   const differ = (first: Template, later: Template): boolean => first.givenName !== later.givenName;
   return clashes(templates, ({ name }) => name, differ).map(([first, later]) => ({
     code: 'name-collision',

@@ -4,7 +4,7 @@ import { groupBy } from '../../base/collections.js';
 import type { Problem } from '../../findings/finding.js';
 import { getIn, listAt, stringAt, stringsAt, type JsonObject } from '../../base/json.js';
 import { inNamespace, type Resource } from '../../kube/resource.js';
-import { valueAfter, type Plan, type Template } from '../renaming.js';
+import { valueAfter, type Renaming, type Template } from '../renaming.js';
 import { coveredResources, isRole, listsOrStars, pluralOf, RBAC_GROUP, rulesOf } from '../../kube/rbac.js';
 import { creations } from './scripts.js';
 
@@ -49,10 +49,10 @@ function accountsOf(binding: Resource): { name?: string; namespace?: string }[] 
 
 /** Follows ServiceAccounts through the bindings of the stream. */
 function grantsIn(
-  plan: Plan,
+  renaming: Renaming,
 ): (account: string, workload: Resource, template: Template) => { rules: JsonObject[]; complete: boolean } {
-  const roles = groupBy(plan.rbac.filter(isRole), ({ kind, name }) => `${kind}/${name}`);
-  const bindings = plan.rbac.filter(({ group, kind }) => group === RBAC_GROUP && kind.endsWith('RoleBinding'));
+  const roles = groupBy(renaming.rbac.filter(isRole), ({ kind, name }) => `${kind}/${name}`);
+  const bindings = renaming.rbac.filter(({ group, kind }) => group === RBAC_GROUP && kind.endsWith('RoleBinding'));
   const subjects = groupBy(
     bindings.flatMap((binding) => accountsOf(binding).map((account) => ({ ...account, binding }))),
     ({ name }) => name,
@@ -70,16 +70,16 @@ function grantsIn(
     return {
       rules: bound
         .flat()
-        .flatMap((role) => rulesOf(valueAfter(plan, role)))
+        .flatMap((role) => rulesOf(valueAfter(renaming, role)))
         .filter((rule) => coveredResources(rule, template).includes(pluralOf(template.kind))),
       complete: bound.every((found) => found.length > 0 && !found.some(({ value }) => getIn(value, 'aggregationRule'))),
     };
   };
 }
 
-export function jobRights(plan: Plan): Problem[] {
-  const grantsTo = grantsIn(plan);
-  return creations(plan).flatMap(({ template, script, manifest }): Problem[] => {
+export function jobRights(renaming: Renaming): Problem[] {
+  const grantsTo = grantsIn(renaming);
+  return creations(renaming).flatMap(({ template, script, manifest }): Problem[] => {
     const { workload, environment } = script.container;
     const path = [...(podTemplatePath(workload) ?? []), 'spec', 'serviceAccountName'];
     const account =

@@ -4,7 +4,7 @@ import { groupBy } from '../../base/collections.js';
 import type { Problem } from '../../findings/finding.js';
 import { describeOrigin, originsIn } from '../../base/placeholder.js';
 import type { Resource } from '../../kube/resource.js';
-import type { Plan, Template } from '../renaming.js';
+import type { Renaming, Template } from '../renaming.js';
 import { lineOfCall, linkCommands, typeMeans } from '../scripts.js';
 import { Targets } from '../targets.js';
 
@@ -15,7 +15,7 @@ export interface Creation {
 }
 
 /** Each template that a script creates and we name. */
-export function creations({ scripts, templates }: Plan): Creation[] {
+export function creations({ scripts, templates }: Renaming): Creation[] {
   const managed = new Map(
     templates.filter((template) => template.managed).map((template) => [template.resource, template]),
   );
@@ -29,8 +29,8 @@ export function creations({ scripts, templates }: Plan): Creation[] {
   );
 }
 
-export function unhashedInputs(plan: Plan): Problem[] {
-  return creations(plan).flatMap(
+export function unhashedInputs(renaming: Renaming): Problem[] {
+  return creations(renaming).flatMap(
     ({ template: { resource, spec }, manifest: { hiddenInputs, alteredBy } }): Problem[] => {
       const hidden = originsIn(spec ?? null).filter((origin) => hiddenInputs.includes(origin));
       const problem = { code: 'unhashed-input', resource, path: ['spec'] } as const;
@@ -50,9 +50,9 @@ export function unhashedInputs(plan: Plan): Problem[] {
   );
 }
 
-export function missingReplacePaths(plan: Plan): Problem[] {
-  const scriptsOf = groupBy(plan.scripts, ({ container }): Resource => container.workload);
-  return creations(plan).flatMap(({ template, script, manifest }): Problem[] => {
+export function missingReplacePaths(renaming: Renaming): Problem[] {
+  const scriptsOf = groupBy(renaming.scripts, ({ container }): Resource => container.workload);
+  return creations(renaming).flatMap(({ template, script, manifest }): Problem[] => {
     const origins = originsIn(template.spec ?? null);
     const replaces = ({ verb, flags }: KubectlCall): boolean => verb === 'delete' || flags.get('force') === 'true';
     const deletesBySelector = ({ verb, types, objects }: KubectlCall): boolean =>
@@ -82,7 +82,7 @@ export function missingReplacePaths(plan: Plan): Problem[] {
   });
 }
 
-export function unmovedCommands({ scripts, templates, jobs }: Plan): Problem[] {
+export function unmovedCommands({ scripts, templates, jobs }: Renaming): Problem[] {
   const renamedKinds = [
     ...groupBy(
       templates.filter(({ name, givenName }) => name !== givenName),
@@ -121,7 +121,7 @@ export function unmovedCommands({ scripts, templates, jobs }: Plan): Problem[] {
 }
 
 /** The catch-all: a type and an old name side by side, where no command was understood to hold them. */
-export function unmovedMentions({ scripts, templates }: Plan): Problem[] {
+export function unmovedMentions({ scripts, templates }: Renaming): Problem[] {
   const renamed = new Targets(templates.filter(({ name, givenName }) => name !== givenName));
   return scripts
     .flatMap(({ mentions }) => mentions)
