@@ -1,0 +1,146 @@
+// Scenarios that count real Machines. They run against a stand-in for Cluster API under `npm test`, and against its
+// real manager under `npm run test:controllers`. Keep them in test/cluster/controllers/.
+//
+//   describeControllers('a roll', { layout: 'v1beta1', programs: ['helm3'] }, (rig) => {
+//     test('replaces every machine', async () => {
+//       const site = rig.site({ cluster: 'prod' });  // a namespace's client, as `cluster.namespace()` gives one
+//       site.apply(manifest);                        // or Helm, or talos-hash, with `site.env`
+//       await site.settle();                         // until the controllers have nothing more to do
+//       const since = site.mark();
+//       ...
+//       await site.settle();
+//       expect(since()).toEqual({ lost: { 'prod-blue': 3 }, created: { 'prod-blue': 3 } });
+//
+// A config that holds CANNOT_BOOT anywhere gets a host and never joins. `site.configure({ hosts: { 'prod-blue': 3 } })`
+// leaves a pool of 3 no spare host, and `{ bootSeconds: 2 }` slows a roll. The providers know the Talos, Metal and
+// Kubevirt kinds (kinds.mjs). To run the controllers outside jest, see main.mjs.
+import { fork } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describeCluster } from '../cluster.js';
+import { scratch, succeed } from '../programs.js';
+
+export const CANNOT_BOOT = 'cannot-boot';
+
+/** Whether the real manager is the judge. It is slower, and kubectl then reads Cluster API's objects as v1beta2. */
+export const IS_REAL = process.env.TALOS_HASH_CONTROLLERS === 'real';
+
+function managerFlags() {
+  const { TALOS_HASH_CAPI_MANAGER: manager, TALOS_HASH_CAPI_CONFIG: config } = process.env;
+  if (!manager || !config) throw new Error('set TALOS_HASH_CAPI_MANAGER and TALOS_HASH_CAPI_CONFIG');
+  return { manager, config };
+}
+
+function startControllers(flags, folder) {
+  const logFile = join(folder, 'log');
+  const log = openSync(logFile, 'w');
+  const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
+  const child = fork(join(__dirname, 'main.mjs'), args, { env: {}, execArgv: [], stdio: ['ignore', log, log, 'ipc'] });
+  closeSync(log);
+  const ended = once(child, 'exit');
+  const logTail = () => readFileSync(logFile, 'utf8').slice(-4000);
+  const waiting = new Map();
+  child.on('message', ({ id }) => waiting.get(id)?.());
+  const answerTo = (id) =>
+    Promise.race([
+      new Promise((resolve) => waiting.set(id, resolve)),
+      ended.then(() => Promise.reject(new Error(`the controllers ended\n${logTail()}`))),
+    ]);
+  return {
+    ready: answerTo('ready'),
+    logTail,
+    settle(namespace) {
+      const id = randomUUID();
+      child.send({ id, settle: namespace });
+      return answerTo(id);
+    },
+    stop() {
+      child.kill();
+      return ended;
+    },
+  };
+}
+
+function countByPool(events) {
+  const counts = {};
+  for (const { pool } of events) counts[pool] = (counts[pool] ?? 0) + 1;
+  return counts;
+}
+
+/** A Cluster whose control plane has no machines, or one that expects the TalosControlPlane named `controlPlane`. */
+function clusterObjects(name, layout, controlPlane) {
+  const apiGroup = 'controlplane.cluster.x-k8s.io';
+  const apiVersion = `${apiGroup}/v1alpha3`;
+  const kind = controlPlane ? 'TalosControlPlane' : 'HostedControlPlane';
+  const where = layout === 'v1beta1' ? { apiVersion } : { apiGroup };
+  const spec = {
+    controlPlaneRef: { ...where, kind, name: controlPlane ?? name },
+    controlPlaneEndpoint: { host: '127.0.0.1', port: 6443 },
+  };
+  const cluster = { apiVersion: `cluster.x-k8s.io/${layout}`, kind: 'Cluster', metadata: { name }, spec };
+  return controlPlane ? [cluster] : [{ apiVersion, kind, metadata: { name }, spec: {} }, cluster];
+}
+
+function recordOf(journal, namespace) {
+  /** `{event: 'created' | 'ready' | 'deleted', name, pool, template, time}` for each Machine, in order. */
+  const events = () =>
+    readFileSync(journal, 'utf8')
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line))
+      .filter((entry) => entry.namespace === namespace);
+  /** The Machines of the moment, as `{name, pool, template, ready}`. */
+  const machines = () => {
+    const last = new Map(events().map((entry) => [entry.name, entry]));
+    return [...last.values()]
+      .filter(({ event }) => event !== 'deleted')
+      .map(({ name, pool, template, event }) => ({ name, pool, template, ready: event === 'ready' }));
+  };
+  /** Gives a function that counts, by pool, the Machines of this moment that have gone, and those created since. */
+  const mark = () => {
+    const present = new Set(machines().map(({ name }) => name));
+    const seen = events().length;
+    return () => {
+      const later = events().slice(seen);
+      return {
+        lost: countByPool(later.filter(({ event, name }) => event === 'deleted' && present.has(name))),
+        created: countByPool(later.filter(({ event }) => event === 'created')),
+      };
+    };
+  };
+  return { events, machines, mark };
+}
+
+/** `describeCluster` with controllers. `body` gets the cluster as `rig.cluster`, and `rig.site`. */
+export function describeControllers(title, { layout = 'v1beta1', ...options }, body) {
+  describeCluster(`${title} (${IS_REAL ? 'real manager' : 'stand-in'})`, { layout, ...options }, (cluster) => {
+    const name = `controllers-${randomUUID().slice(0, 8)}`;
+    let controllers, journal;
+    beforeAll(async () => {
+      const folder = scratch({ journal: '' });
+      journal = join(folder, 'journal');
+      const flags = { kubeconfig: cluster.env.KUBECONFIG, journal, name, layout, ...(IS_REAL && managerFlags()) };
+      controllers = startControllers(flags, folder);
+      await controllers.ready;
+    });
+    afterAll(() => controllers?.stop());
+
+    /** A new namespace that the controllers serve. Leave `cluster` out if the scenario brings its own Cluster. */
+    const site = ({ cluster: clusterName, controlPlane } = {}) => {
+      const client = cluster.namespace();
+      const onNamespace = (verb, entry) =>
+        succeed(client.kubectl(verb, 'namespace', client.name, entry, '--overwrite'));
+      onNamespace('label', `stand-in.test/served-by=${name}`);
+      if (clusterName) succeed(client.apply(clusterObjects(clusterName, layout, controlPlane)));
+      return {
+        ...client,
+        ...recordOf(journal, client.name),
+        settle: () => controllers.settle(client.name),
+        configure: (settings) => onNamespace('annotate', `stand-in.test/settings=${JSON.stringify(settings)}`),
+      };
+    };
+    body({ cluster, layout, site, log: () => controllers.logTail() });
+  });
+}

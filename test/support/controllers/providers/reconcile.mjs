@@ -1,0 +1,14 @@
+import * as controlPlanes from './control-planes.mjs';
+import { reconcileConfig, reconcileHost, reconcileHostGroup } from './hosts.mjs';
+
+/** They serve the real manager and its stand-in alike. */
+export const PROVIDER_CONTROLLERS = [
+  ['Cluster', controlPlanes.reconcileCluster],
+  ['MetalCluster', controlPlanes.reconcileClusterInfrastructure],
+  ['HostedControlPlane', controlPlanes.reconcileHostedControlPlane],
+  ['TalosControlPlane', controlPlanes.reconcileControlPlane],
+  ['TalosConfig', reconcileConfig],
+  ['MetalMachine', reconcileHost, 'one at a time'],
+  ['KubevirtMachine', reconcileHost, 'one at a time'],
+  ['MetalMachinePool', reconcileHostGroup],
+];
