@@ -1,23 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { runProgram, type RunOptions } from './program.js';
+import type { ChartRender, Helm } from '../ports/programs.js';
+import { runProgram } from './program.js';
 import { withScratch } from './scratch.js';
 
-export async function helmVersion(): Promise<string> {
+async function version(): Promise<string> {
   return (await runProgram('helm', ['version', '--short'], 'helm version')).trim();
 }
 
-export interface ChartRender {
-  chart: string;
-  release?: string | undefined;
-  namespace?: string | undefined;
-  values?: string | undefined;
-  args: readonly string[];
-}
-
-export function helmTemplate(
-  { chart, release, namespace, values, args }: ChartRender,
-  options?: RunOptions,
+function template(
+  { chart, release, namespace, values, args, input, timeZone }: ChartRender,
+  env: Record<string, string> = {},
 ): Promise<string> {
   const flags = [
     ...(namespace === undefined ? [] : [`--namespace=${namespace}`]),
@@ -25,16 +18,14 @@ export function helmTemplate(
     ...(values === undefined ? [] : [`--values="${values.replaceAll('"', '""')}"`]),
   ];
   const what = `helm template of ${chart}${values === undefined ? '' : ` with ${values}`}`;
-  return runProgram(
-    'helm',
-    ['template', ...(release === undefined ? [] : [release]), chart, ...flags, ...args],
-    what,
-    options,
-  );
+  return runProgram('helm', ['template', ...(release === undefined ? [] : [release]), chart, ...flags, ...args], what, {
+    input,
+    env: { ...env, ...(timeZone && { TZ: timeZone }) },
+  });
 }
 
-/** What Helm 4 hands to a post-renderer. It takes only a plugin, so this lends it one that keeps a copy. */
-export async function helmPostRendererInput(render: ChartRender, options: RunOptions): Promise<string> {
+/** Helm 4 takes only a plugin, so this lends it one that keeps a copy. */
+async function postRendererInput(render: ChartRender): Promise<string> {
   const copy =
     "const fs = require('fs'), text = fs.readFileSync(0); fs.writeFileSync(process.env.TALOS_HASH_COPY, text); console.log('#')";
   const plugin = {
@@ -53,7 +44,9 @@ export async function helmPostRendererInput(render: ChartRender, options: RunOpt
       PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
       TALOS_HASH_COPY: join(folder, 'copy.yaml'),
     };
-    await helmTemplate({ ...render, args: [...render.args, `--post-renderer=${plugin.name}`] }, { ...options, env });
+    await template({ ...render, args: [...render.args, `--post-renderer=${plugin.name}`] }, env);
     return readFileSync(env.TALOS_HASH_COPY, 'utf8');
   });
 }
+
+export const helm: Helm = { version, template, postRendererInput };

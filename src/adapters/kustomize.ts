@@ -3,7 +3,6 @@ import { flowText } from '../yaml/write.js';
 import { runProgram } from './program.js';
 import { withScratch } from './scratch.js';
 
-/** Runs one Flux post-renderer, as helm-controller does. */
 export function kustomize(stream: string, { patches = null, images = null }: JsonObject): Promise<string> {
   const kustomization = flowText({ resources: ['stream.yaml'], patches, images });
   return withScratch({ 'stream.yaml': stream, 'kustomization.yaml': kustomization }, (folder) =>

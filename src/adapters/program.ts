@@ -12,7 +12,7 @@ const VARIABLES = {
 export type Program = keyof typeof VARIABLES;
 
 export interface RunOptions {
-  input?: string;
+  input?: string | undefined;
   env?: Record<string, string>;
   timeoutSeconds?: number;
 }
@@ -22,6 +22,8 @@ export interface Finished {
   stdout: string;
   stderr: string;
 }
+
+export class ProgramTimeout extends UsageError {}
 
 /** Runs a program with no shell. Throws only when it cannot be started or does not finish. */
 export async function tryProgram(
@@ -38,7 +40,7 @@ export async function tryProgram(
     stripFinalNewline: false,
     reject: false,
   });
-  if (result.timedOut) throw new UsageError(`${program} did not finish within ${timeoutSeconds} seconds`);
+  if (result.timedOut) throw new ProgramTimeout(`${program} did not finish within ${timeoutSeconds} seconds`);
   if (result.isMaxBuffer) throw new UsageError(`${program} printed more than the input limit`);
   if (result.signal) throw new UsageError(`${program} was stopped by ${result.signal}`);
   if (result.exitCode === undefined) {

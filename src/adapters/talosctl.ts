@@ -1,15 +1,16 @@
 import { join } from 'node:path';
+import type { Talosctl } from '../ports/programs.js';
 import { runProgram, tryProgram } from './program.js';
 import { withScratch } from './scratch.js';
 
-export async function talosctlVersion(): Promise<string> {
+async function version(): Promise<string> {
   return (
     /v\d+\.\d+\S*/.exec(await runProgram('talosctl', ['version', '--client', '--short'], 'talosctl version'))?.[0] ?? ''
   );
 }
 
-/** Returns talosctl's complaint, which may quote secrets. It cannot read a config from a pipe. */
-export function validateConfig(text: string, mode: string): Promise<string | undefined> {
+/** talosctl cannot read a config from a pipe. */
+function validate(text: string, mode: string): Promise<string | undefined> {
   return withScratch({ 'config.yaml': text }, async (folder) => {
     const { succeeded, stdout, stderr } = await tryProgram('talosctl', [
       'validate',
@@ -21,3 +22,5 @@ export function validateConfig(text: string, mode: string): Promise<string | und
     return succeeded ? undefined : stderr || stdout;
   });
 }
+
+export const talosctl: Talosctl = { version, validate };

@@ -1,14 +1,14 @@
+import { Kubectl } from '../adapters/kubectl.js';
 import { UsageError } from '../base/errors.js';
-import { oneLine } from '../report/text.js';
-import { ALL_NAMESPACES, Cluster, type Scope } from '../adapters/kubectl.js';
-import type { Arguments, Flags } from './flags.js';
-import { printError } from './io.js';
+import { ALL_NAMESPACES, type Cluster, type Scope } from '../ports/cluster.js';
+import { Arguments, type Flags } from './flags.js';
+import { say } from './io.js';
 
 export const CLUSTER_FLAGS: Flags = {
   kubeconfig: { value: 'FILE', help: 'the kubeconfig to use' },
   context: { value: 'NAME', help: 'the context to use' },
   namespace: { value: 'NAME', short: 'n', help: "the release's namespace (default: the context's)" },
-  timeout: { value: 'DURATION', help: 'give up on a call of kubectl or helm after this long (default 60s)' },
+  timeout: { value: 'DURATION', help: 'give up on a call of kubectl after this long (default 60s)' },
 };
 
 export const ALL_NAMESPACES_FLAG: Flags = { 'all-namespaces': { short: 'A', help: 'look in every namespace' } };
@@ -30,14 +30,12 @@ export function durationFlag(args: Arguments, name: string, fallback: string): n
 export async function connect(args: Arguments, namespace?: string): Promise<{ cluster: Cluster; scope: Scope }> {
   const everywhere = args.has('all-namespaces');
   if (everywhere && args.has('namespace')) throw new UsageError('give either --namespace or --all-namespaces');
-  const cluster = await Cluster.connect({
+  const cluster = await Kubectl.connect({
     kubeconfig: args.last('kubeconfig'),
     context: args.last('context'),
     namespace: args.last('namespace') ?? namespace,
     timeoutSeconds: Math.min(durationFlag(args, 'timeout', '60s'), 86400),
   });
-  printError(
-    `${oneLine(`Using the context ${cluster.context}, ${everywhere ? 'all namespaces' : `namespace ${cluster.namespace}`}`)}\n`,
-  );
+  say(`Using the context ${cluster.context}, ${everywhere ? 'all namespaces' : `namespace ${cluster.namespace}`}`);
   return { cluster, scope: everywhere ? ALL_NAMESPACES : cluster.namespace };
 }

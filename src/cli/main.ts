@@ -1,11 +1,12 @@
 import { version } from '../../package.json';
+import { STDIN } from '../adapters/files.js';
 import { InputError, UsageError } from '../base/errors.js';
-import { inputFinding } from '../findings/finding.js';
 import { didYouMean } from '../base/text.js';
+import { inputFinding } from '../findings/finding.js';
 import { formatFindings, oneLine, paragraphs, table } from '../report/text.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
 import { Arguments, type Flags } from './flags.js';
-import { isTerminal, print, printError, STDIN } from './io.js';
+import { isTerminal, print, printError } from './io.js';
 import { isHelm4Plugin, refuse, render } from './render.js';
 import { SUBCOMMANDS } from './subcommands.js';
 

@@ -1,9 +1,9 @@
-import { InputError, UsageError } from '../base/errors.js';
-import { decode } from '../yaml/encoding.js';
+import { InputError } from '../base/errors.js';
 import { ConfigFailure } from '../talos/config.js';
 import { migrate, type Message } from '../talos/migrate/migrate.js';
+import { decode } from '../yaml/encoding.js';
 import { EXIT, type Command } from './command.js';
-import { print, printError, readStreams } from './io.js';
+import { print, printError, readOneStream } from './io.js';
 
 function report(label: string, messages: readonly Message[]): void {
   for (const { path, line, text } of messages) printError(`${label}: ${path} (line ${line}): ${text}\n`);
@@ -15,8 +15,7 @@ export const command: Command = {
     'all-links-named': { help: 'no NIC relies on default DHCP: move links even if none has DHCP or a default route' },
   },
   async run(args) {
-    if (args.operands.length > 1) throw new UsageError('migrate takes one machine config or patch');
-    const [bytes = ''] = await readStreams([args.operands[0] ?? '-']);
+    const bytes = await readOneStream(args.operands, 'migrate takes one machine config or patch');
     try {
       const input = decode(bytes);
       const { text, stays, notes } = migrate(input.text, { allLinksNamed: args.has('all-links-named') });

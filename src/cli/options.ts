@@ -1,11 +1,11 @@
+import { readInput } from '../adapters/files.js';
 import { InputError, UsageError } from '../base/errors.js';
 import { isObject } from '../base/json.js';
 import { readOptions, type Options } from '../options/options.js';
 import type { GivenOptions } from '../rename/render.js';
 import { decode } from '../yaml/encoding.js';
 import { readValues } from '../yaml/values.js';
-import type { Arguments, Flags } from './flags.js';
-import { readInput } from './io.js';
+import { Arguments, type Flags } from './flags.js';
 
 /** The flags of every command that works out names. */
 export const OPTION_FLAGS: Flags = {

@@ -1,14 +1,9 @@
-import { compareWithLive } from '../pools/plan/compare.js';
 import { UsageError } from '../base/errors.js';
-import { ANNOTATION } from '../kube/resource.js';
-import { isCarried } from '../rename/gather.js';
-import { runRender, withProblems } from '../rename/render.js';
-import { decode } from '../yaml/encoding.js';
-import { Stream } from '../kube/stream.js';
+import { plan } from '../commands/plan.js';
 import type { Command } from './command.js';
-import { CLUSTER_FLAGS } from './connect.js';
+import { CLUSTER_FLAGS, connect } from './connect.js';
 import { DIFF_FLAGS, printDiff } from './diff.js';
-import { fetchLive, openRender } from '../commands/live.js';
+import { readOneStream } from './io.js';
 import { OPTION_FLAGS, optionsFrom } from './options.js';
 
 function readCapacity(text: string): [string, number] {
@@ -28,19 +23,8 @@ export const command: Command = {
   run: (args) =>
     printDiff(args, async () => {
       const capacities = new Map(args.all('capacity').map(readCapacity));
-      const { input, cluster, options } = await openRender(args, optionsFrom(args));
-      const { context } = cluster;
-      const outcome = runRender(input, options);
-      const { renaming } = outcome;
-      if (!renaming) return { context, ok: false, rolls: false, pools: [], findings: outcome.report.findings };
-
-      const marked = Stream.of(decode(input).text, cluster.namespace).mentioning([ANNOTATION.carried]);
-      const carried = marked.filter(isCarried);
-      const { pools, problems } = compareWithLive(
-        { renaming, carried, capacities },
-        await fetchLive(cluster, renaming),
-      );
-      const { ok, findings } = withProblems(outcome, problems).report;
-      return { context, ok, rolls: pools.some(({ status }) => status === 'rolls'), pools, findings };
+      const options = optionsFrom(args);
+      const input = await readOneStream(args.operands);
+      return plan({ input, options, capacities }, await connect(args, options.namespace));
     }),
 };

@@ -1,15 +1,14 @@
-import { formatPrune, type PruneReport } from '../report/prune.js';
-import { sweep } from '../commands/prune/sweep.js';
-import type { Policy } from '../pools/prune/judge.js';
+import { clock } from '../adapters/clock.js';
 import { UsageError } from '../base/errors.js';
+import { prune } from '../commands/prune/prune.js';
+import type { Policy } from '../pools/prune/judge.js';
 import { formatJson } from '../report/json.js';
-import { ALL_NAMESPACES } from '../adapters/kubectl.js';
+import { formatPrune } from '../report/prune.js';
 import { EXIT, type Command } from './command.js';
 import { ALL_NAMESPACES_FLAG, CLUSTER_FLAGS, connect, durationFlag } from './connect.js';
-import type { Arguments } from './flags.js';
+import { Arguments } from './flags.js';
 import { print } from './io.js';
 import { chosenFormat, formatFlag } from './output.js';
-import { accessTo } from '../commands/prune/access.js';
 
 const FORMATS = ['text', 'json'] as const;
 
@@ -34,14 +33,7 @@ export const command: Command = {
     const format = chosenFormat(args, FORMATS);
     const policy = policyFrom(args);
     const { cluster, scope } = await connect(args);
-    const report: PruneReport = {
-      context: cluster.context,
-      namespace: scope === ALL_NAMESPACES ? null : scope,
-      dryRun: !args.has('yes'),
-      ...(await sweep(accessTo(cluster, scope), policy, args.has('yes')).catch((error: unknown) => {
-        throw error instanceof UsageError ? new UsageError(`nothing was deleted: ${error.message}`) : error;
-      })),
-    };
+    const report = await prune({ scope, policy, deletes: args.has('yes') }, { cluster, clock });
     print(format === 'json' ? formatJson(report) : formatPrune(report));
     if (report.error !== null) throw new UsageError(`prune stopped: ${report.error}`);
     return EXIT.fine;

@@ -1,12 +1,13 @@
-import { EMPTY_STREAM, refusalDocument } from '../helm/refusal.js';
+import { readInput, writeFile } from '../adapters/files.js';
 import { UsageError } from '../base/errors.js';
 import { plural } from '../base/text.js';
-import { formatJson } from '../report/json.js';
-import { formatFindings } from '../report/text.js';
+import { EMPTY_STREAM, refusalDocument } from '../helm/refusal.js';
 import { readPrevious } from '../rename/carry.js';
 import { runRender } from '../rename/render.js';
+import { formatJson } from '../report/json.js';
+import { formatFindings } from '../report/text.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
-import { print, printError, readInput, writeFile } from './io.js';
+import { print, printError } from './io.js';
 import { OPTION_FLAGS, optionsFrom } from './options.js';
 
 /** Other plugins, such as helm-diff, start us with their own name in this variable. */

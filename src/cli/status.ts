@@ -1,15 +1,16 @@
-import { formatStatus } from '../report/status.js';
-import { formatDuration } from '../pools/status/judge.js';
+import { clock } from '../adapters/clock.js';
 import { UsageError } from '../base/errors.js';
 import { plural } from '../base/text.js';
+import { status } from '../commands/status/status.js';
+import { formatDuration } from '../pools/status/judge.js';
+import { ALL_NAMESPACES } from '../ports/cluster.js';
 import { formatJson } from '../report/json.js';
-import { ALL_NAMESPACES } from '../adapters/kubectl.js';
+import { formatStatus } from '../report/status.js';
 import { EXIT, type Command } from './command.js';
 import { ALL_NAMESPACES_FLAG, CLUSTER_FLAGS, connect, durationFlag } from './connect.js';
-import { print } from './io.js';
+import { print, say } from './io.js';
 import { chosenFormat, formatFlag, stdoutPaint } from './output.js';
-import { poolWatcher } from '../commands/status/look.js';
-import { follow } from './progress.js';
+import { stderrProgress } from './progress.js';
 
 const FORMATS = ['text', 'json'] as const;
 const STALLED_AFTER = '15m';
@@ -29,24 +30,19 @@ export const command: Command = {
   async run(args) {
     if (args.operands.length > 0) throw new UsageError('status takes no operand; choose pools with --namespace or -A');
     const format = chosenFormat(args, FORMATS);
-    const stalledAfter = durationFlag(args, 'stalled-after', STALLED_AFTER);
-    const wait = args.has('wait') ? durationFlag(args, 'wait', '0') : undefined;
+    const stalledAfterSeconds = durationFlag(args, 'stalled-after', STALLED_AFTER);
+    const waitSeconds = args.has('wait') ? durationFlag(args, 'wait', '0') : undefined;
     const { cluster, scope } = await connect(args);
+    const ports = { cluster, clock, say, progress: await stderrProgress() };
+    const result = await status({ scope, stalledAfterSeconds, waitSeconds }, ports);
 
-    const look = await poolWatcher(cluster, scope, stalledAfter);
-    const pools = await (wait === undefined ? look() : follow(look, wait));
-    const unfinished = wait === undefined ? 0 : pools.filter(({ inProgress }) => inProgress).length;
-    const timedOut = unfinished > 0;
-    const ok = !timedOut && !pools.some(({ needsAttention }) => needsAttention);
-
-    const everywhere = scope === ALL_NAMESPACES;
-    if (format === 'json') {
-      print(formatJson({ context: cluster.context, namespace: everywhere ? null : scope, ok, timedOut, pools }));
-    } else {
-      print(formatStatus(pools, everywhere, await stdoutPaint()));
-      if (timedOut)
-        print(`Gave up after ${formatDuration(wait ?? 0)}, with ${plural(unfinished, 'pool')} in progress.\n`);
+    if (format === 'json') print(formatJson(result));
+    else {
+      print(formatStatus(result.pools, scope === ALL_NAMESPACES, await stdoutPaint()));
+      const unfinished = plural(result.pools.filter(({ inProgress }) => inProgress).length, 'pool');
+      if (result.timedOut)
+        print(`Gave up after ${formatDuration(waitSeconds ?? 0)}, with ${unfinished} in progress.\n`);
     }
-    return ok ? EXIT.fine : EXIT.findings;
+    return result.ok ? EXIT.fine : EXIT.findings;
   },
 };

@@ -1,24 +1,10 @@
-import { isCompared } from '../pools/plan/compare.js';
 import { unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
-import { isClusterApiGroup, type Resource } from '../kube/resource.js';
+import { isClusterApiGroup } from '../capi/kinds.js';
+import type { Resource } from '../kube/resource.js';
+import { isCompared } from '../pools/plan/compare.js';
+import type { Cluster } from '../ports/cluster.js';
 import type { Renaming } from '../rename/renaming.js';
-import type { GivenOptions } from '../rename/render.js';
-import type { Cluster } from '../adapters/kubectl.js';
-import { connect } from '../cli/connect.js';
-import type { Arguments } from '../cli/flags.js';
-import { readStreams } from '../cli/io.js';
-
-/** The stream of a command that compares a render with the cluster, and that cluster. */
-export async function openRender(
-  args: Arguments,
-  given: GivenOptions,
-): Promise<{ input: Buffer; cluster: Cluster; options: GivenOptions }> {
-  if (args.operands.length > 1) throw new UsageError('give one stream');
-  const [input = Buffer.alloc(0)] = await readStreams([args.operands[0] ?? '-']);
-  const { cluster } = await connect(args, given.namespace);
-  return { input, cluster, options: { ...given, namespace: cluster.namespace } };
-}
 
 /** The live counterparts of a render: one call for each namespace that it touches. */
 export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<Resource[]> {

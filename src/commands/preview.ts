@@ -1,20 +1,23 @@
-import { scenariosOf } from '../rename/checks/machine-config.js';
 import { unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
-import { redacted } from '../secrets/show.js';
-import { describe, type Resource } from '../kube/resource.js';
 import { didYouMean } from '../base/text.js';
+import { fails, toFindings, type Finding } from '../findings/finding.js';
+import { describe } from '../kube/identity.js';
+import type { Resource } from '../kube/resource.js';
+import { machineConfigs, scenariosOf } from '../rename/checks/machine-config.js';
 import { machinesOf, type Machine } from '../rename/machines.js';
 import type { Renaming } from '../rename/renaming.js';
+import { runRender, type GivenOptions, type Input } from '../rename/render.js';
 import { oneLine } from '../report/text.js';
-import { blockLines } from '../yaml/write.js';
+import { redacted } from '../secrets/show.js';
 import { build } from '../talos/build.js';
 import { nameOfStep } from '../talos/causes.js';
 import { NEWEST_KNOWN } from '../talos/config.js';
 import { isSidero } from '../talos/holders.js';
 import { generates } from '../talos/pipeline.js';
+import { blockLines } from '../yaml/write.js';
 
-export interface Preview {
+interface Preview {
   text: string;
   machine: Machine;
   /** The objects whose findings bear on it. */
@@ -56,7 +59,7 @@ function findMachine(renaming: Renaming, wanted: string | undefined, server: Res
 }
 
 /** The machine config once every patch is applied, or up to the first step that cannot be. */
-export function previewOf(renaming: Renaming, template: string | undefined, serverName: string | undefined): Preview {
+function previewOf(renaming: Renaming, template: string | undefined, serverName: string | undefined): Preview {
   const server = serverName === undefined ? undefined : findServer(renaming, serverName);
   const machine = findMachine(renaming, template, server);
   const steps = machine.steps.filter(({ owner }) => server !== undefined || owner.kind !== 'Server');
@@ -81,4 +84,23 @@ export function previewOf(renaming: Renaming, template: string | undefined, serv
     machine: { ...machine, steps },
     involved: unique(steps.flatMap(({ owner, place }) => [owner, place.resource])),
   };
+}
+
+export interface PreviewRequest {
+  input: Input;
+  options: GivenOptions;
+  template: string | undefined;
+  server: string | undefined;
+}
+
+/** `text` is missing when the findings that bear on this config are errors. */
+export function preview({ input, options, template, server }: PreviewRequest): { findings: Finding[]; text?: string } {
+  const { renaming, report } = runRender(input, options);
+  if (!renaming) return { findings: report.findings };
+  const { text, involved, machine } = previewOf(renaming, template, server);
+  const unreadable = renaming.problems.filter(
+    ({ code, resource }) => code === 'invalid-config-patch' || involved.includes(resource),
+  );
+  const findings = toFindings([...unreadable, ...machineConfigs(renaming, [machine])], renaming.options);
+  return fails(findings, renaming.options) ? { findings } : { findings, text };
 }

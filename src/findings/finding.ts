@@ -1,8 +1,10 @@
-import { shownPath } from '../secrets/show.js';
-import { CATALOGUE, type Code, type Severity } from './catalogue.js';
 import { formatPath, type Path } from '../base/json.js';
+import { describe } from '../kube/identity.js';
+import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
 import type { Options } from '../options/options.js';
-import { ANNOTATION, annotationOf, describe, type Resource } from '../kube/resource.js';
+import { shownPath } from '../secrets/show.js';
+import { CATALOGUE, type Code } from './catalogue.js';
+import type { Severity } from './entry.js';
 
 export interface ResourceName {
   kind: string;

@@ -1,10 +1,11 @@
 import { groupBy } from '../base/collections.js';
 import { equal, listAt, stringAt, type Json, type JsonObject, type Path } from '../base/json.js';
 import { toPointer } from '../base/pointer.js';
-import { OWN_API_VERSION, type Place, type Resource } from '../kube/resource.js';
 import { escapeRegExp } from '../base/text.js';
-import type { Renaming } from '../rename/renaming.js';
+import { keyInAnyNamespace } from '../kube/identity.js';
 import { RBAC_GROUP } from '../kube/rbac.js';
+import { OWN_API_VERSION, type Place, type Resource } from '../kube/resource.js';
+import type { Renaming } from '../rename/renaming.js';
 import { flowText } from '../yaml/write.js';
 import { guardedPaths, isWatched, watchedKinds } from './guards.js';
 import { addedMetadata, editOperations, guardOperations, RERUN, withEditsGuarded } from './operations.js';
@@ -69,12 +70,12 @@ export function compileEntry(
   const documents = [...new Set([...renaming.resources, ...guards.keys(), ...renaming.changes.keys()])].filter(
     ({ host }) => !host,
   );
-  const namesakes = groupBy(documents, ({ kind, name }) => `${kind}/${name}`);
+  const namesakes = groupBy(documents, keyInAnyNamespace);
   const guardedStems = new Set([...guards.keys()].map(({ name = '' }) => stemOf(name)));
 
   const targetOf = (resource: Resource): JsonObject => {
     const { group, kind, name = '', value } = resource;
-    const hasNamesake = (namesakes.get(`${kind}/${name}`)?.length ?? 0) > 1;
+    const hasNamesake = (namesakes.get(keyInAnyNamespace(resource))?.length ?? 0) > 1;
     const namespace = stringAt(value, 'metadata', 'namespace') || (hasNamesake ? 'default' : undefined);
     // A Job that is none of ours may change its suffix with every release.
     const varies = group === 'batch' && stemOf(name) !== name && !guardedStems.has(stemOf(name));
@@ -115,7 +116,7 @@ export function compileEntry(
     ];
   };
 
-  // Helm's order depends on its version, and the entry must not.
+  // Helm's order depends on its version, and the entry must not. Committed entries hold this very order.
   const sortKey = ({ kind, namespace, name }: Resource): string => `${kind}/${namespace}/${name}`;
   const sorted = [...groupBy(documents, sortKey)]
     .sort(([left], [right]) => (left < right ? -1 : 1))

@@ -1,19 +1,19 @@
-import { WORKER_KINDS } from '../pools/pools.js';
-import { podTemplatePath } from '../jobs/values/containers.js';
 import { groupBy, unique } from '../base/collections.js';
 import { listAt, startsWith, type Path } from '../base/json.js';
-import {
-  ANNOTATION,
-  groupOf,
-  isClusterApiGroup,
-  OWN_API_VERSION,
-  type Place,
-  type Resource,
-} from '../kube/resource.js';
 import { escapeRegExp } from '../base/text.js';
+import {
+  BOOTSTRAP_CONSUMERS,
+  CONTROL_PLANE_GROUP,
+  isClusterApiGroup,
+  TEMPLATE_CONSUMERS,
+  WORKER_KINDS,
+} from '../capi/kinds.js';
+import { podTemplatePath } from '../jobs/values/containers.js';
+import { groupOf } from '../kube/identity.js';
+import { findReferences } from '../kube/references.js';
+import { ANNOTATION, OWN_API_VERSION, type Place, type Resource } from '../kube/resource.js';
 import type { Link, Renaming } from '../rename/renaming.js';
 import { readSharedPatches } from '../rename/shared-patches.js';
-import { findReferences } from '../kube/references.js';
 import { SIDERO_GROUP } from '../talos/holders.js';
 
 /** Regular expressions, as in a kustomize target. */
@@ -26,14 +26,14 @@ export interface KindPattern {
 export function watchedKinds({ options, templates, resources }: Renaming): KindPattern[] {
   const { kinds } = options;
   const onlyBootstrap = kinds.every((kind) => kind.endsWith('ConfigTemplate'));
-  const consumers = [...WORKER_KINDS, 'ClusterClass', ...(onlyBootstrap ? [] : ['MachineHealthCheck', 'Cluster'])];
+  const consumers = onlyBootstrap ? BOOTSTRAP_CONSUMERS : TEMPLATE_CONSUMERS;
   const patched = unique(readSharedPatches(resources).patches.flatMap((patch) => patch.kinds))
     .filter((kind) => !kinds.includes(kind))
     .sort();
   return [
     { group: String.raw`.+\.cluster\.x-k8s\.io`, kind: kinds.map((kind) => kind.replaceAll('*', '.*')).join('|') },
     { group: String.raw`cluster\.x-k8s\.io`, kind: consumers.join('|') },
-    ...(onlyBootstrap ? [] : [{ group: String.raw`controlplane\.cluster\.x-k8s\.io`, kind: '.*ControlPlane' }]),
+    ...(onlyBootstrap ? [] : [{ group: escapeRegExp(CONTROL_PLANE_GROUP), kind: '.*ControlPlane' }]),
     // A chart may hash its Job's name itself, and a patch aimed at the old name would then pass in silence.
     ...(templates.some(({ resource }) => resource.host) ? [{ group: 'batch', kind: 'Job|CronJob' }] : []),
     ...patched.map((kind) => ({

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { UsageError } from '../base/errors.js';
 import { getIn, isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../base/json.js';
-import { describe, type Resource } from '../kube/resource.js';
-import type { Stream } from '../kube/stream.js';
+import { describe } from '../kube/identity.js';
+import type { Resource } from '../kube/resource.js';
+import { Stream } from '../kube/stream.js';
 
 /** Opens the first patch of our entry, which is how we know it again. */
 export const ENTRY_MARK = '# Written by "talos-hash flux". Do not edit: run it again.';

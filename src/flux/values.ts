@@ -1,6 +1,7 @@
 import { InputError, UsageError } from '../base/errors.js';
 import { entriesAt, getIn, isObject, listAt, stringAt, type Json, type JsonObject, type Path } from '../base/json.js';
-import { inNamespace, type Resource } from '../kube/resource.js';
+import { inNamespace } from '../kube/identity.js';
+import type { Resource } from '../kube/resource.js';
 import { readValues } from '../yaml/values.js';
 import { assign, readSetPath, readSetValue } from './strvals.js';
 

@@ -1,27 +1,17 @@
 import { groupBy } from '../base/collections.js';
-import { UsageError } from '../base/errors.js';
 import { samePath, type Path } from '../base/json.js';
-import { ANNOTATION, annotationOf, isHook, type Resource } from '../kube/resource.js';
 import { withoutFinalNewlines } from '../base/text.js';
+import { cameThroughHelm4, type HelmQuirks } from '../helm/versions.js';
+import { keyInAnyNamespace } from '../kube/identity.js';
+import { isHook, type Resource } from '../kube/resource.js';
+import { Stream } from '../kube/stream.js';
 import { Draft } from '../rename/draft.js';
 import { refolded } from '../yaml/kustomize.js';
 import { splitDocuments } from '../yaml/split.js';
-import { Stream } from '../kube/stream.js';
 import type { Strategy } from './release.js';
 
 /** The Helm inside helm-controller as of July 2026. */
 export const DEFAULT_HELM_VERSION = '4.2.1';
-
-/** How a Helm treats the stream before a post-renderer gets it. */
-export type HelmBehaviour = 'untouched' | 'reprinted' | 'trimmed';
-
-export function behaviourOf(version: string): HelmBehaviour {
-  const [, major, minor, patch] = /^v?([34])\.(\d+)\.(\d+)/.exec(version) ?? [];
-  if (major === undefined)
-    throw new UsageError(`"${version}" is not a Helm 3 or Helm 4 version such as ${DEFAULT_HELM_VERSION}`);
-  if (major === '3') return 'untouched';
-  return minor === '2' && Number(patch) < 4 ? 'trimmed' : 'reprinted';
-}
 
 export interface Rendering {
   /** What `helm template` printed. */
@@ -51,14 +41,13 @@ function endsItsFile(printed: string, resources: readonly Resource[]): (resource
     texts
       .filter(endsBlank)
       .flatMap((text) => everything(Stream.of(text)))
-      .map(({ kind, name }) => `${kind}/${name}`),
+      .map(keyInAnyNamespace),
   );
   return (resource) => {
     const isLast = resource === resources.at(-1);
     if (resource.source === undefined) return isLast;
     return (
-      shown.has(`${resource.kind}/${resource.name}`) ||
-      (files.get(resource.source)?.length === 1 && (isLast || !showsEnds))
+      shown.has(keyInAnyNamespace(resource)) || (files.get(resource.source)?.length === 1 && (isLast || !showsEnds))
     );
   };
 }
@@ -66,15 +55,15 @@ function endsItsFile(printed: string, resources: readonly Resource[]): (resource
 /** The stream as the controller's Helm would hand it to kustomize. */
 export function controllerView(
   { printed, captured }: Rendering,
-  behaviour: HelmBehaviour,
+  helm: HelmQuirks,
   strategy: Strategy | undefined,
 ): View {
   const stream = Stream.of(captured ?? printed);
   const resources = everything(stream);
-  const isExact = behaviour === 'untouched' || resources.some(({ value }) => annotationOf(value, ANNOTATION.helm4File));
+  const isExact = !helm.reprints || resources.some(cameThroughHelm4);
   const keepsNewline = endsItsFile(printed, resources);
   // These strategies sort each file's documents into install order first, so only the last of those can end the file.
-  const resorts = behaviour === 'trimmed' && (strategy === 'nohooks' || strategy === 'separate');
+  const resorts = helm.trimsEveryDocument && (strategy === 'nohooks' || strategy === 'separate');
   const sortedFiles = groupBy(
     resorts ? everything(Stream.of(printed)) : [],
     (resource) => `${isHook(resource)} ${resource.source}`,
@@ -89,12 +78,12 @@ export function controllerView(
   for (const resource of resources) {
     for (const { path, folded, value } of resource.blocks) {
       const reprinted = folded && !isExact ? refolded(value) : value;
-      const isFinal = behaviour === 'trimmed' && value.endsWith('\n') && samePath(path, resource.finalScalar);
+      const isFinal = helm.trimsEveryDocument && value.endsWith('\n') && samePath(path, resource.finalScalar);
       const loses = isFinal && (isMovedUp(resource) || (!isExact && !keepsNewline(resource)));
       draft.set(resource, path, loses ? withoutFinalNewlines(reprinted) : reprinted);
       if (isFinal && !isExact) guessed.push({ kind: resource.kind, name: resource.name, path });
     }
-    if (isHook(resource) && (behaviour === 'untouched' || strategy === 'nohooks')) draft.drop(resource);
+    if (isHook(resource) && (helm.withholdsHooks || strategy === 'nohooks')) draft.drop(resource);
   }
   return { text: stream.rewrite(draft.changes).stream.text, guessed };
 }

@@ -1,10 +1,11 @@
 import { groupBy, lazy } from '../base/collections.js';
+import { inNamespace } from '../kube/identity.js';
+import { isSkipped, type Resource, type ResourceSource } from '../kube/resource.js';
 import type { Options } from '../options/options.js';
-import { inNamespace, isSkipped, type Resource, type ResourceSource } from '../kube/resource.js';
-import { containersOf, mentionsFile, namedFiles, type Container, type ContainerText } from './values/containers.js';
-import { isKubectl, readKubectl, type Field } from './kubectl.js';
 import { mentionIn } from './advice/mentions.js';
+import { isKubectl, readKubectl, type Field } from './kubectl.js';
 import { readScript, type Script } from './script.js';
+import { containersOf, mentionsFile, namedFiles, type Container, type ContainerText } from './values/containers.js';
 import { programOf } from './values/programs.js';
 import { Shell } from './values/shell.js';
 

@@ -1,19 +1,20 @@
 import type { SyntaxNode } from 'unbash';
 import { unique } from '../base/collections.js';
-import type { Problem } from '../findings/finding.js';
 import { samePath, stringAt } from '../base/json.js';
-import { isRenamedKind, type Options } from '../options/options.js';
 import { hasPlaceholder, originsIn, placeholder } from '../base/placeholder.js';
-import { ANNOTATION, identify, type Place, type Resource } from '../kube/resource.js';
 import { countNewlines } from '../base/text.js';
-import { BlindSpots } from './advice/blind-spots.js';
-import type { Container, ContainerText } from './values/containers.js';
-import { deliveryOf, type Delivery } from './delivery.js';
-import { Heredoc } from './values/heredoc.js';
-import { kubectlCalls, type KubectlCall } from './kubectl.js';
-import { mentionsOf, type Mention } from './advice/mentions.js';
-import { descendants, variableRead, type Shell } from './values/shell.js';
 import { hasToken, tokensToPlaceholders } from '../base/tokens.js';
+import type { Problem } from '../findings/finding.js';
+import { identify } from '../kube/identity.js';
+import { ANNOTATION, type Place, type Resource } from '../kube/resource.js';
+import { isRenamedKind, type Options } from '../options/options.js';
+import { BlindSpots } from './advice/blind-spots.js';
+import { mentionsOf, type Mention } from './advice/mentions.js';
+import { deliveryOf, type Delivery } from './delivery.js';
+import { kubectlCalls, type KubectlCall } from './kubectl.js';
+import type { Container, ContainerText } from './values/containers.js';
+import { Heredoc } from './values/heredoc.js';
+import { descendants, Shell, variableRead } from './values/shell.js';
 import { Variables } from './values/variables.js';
 
 /** A heredoc that holds Kubernetes objects. */

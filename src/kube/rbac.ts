@@ -1,6 +1,7 @@
 import { unique } from '../base/collections.js';
 import { isObject, listAt, stringsAt, type JsonObject } from '../base/json.js';
-import type { Identity, Resource } from './resource.js';
+import type { Identity } from './identity.js';
+import type { Resource } from './resource.js';
 
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 

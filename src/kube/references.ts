@@ -1,6 +1,7 @@
 import { isObject, stringAt, walk, type JsonObject } from '../base/json.js';
 import { hasPlaceholder } from '../base/placeholder.js';
-import { groupOf, type Place, type Resource } from './resource.js';
+import { groupOf } from './identity.js';
+import type { Place, Resource } from './resource.js';
 
 /** Something that names another object. `path` leads to the name. */
 export interface Reference extends Place {

@@ -1,4 +1,5 @@
 import { getIn, stringAt, type JsonObject, type Path } from '../base/json.js';
+import { identify, type Identity } from './identity.js';
 
 export const OWN_API_VERSION = 'talos-hash/v1';
 export const MANAGED_LABEL = 'talos-hash/managed';
@@ -14,14 +15,6 @@ export const ANNOTATION = {
   releaseNamespace: 'meta.helm.sh/release-namespace',
   helm4File: 'postrenderer.helm.sh/postrender-filename',
 } as const;
-
-export interface Identity {
-  group: string;
-  kind: string;
-  /** As written, else the release's; undefined while that is unknown. */
-  namespace: string | undefined;
-  name: string | undefined;
-}
 
 /** A `|` or `>` scalar. Helm 4 does not carry all of them through unchanged. */
 export interface BlockScalar {
@@ -64,21 +57,6 @@ export interface Change {
   requote: readonly Path[];
 }
 
-export function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
-}
-
-export function identify(value: JsonObject, releaseNamespace: string | undefined): Identity {
-  const kind = stringAt(value, 'kind') ?? '';
-  const clusterScoped = kind === 'ClusterRole' || kind === 'ClusterRoleBinding';
-  return {
-    group: groupOf(stringAt(value, 'apiVersion') ?? ''),
-    kind,
-    namespace: clusterScoped ? undefined : stringAt(value, 'metadata', 'namespace') || releaseNamespace,
-    name: stringAt(value, 'metadata', 'name') || undefined,
-  };
-}
-
 /** An object of the cluster, which has no place in any file. */
 export function liveResource(value: JsonObject): Resource {
   return {
@@ -102,30 +80,4 @@ export function isSkipped({ value }: Resource): boolean {
 
 export function isHook({ value }: Resource): boolean {
   return annotationOf(value, ANNOTATION.hook) !== undefined;
-}
-
-/** Cluster API copies a ClusterClass's templates for each cluster, annotations and all, and manages the copies itself. */
-export function isTopologyCopy({ value }: Resource): boolean {
-  return getIn(value, 'metadata', 'labels', 'topology.cluster.x-k8s.io/owned') !== undefined;
-}
-
-export function isProviderGroup(group: string): boolean {
-  return group.endsWith('.cluster.x-k8s.io');
-}
-
-export function isClusterApiGroup(group: string): boolean {
-  return group === 'cluster.x-k8s.io' || isProviderGroup(group);
-}
-
-/** An unknown namespace matches any, and an exact match wins. */
-export function inNamespace<Item extends { namespace: string | undefined }>(
-  items: readonly Item[],
-  namespace: string | undefined,
-): Item[] {
-  const exact = items.filter((item) => item.namespace === namespace);
-  return exact.length > 0 ? exact : items.filter((item) => item.namespace === undefined || namespace === undefined);
-}
-
-export function describe({ kind, namespace, name }: Omit<Identity, 'group'>): string {
-  return `${kind} ${namespace ? `${namespace}/` : ''}${name ?? '(no name)'}`;
 }

@@ -1,15 +1,16 @@
 import { groupBy, lazy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
-import { inputFinding, type Finding } from '../findings/finding.js';
 import { equal, setIn, type Json, type Path } from '../base/json.js';
 import { LIMITS, MEBIBYTE } from '../base/limits.js';
-import { ANNOTATION, annotationOf, identify, type Change, type Resource, type ResourceSource } from './resource.js';
 import { countNewlines, escapeRegExp } from '../base/text.js';
+import { inputFinding, type Finding } from '../findings/finding.js';
 import { YamlDocument } from '../yaml/document.js';
-import { objectsIn, relativeTo } from './envelope.js';
 import { REMOVED, splicesFor, withoutRemoved } from '../yaml/rewrite.js';
 import { applySplices } from '../yaml/splice.js';
 import { splitDocuments } from '../yaml/split.js';
+import { objectsIn, relativeTo } from './envelope.js';
+import { identify } from './identity.js';
+import { ANNOTATION, annotationOf, type Change, type Resource, type ResourceSource } from './resource.js';
 
 /** The only ways in which YAML can spell a word without its letters standing side by side. */
 const DISGUISE = String.raw`\\(?:[xuU]0*[2-7][0-9a-fA-F]|[\r\n])|!\S*binary|^%TAG`;

@@ -1,9 +1,10 @@
 import { groupBy, unique } from '../base/collections.js';
-import { nameOf } from '../findings/finding.js';
 import { getIn, startsWith, type Json } from '../base/json.js';
-import type { PoolDiff } from '../rename/results.js';
-import { inNamespace, type Resource } from '../kube/resource.js';
+import { nameOf } from '../findings/finding.js';
+import { inNamespace } from '../kube/identity.js';
+import type { Resource } from '../kube/resource.js';
 import { valueAfter, type Renaming } from '../rename/renaming.js';
+import type { PoolDiff } from '../rename/results.js';
 import { isTemplate } from '../rename/templates.js';
 import type { Showing } from '../secrets/show.js';
 import { adviceOn } from './advice.js';

@@ -1,9 +1,10 @@
 import { getIn, setIn, stringAt, type Json } from '../base/json.js';
-import { HASH_LENGTH } from '../options/options.js';
-import { ANNOTATION, annotationOf, isTopologyCopy, type Resource } from '../kube/resource.js';
+import { isTopologyCopy } from '../capi/kinds.js';
+import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
 import { digestOf } from '../naming/digest.js';
 import { endsInOwnHash } from '../naming/name.js';
 import { withFinalNewlines } from '../naming/newlines.js';
+import { HASH_LENGTH } from '../options/options.js';
 
 export type Fit = 'fits' | 'differs' | 'not-compared';
 

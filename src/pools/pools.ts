@@ -9,8 +9,10 @@ import {
   type JsonObject,
   type Path,
 } from '../base/json.js';
-import { inNamespace, isClusterApiGroup, type Resource } from '../kube/resource.js';
+import { isClusterApiGroup, WORKER_KINDS } from '../capi/kinds.js';
+import { inNamespace } from '../kube/identity.js';
 import { findReferences } from '../kube/references.js';
+import type { Resource } from '../kube/resource.js';
 
 export interface TemplateUse {
   /** What it is to the pool, such as `configRef`. */
@@ -31,7 +33,6 @@ export interface Pool {
   uses: TemplateUse[];
 }
 
-export const WORKER_KINDS = ['MachineDeployment', 'MachineSet', 'MachinePool'];
 const MACHINE_SPEC = ['spec', 'template', 'spec'];
 const MACHINE_FIELDS = [['version'], ['failureDomain'], ['bootstrap', 'dataSecretName']].map((path) => [
   ...MACHINE_SPEC,

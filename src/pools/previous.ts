@@ -1,11 +1,8 @@
 import { entriesAt, getIn, walk, type JsonObject } from '../base/json.js';
-import { ANNOTATION, annotationOf, isHook, isTopologyCopy, MANAGED_LABEL, type Resource } from '../kube/resource.js';
+import { isTopologyCopy } from '../capi/kinds.js';
+import type { ReleaseId } from '../helm/records.js';
+import { ANNOTATION, annotationOf, isHook, MANAGED_LABEL, type Resource } from '../kube/resource.js';
 import { CARRIED_METADATA } from '../rename/carry.js';
-
-export interface Release {
-  name: string;
-  namespace: string;
-}
 
 const DROPPED_ANNOTATIONS = ['kubectl.kubernetes.io/last-applied-configuration', ANNOTATION.carried];
 
@@ -14,7 +11,7 @@ export function isManaged({ value }: Resource): boolean {
 }
 
 /** Helm's annotations outlive the revision that wrote them, and a template that a Job creates never has them. */
-export function belongsTo(template: Resource, release: Release): boolean {
+export function belongsTo(template: Resource, release: ReleaseId): boolean {
   const { value } = template;
   return (
     annotationOf(value, ANNOTATION.releaseName) === release.name &&

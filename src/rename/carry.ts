@@ -1,14 +1,16 @@
 import { unique } from '../base/collections.js';
 import { InputError, UsageError } from '../base/errors.js';
 import { entriesAt, equal, isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../base/json.js';
-import { ANNOTATION, annotationOf, describe, identify, isProviderGroup } from '../kube/resource.js';
-import { isCarried } from './gather.js';
-import { decode } from '../yaml/encoding.js';
+import { isProviderGroup } from '../capi/kinds.js';
 import { objectsIn } from '../kube/envelope.js';
-import { splitDocuments } from '../yaml/split.js';
+import { describe, identify, keyOf } from '../kube/identity.js';
+import { ANNOTATION, annotationOf } from '../kube/resource.js';
 import { Stream } from '../kube/stream.js';
+import { decode } from '../yaml/encoding.js';
+import { splitDocuments } from '../yaml/split.js';
 import { readValues } from '../yaml/values.js';
 import { blockLines, flowText } from '../yaml/write.js';
+import { isCarried } from './gather.js';
 
 /** All of a template's metadata that is not the server's or a controller's. */
 export const CARRIED_METADATA = ['name', 'namespace', 'labels', 'annotations'];
@@ -16,11 +18,6 @@ export const CARRIED_METADATA = ['name', 'namespace', 'labels', 'annotations'];
 /** The spec is one line of JSON, the one form whose strings neither Helm alters. */
 export function templateDocument({ spec, ...head }: JsonObject): string {
   return ['---', ...blockLines(head), `spec: ${flowText(spec ?? {})}`, ''].join('\n');
-}
-
-function keyOf(value: JsonObject, releaseNamespace: string | undefined): string {
-  const { group, kind, namespace, name } = identify(value, releaseNamespace);
-  return [group, kind, namespace, name].join('/');
 }
 
 function faultOf(value: JsonObject): string | undefined {
@@ -55,7 +52,7 @@ export function readPrevious(input: string | Uint8Array, file: string, namespace
   const templates = documents.flatMap((document) => objectsIn(document)).map(({ value }) => value);
   const seen = new Set<string>();
   for (const value of templates) {
-    const key = keyOf(value, undefined);
+    const key = keyOf(identify(value, undefined));
     const fault = faultOf(value) ?? (seen.has(key) ? 'is there twice' : undefined);
     if (fault) throw wrong(`${describe(identify(value, undefined))} ${fault}`);
     seen.add(key);
@@ -102,13 +99,14 @@ export function carry(text: string, previous: readonly JsonObject[], namespace: 
   // Helm does not tell us the release namespace, but it wrote it on the templates.
   const [sample] = [...previous, ...carried.map(({ value }) => value)];
   const home = namespace ?? (sample && annotationOf(sample, ANNOTATION.releaseNamespace));
-  const rendered = new Set(present.filter((each) => !isCarried(each)).map(({ value }) => keyOf(value, home)));
-  const taken = new Set(present.map(({ value }) => keyOf(value, home)));
+  const keyAtHome = (value: JsonObject): string => keyOf(identify(value, home));
+  const rendered = new Set(present.filter((each) => !isCarried(each)).map(({ value }) => keyAtHome(value)));
+  const taken = new Set(present.map(({ value }) => keyAtHome(value)));
 
-  const displaced = carried.filter(({ value }) => rendered.has(keyOf(value, home)));
+  const displaced = carried.filter(({ value }) => rendered.has(keyAtHome(value)));
   const rest = stream.rewrite(new Map(displaced.map((resource) => [resource, { value: null, requote: [] }])));
   const added = previous
-    .filter((value) => !taken.has(keyOf(value, home)))
+    .filter((value) => !taken.has(keyAtHome(value)))
     .map((value) => setIn(value, ['metadata', 'annotations', ANNOTATION.carried], 'true'));
   const documents = added.map(templateDocument).join('');
   if (rest.misread.length > 0 || !equal(readValues(documents), added))

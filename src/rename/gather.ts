@@ -1,10 +1,9 @@
-import type { Options } from '../options/options.js';
-import { ANNOTATION, annotationOf, isProviderGroup, type Resource, type ResourceSource } from '../kube/resource.js';
+import { CORE_GROUP, isProviderGroup } from '../capi/kinds.js';
 import { pluralOf } from '../kube/rbac.js';
+import { ANNOTATION, annotationOf, type Resource, type ResourceSource } from '../kube/resource.js';
+import type { Options } from '../options/options.js';
 import { SIDERO_GROUP } from '../talos/holders.js';
 import type { RenameOptions } from './renaming.js';
-
-const CLUSTER_API = 'cluster.x-k8s.io';
 
 /** For each kind being renamed, the text that any mention of it must hold, as a kind and as a resource. */
 export function kindWords({ kinds }: Options): string[] {
@@ -21,9 +20,9 @@ export function isCarried({ group, value }: Resource): boolean {
 export function gather(source: ResourceSource, options: RenameOptions): Resource[] {
   const ofClusterApi = options.lean
     ? ['TalosConfigTemplate', 'TalosControlPlane', 'MetalMachineTemplate']
-    : [CLUSTER_API];
+    : [CORE_GROUP];
   const words = [...kindWords(options), ...ofClusterApi, 'talos-hash', SIDERO_GROUP];
-  const mayHoldBlock = (text: string): boolean => /[|>]/.test(text) && text.includes(CLUSTER_API);
+  const mayHoldBlock = (text: string): boolean => /[|>]/.test(text) && text.includes(CORE_GROUP);
   const ours = source.mentioning(words, mayHoldBlock);
   // A rule about "*", or a Job whose script is in a ConfigMap, can concern a template without a word of ours.
   const all = ours.length > 0 ? source.mentioning([...words, 'resourceNames', 'Job'], mayHoldBlock) : ours;

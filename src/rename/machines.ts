@@ -1,8 +1,9 @@
 import { groupBy, unique } from '../base/collections.js';
 import { entriesAt, getIn, hasChildren, listAt, startsWith, stringAt, type Json, type Path } from '../base/json.js';
-import { inNamespace, type Resource } from '../kube/resource.js';
-import { readSelector, selects } from '../kube/selector.js';
+import { inNamespace } from '../kube/identity.js';
 import { findReferences } from '../kube/references.js';
+import type { Resource } from '../kube/resource.js';
+import { readSelector, selects } from '../kube/selector.js';
 import { isSidero, patchHolders } from '../talos/holders.js';
 import { patchSteps, providerSteps, type Holder, type Step } from '../talos/pipeline.js';
 import { valueAfter, type Renaming } from './renaming.js';

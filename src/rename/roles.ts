@@ -1,12 +1,14 @@
 import { groupBy, unique } from '../base/collections.js';
 import { equal, listAt, stringsAt, type JsonObject } from '../base/json.js';
-import { isExternal, type Options } from '../options/options.js';
-import { inNamespace, isProviderGroup, type Resource } from '../kube/resource.js';
 import { matchesGlob } from '../base/text.js';
+import { isProviderGroup } from '../capi/kinds.js';
+import { inNamespace } from '../kube/identity.js';
 import { coveredResources, pluralOf, rulesOf, soleResource } from '../kube/rbac.js';
-import type { Draft } from './draft.js';
+import type { Resource } from '../kube/resource.js';
+import { isExternal, type Options } from '../options/options.js';
+import { Draft } from './draft.js';
 import type { Link } from './renaming.js';
-import { newNames, type Targets } from './targets.js';
+import { newNames, Targets } from './targets.js';
 
 /** The kind being renamed that a rule is about, if it is about nothing else. */
 function soleKind(rule: JsonObject, { kinds }: Options): string | undefined {

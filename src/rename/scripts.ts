@@ -1,19 +1,20 @@
-import { podTemplatePath, type Container, type ContainerText } from '../jobs/values/containers.js';
+import { groupBy, unique } from '../base/collections.js';
+import { formatPath, getIn, samePath, stringAt } from '../base/json.js';
+import { hasToken } from '../base/tokens.js';
+import type { Problem } from '../findings/finding.js';
 import type { KubectlCall, NamedObject, TextEdit } from '../jobs/kubectl.js';
 import { lineIn, namespaceFlag, namespaceFrom, type Script } from '../jobs/script.js';
-import { groupBy, unique } from '../base/collections.js';
-import type { Problem } from '../findings/finding.js';
-import { formatPath, getIn, samePath, stringAt } from '../base/json.js';
-import type { Options } from '../options/options.js';
-import { describe, inNamespace, type Identity, type Resource } from '../kube/resource.js';
-import { hasToken } from '../base/tokens.js';
+import { podTemplatePath, type Container, type ContainerText } from '../jobs/values/containers.js';
+import { describe, inNamespace, type Identity } from '../kube/identity.js';
+import { pluralOf } from '../kube/rbac.js';
+import type { Resource } from '../kube/resource.js';
 import { digestOf } from '../naming/digest.js';
 import { jobName } from '../naming/name.js';
-import { pluralOf } from '../kube/rbac.js';
+import type { Options } from '../options/options.js';
 import { applySplices } from '../yaml/splice.js';
-import type { Draft } from './draft.js';
+import { Draft } from './draft.js';
 import { NAME_PATH, type Link, type Target } from './renaming.js';
-import { linkTo, movedName, newNames, type Targets } from './targets.js';
+import { linkTo, movedName, newNames, Targets } from './targets.js';
 
 export interface CommandLink extends Link {
   script: Script;

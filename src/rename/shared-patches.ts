@@ -64,16 +64,18 @@ function faultsOf({ kind, value }: Resource): { path: Path; says: string; fix: s
 export function readSharedPatches(resources: readonly Resource[]): { patches: SharedPatch[]; problems: Problem[] } {
   const patches: SharedPatch[] = [];
   const problems: Problem[] = [];
-  const keyOf = ({ name = '', value }: Resource): string => `${name} ${stringAt(value, 'metadata', 'namespace') ?? ''}`;
+  // This order decides names, so it must never change.
+  const sortKey = ({ name = '', value }: Resource): string =>
+    `${name} ${stringAt(value, 'metadata', 'namespace') ?? ''}`;
   const sorted = resources
     .filter(isOwnDocument)
-    .sort((left, right) => Number(keyOf(left) > keyOf(right)) - Number(keyOf(left) < keyOf(right)));
+    .sort((left, right) => Number(sortKey(left) > sortKey(right)) - Number(sortKey(left) < sortKey(right)));
   for (const resource of sorted) {
     const faults = faultsOf(resource);
     const previous = patches.at(-1)?.resource;
     if (
       resource.kind === 'TalosConfigPatch' &&
-      (resource.name === undefined || (previous && keyOf(previous) === keyOf(resource)))
+      (resource.name === undefined || (previous && sortKey(previous) === sortKey(resource)))
     ) {
       faults.push({
         path: ['metadata', 'name'],

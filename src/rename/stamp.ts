@@ -1,16 +1,12 @@
 import { stringAt } from '../base/json.js';
+import { withoutFinalNewlines } from '../base/text.js';
+import { isAlteredByReprint } from '../helm/versions.js';
+import { ANNOTATION, MANAGED_LABEL, type Resource } from '../kube/resource.js';
+import { finalBlockOf } from '../naming/newlines.js';
 import type { Options } from '../options/options.js';
 import type { Pin } from '../options/pins.js';
-import { ANNOTATION, MANAGED_LABEL, type Resource } from '../kube/resource.js';
-import { withoutFinalNewlines } from '../base/text.js';
-import { finalBlockOf } from '../naming/newlines.js';
-import type { Draft } from './draft.js';
+import { Draft } from './draft.js';
 import { NAME_PATH, type Template } from './renaming.js';
-
-/** Helm 4 parses and prints our output once more, and gets these two forms of block wrong. */
-function helm4Alters(text: string, folded: boolean): boolean {
-  return text === '\n' || text.endsWith('\n\n') || (folded && /^[ \t]/m.test(text));
-}
 
 /** Helm 4 can drop a newline from a Job that keeps its name, and its pod template is immutable. */
 function restoreJob(draft: Draft, job: Resource, { newlines }: Pin): void {
@@ -37,7 +33,7 @@ export function stampTemplate(draft: Draft, template: Template, options: Options
 
   const value = draft.valueOf(resource);
   const fragile = resource.blocks.filter(
-    ({ path, folded }) => path[0] === 'spec' && helm4Alters(stringAt(value, ...path) ?? '', folded),
+    ({ path, folded }) => path[0] === 'spec' && isAlteredByReprint({ folded, value: stringAt(value, ...path) ?? '' }),
   );
   draft.requote(
     resource,

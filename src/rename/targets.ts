@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../base/collections.js';
-import { inNamespace } from '../kube/resource.js';
+import { inNamespace } from '../kube/identity.js';
 import type { Reference } from '../kube/references.js';
 import type { Link, Target } from './renaming.js';
 

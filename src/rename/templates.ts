@@ -1,14 +1,16 @@
 import { groupBy } from '../base/collections.js';
-import type { Problem } from '../findings/finding.js';
 import { getIn, isObject, setIn, stringAt, type JsonObject, type Path } from '../base/json.js';
-import { isRenamedKind, type Options } from '../options/options.js';
 import { describeOrigin, hasPlaceholder, originsIn } from '../base/placeholder.js';
-import { ANNOTATION, annotationOf, inNamespace, isProviderGroup, isSkipped, type Resource } from '../kube/resource.js';
+import { isProviderGroup } from '../capi/kinds.js';
+import type { Problem } from '../findings/finding.js';
+import { inNamespace } from '../kube/identity.js';
+import type { Reference } from '../kube/references.js';
+import { ANNOTATION, annotationOf, isSkipped, type Resource } from '../kube/resource.js';
 import { digestOf, inexactNumberIn } from '../naming/digest.js';
 import { endsInOwnHash, templateName } from '../naming/name.js';
 import { withFinalNewlines } from '../naming/newlines.js';
-import type { Reference } from '../kube/references.js';
-import type { Draft } from './draft.js';
+import { isRenamedKind, type Options } from '../options/options.js';
+import { Draft } from './draft.js';
 import { NAME_PATH, type RenameOptions, type Template } from './renaming.js';
 import { linkTo, movedName, Targets } from './targets.js';
 

@@ -1,5 +1,5 @@
 import type { Finding, ResourceName } from '../findings/finding.js';
-import { describe } from '../kube/resource.js';
+import { describe } from '../kube/identity.js';
 
 export type Colour = 'red' | 'yellow' | 'green' | 'cyan' | 'bold';
 export type Paint = (colour: Colour, text: string) => string;

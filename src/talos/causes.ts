@@ -11,8 +11,8 @@ import {
   type Path,
 } from '../base/json.js';
 import { fromPointer } from '../base/pointer.js';
+import { describe } from '../kube/identity.js';
 import { redacted } from '../secrets/show.js';
-import { describe } from '../kube/resource.js';
 import { flowText } from '../yaml/write.js';
 import type { Build } from './build.js';
 import { legacyDocument, type Config } from './config.js';

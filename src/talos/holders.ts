@@ -1,5 +1,6 @@
 import { getIn, hasChildren, isObject, type Path } from '../base/json.js';
-import { isProviderGroup, type Resource } from '../kube/resource.js';
+import { isProviderGroup } from '../capi/kinds.js';
+import type { Resource } from '../kube/resource.js';
 
 export const SIDERO_GROUP = 'metal.sidero.dev';
 export const PATCHED_KINDS = ['TalosConfigTemplate', 'TalosControlPlane', 'ServerClass', 'Server'];

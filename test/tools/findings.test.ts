@@ -1,5 +1,5 @@
 import { check, diff } from '../../src/index.js';
-import { checkChartRun } from '../../src/commands/check/check.js';
+import { checkChartRun } from '../../src/commands/check/chart.js';
 import { compareWithLive } from '../../src/pools/plan/compare.js';
 import { liveResource } from '../../src/kube/resource.js';
 import { runRender, withProblems } from '../../src/rename/render.js';
@@ -116,9 +116,9 @@ const CASES = {
     stream(jobPool(apply()), job('kubectl wait --for=condition=complete job/j', { name: 'waiter' })),
   ],
   'unstable-spec': [
-    () => checkChartRun({ first: pool(), second: pool({ version: 'v1.10' }), helm3: false }, {}).report,
+    () => checkChartRun({ first: pool(), second: pool({ version: 'v1.10' }), withholdsHooks: false }, {}).report,
   ],
-  'withheld-hook': [() => checkChartRun({ first: hook, second: hook, helm3: true }, {}).report],
+  'withheld-hook': [() => checkChartRun({ first: hook, second: hook, withholdsHooks: true }, {}).report],
   'immutable-change': [() => diff(pool(), pool({ version: 'v1.10' }), { asIs: true })],
   'stale-digest': [() => check(attempt(pool()).text.replace('v1.11', 'v1.10'), { asIs: true })],
   'stale-patches': [fluxFindings(helmRelease(), pool(), '--check')],

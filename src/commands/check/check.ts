@@ -1,30 +1,38 @@
-import { withheldHooks } from '../../rename/checks/helm.js';
-import { unstableSpecs } from '../../pools/history.js';
+import type { Talosctl } from '../../ports/programs.js';
+import { runRender, withProblems, type GivenOptions, type Input } from '../../rename/render.js';
 import type { Report } from '../../rename/results.js';
-import { runRender, withProblems, type GivenOptions, type Input, type Outcome } from '../../rename/render.js';
+import { checkChart, type ChartPorts, type ChartSource } from './chart.js';
+import { talosctlValidator } from './talosctl.js';
 
-export interface ChartRun {
-  first: Input;
-  /** The same chart and values, rendered again. */
-  second: Input;
-  helm3: boolean;
-}
-
-export function checkChartRun({ first, second, helm3 }: ChartRun, options: GivenOptions): Outcome {
-  const outcome = runRender(first, options);
-  const [renaming, again] = [outcome.renaming, runRender(second, options).renaming];
-  if (!renaming) return outcome;
-  return withProblems(outcome, [
-    ...(again ? unstableSpecs(renaming, again) : []),
-    ...(helm3 ? withheldHooks(renaming) : []),
-  ]);
+export interface CheckRequest {
+  source: ChartSource | { streams: readonly { file: string | undefined; input: Input }[] };
+  options: GivenOptions;
+  /** Also ask talosctl, in this mode or in the one that fits each machine. */
+  validation: { mode: string | undefined } | undefined;
 }
 
 /** One report, in which each finding and template says which run it came from. */
-export function mergeRuns(runs: readonly { run: string | undefined; report: Report }[]): Report {
+function mergeRuns(runs: readonly { run: string | undefined; report: Report }[]): Report {
   return {
     ok: runs.every(({ report }) => report.ok),
     findings: runs.flatMap(({ run, report }) => report.findings.map((finding) => ({ ...finding, run }))),
     templates: runs.flatMap(({ run, report }) => report.templates.map((template) => ({ ...template, run }))),
   };
+}
+
+export async function check(
+  { source, options, validation }: CheckRequest,
+  ports: ChartPorts & { talosctl: Talosctl },
+): Promise<Report> {
+  const validate = validation && (await talosctlValidator(ports.talosctl, validation.mode));
+  const runs =
+    'chart' in source
+      ? await checkChart(source, options, ports)
+      : source.streams.map(({ file, input }) => ({ run: file, outcome: runRender(input, options) }));
+  const reports = [];
+  for (const { run, outcome } of runs) {
+    const problems = validate && outcome.renaming ? await validate(outcome.renaming) : [];
+    reports.push({ run, report: withProblems(outcome, problems).report });
+  }
+  return mergeRuns(reports);
 }

@@ -1,19 +1,19 @@
-import { scenariosOf } from '../../rename/checks/machine-config.js';
 import type { Problem } from '../../findings/finding.js';
-import { describe } from '../../kube/resource.js';
+import { describe } from '../../kube/identity.js';
+import type { Talosctl } from '../../ports/programs.js';
+import { scenariosOf } from '../../rename/checks/machine-config.js';
 import { machinesOf } from '../../rename/machines.js';
 import type { Renaming } from '../../rename/renaming.js';
 import { build } from '../../talos/build.js';
 import { generates } from '../../talos/pipeline.js';
 import { mayBlameStandIn, redactOutput, withStandIns } from '../../talos/stand-ins.js';
 import { minorOf } from '../../talos/versions.js';
-import { talosctlVersion, validateConfig } from '../../adapters/talosctl.js';
 
 export type Validator = (renaming: Renaming) => Promise<Problem[]>;
 
 /** With no mode, a machine on Sidero is metal and any other is cloud. */
-export async function talosctlValidator(mode: string | undefined): Promise<Validator> {
-  const version = await talosctlVersion();
+export async function talosctlValidator(talosctl: Talosctl, mode: string | undefined): Promise<Validator> {
+  const version = await talosctl.version();
   const known = minorOf(version) ?? 0;
   const complaints = new Map<string, string | undefined>();
 
@@ -27,7 +27,7 @@ export async function talosctlValidator(mode: string | undefined): Promise<Valid
       if (!scenario || !config) continue;
 
       const [text, ownMode] = [withStandIns(config), mode ?? (machine.isMetal ? 'metal' : 'cloud')];
-      if (!complaints.has(ownMode + text)) complaints.set(ownMode + text, await validateConfig(text, ownMode));
+      if (!complaints.has(ownMode + text)) complaints.set(ownMode + text, await talosctl.validate(text, ownMode));
       const complaint = complaints.get(ownMode + text);
       if (complaint === undefined) continue;
       const doubts = [

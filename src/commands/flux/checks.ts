@@ -1,22 +1,22 @@
-import { unstableSpecs } from '../../pools/history.js';
+import { unique } from '../../base/collections.js';
+import { ProgramRefusal } from '../../base/errors.js';
+import { entriesAt, equal, formatPath, getIn, listAt, startsWith, type Path } from '../../base/json.js';
+import type { Problem } from '../../findings/finding.js';
 import { differingObjects, type Entry } from '../../flux/entry.js';
 import type { HelmRelease } from '../../flux/release.js';
 import { secretsCopied, stringsIn, WAYS_OUT, withAltered } from '../../flux/secrets.js';
 import { dataOf, type ValuesSource } from '../../flux/values.js';
 import type { View } from '../../flux/view.js';
-import { unique } from '../../base/collections.js';
-import { ProgramRefusal } from '../../base/errors.js';
-import type { Problem } from '../../findings/finding.js';
-import { entriesAt, equal, formatPath, getIn, listAt, startsWith, type Path } from '../../base/json.js';
-import { describe } from '../../kube/resource.js';
+import { describe } from '../../kube/identity.js';
+import { Stream } from '../../kube/stream.js';
+import { unstableSpecs } from '../../pools/history.js';
 import type { Renaming } from '../../rename/renaming.js';
 import { shownPath } from '../../secrets/show.js';
-import { Stream } from '../../kube/stream.js';
 import type { Compiled } from './compile.js';
 
 export type Recompile = (sources: readonly ValuesSource[]) => Promise<Compiled>;
 
-export interface Result {
+export interface Generated {
   release: HelmRelease;
   sources: readonly ValuesSource[];
   view: View;
@@ -30,7 +30,7 @@ type Dependence = 'none' | 'depends' | { untested: Path };
 async function dependenceOn(
   source: ValuesSource,
   path: Path,
-  result: Result,
+  result: Generated,
   recompile: Recompile,
 ): Promise<Dependence> {
   try {
@@ -51,7 +51,7 @@ async function dependenceOn(
   }
 }
 
-async function renderingAgain(result: Result, recompile: Recompile): Promise<Problem[]> {
+async function renderingAgain(result: Generated, recompile: Recompile): Promise<Problem[]> {
   const again = (await recompile(result.sources)).outcome.renaming;
   const unstable = again ? unstableSpecs(result.renaming, again) : [];
   if (unstable.length > 0) return unstable;
@@ -80,7 +80,7 @@ function ownText({ resource, committed }: HelmRelease): string {
   return stringsIn([{ ...(resource.value.spec as object), postRenderers: others }]).join('\n');
 }
 
-function literalSecrets({ release, sources, view, renaming, entry }: Result, canRenderAgain: boolean): Problem[] {
+function literalSecrets({ release, sources, view, renaming, entry }: Generated, canRenderAgain: boolean): Problem[] {
   // With a chart at hand, rendering again tells a value that is used from one that merely looks the same.
   const supplied = sources
     .filter(({ isSecret }) => isSecret)
@@ -94,7 +94,7 @@ function literalSecrets({ release, sources, view, renaming, entry }: Result, can
   return secretsCopied(renaming, entry.copied, ownText(release), secrets);
 }
 
-function guessedNewlines({ view, entry }: Result): Problem[] {
+function guessedNewlines({ view, entry }: Generated): Problem[] {
   return entry.copied.flatMap(({ resource, path: guarded }) =>
     view.guessed
       .filter(({ kind, name, path }) => kind === resource.kind && name === resource.name && startsWith(path, guarded))
@@ -108,7 +108,7 @@ function guessedNewlines({ view, entry }: Result): Problem[] {
   );
 }
 
-function substitutions({ release, sources, entry }: Result): Problem[] {
+function substitutions({ release, sources, entry }: Generated): Problem[] {
   const given = [ownText(release), ...sources.flatMap(({ value }) => stringsIn(value))].join('\n');
   const copied = entry.copied
     .flatMap(({ resource, path }) => stringsIn(getIn(resource.value, ...path) ?? null))
@@ -122,7 +122,7 @@ function substitutions({ release, sources, entry }: Result): Problem[] {
   return [{ code: 'flux-substitution', resource: release.resource, path: ['spec', 'values'], says, fix }];
 }
 
-export async function fluxProblems(result: Result, recompile: Recompile | undefined): Promise<Problem[]> {
+export async function fluxProblems(result: Generated, recompile: Recompile | undefined): Promise<Problem[]> {
   const rerendered = recompile ? await renderingAgain(result, recompile) : [];
   return [
     ...rerendered,
@@ -132,7 +132,7 @@ export async function fluxProblems(result: Result, recompile: Recompile | undefi
   ];
 }
 
-export function stalePatches({ release: { resource, committed }, entry }: Result): Problem[] {
+export function stalePatches({ release: { resource, committed }, entry }: Generated): Problem[] {
   if (equal(committed, entry.value)) return [];
   const objects = differingObjects(committed, entry.value);
   const says = `has ${committed === undefined ? 'no patches' : 'patches that are out of date'}${objects.length > 0 ? ` for ${objects.join(', ')}` : ''}`;

@@ -1,21 +1,23 @@
-import { existsSync } from 'node:fs';
+import { kustomize } from '../../adapters/kustomize.js';
+import { UsageError } from '../../base/errors.js';
+import { listAt, stringAt } from '../../base/json.js';
 import { compileEntry, type Entry } from '../../flux/entry.js';
 import type { HelmRelease } from '../../flux/release.js';
 import { composeValues, type ValuesSource } from '../../flux/values.js';
-import { behaviourOf, controllerView, type HelmBehaviour, type Rendering, type View } from '../../flux/view.js';
-import { UsageError } from '../../base/errors.js';
-import { listAt, stringAt } from '../../base/json.js';
-import type { Identity } from '../../kube/resource.js';
+import { controllerView, type Rendering, type View } from '../../flux/view.js';
+import { quirksOf, type HelmQuirks } from '../../helm/versions.js';
+import { keyOf } from '../../kube/identity.js';
+import { Stream } from '../../kube/stream.js';
+import type { Helm, Kustomize } from '../../ports/programs.js';
+import type { Files } from '../../ports/system.js';
 import { runRender, type GivenOptions, type Outcome } from '../../rename/render.js';
 import { asKustomizeReads } from '../../yaml/kustomize.js';
-import { Stream } from '../../kube/stream.js';
 import { flowText } from '../../yaml/write.js';
-import { helmPostRendererInput, helmTemplate, helmVersion } from '../../adapters/helm.js';
-import { kustomize } from '../../adapters/kustomize.js';
 
-export interface Job {
+/** One HelmRelease, and how its controller will render it. */
+export interface Reconciliation {
   release: HelmRelease;
-  behaviour: HelmBehaviour;
+  controllerHelm: HelmQuirks;
   options: GivenOptions;
 }
 
@@ -24,7 +26,8 @@ export type ChartRenderer = (sources: readonly ValuesSource[]) => Promise<Render
 export async function chartRenderer(
   chart: string,
   helmArgs: readonly string[],
-  { release, behaviour, options }: Job,
+  { release, controllerHelm, options }: Reconciliation,
+  { helm, files }: { helm: Helm; files: Files },
 ): Promise<ChartRenderer> {
   const chartSpec = ['spec', 'chart', 'spec'];
   const hasFlag = (pattern: RegExp): boolean => helmArgs.some((arg) => pattern.test(arg));
@@ -32,15 +35,18 @@ export async function chartRenderer(
     throw new UsageError('the HelmRelease has valuesFiles, which lie in its source; pass each as: -- --values FILE');
   }
   const version =
-    existsSync(chart) || hasFlag(/^--version/) ? undefined : stringAt(release.resource.value, ...chartSpec, 'version');
+    files.exists(chart) || hasFlag(/^--version/)
+      ? undefined
+      : stringAt(release.resource.value, ...chartSpec, 'version');
   // The HelmRelease's values come last, so that they beat any file that is passed on.
   const args = [...helmArgs, ...(version ? [`--version=${version}`] : []), '--values=-'];
   const render = { chart, release: release.releaseName, namespace: options.namespace, args };
-  const canCapture = behaviour !== 'untouched' && behaviourOf(await helmVersion()) === behaviour;
+  const own = controllerHelm.reprints ? quirksOf(await helm.version()) : undefined;
+  const canCapture = own?.reprints && own.trimsEveryDocument === controllerHelm.trimsEveryDocument;
   return async (sources) => {
     const input = flowText(composeValues(release.resource, sources));
-    const printed = await helmTemplate(render, { input });
-    return { printed, captured: canCapture ? await helmPostRendererInput(render, { input }) : undefined };
+    const printed = await helm.template({ ...render, input });
+    return { printed, captured: canCapture ? await helm.postRendererInput({ ...render, input }) : undefined };
   };
 }
 
@@ -51,23 +57,29 @@ export interface Compiled {
   entry?: Entry;
 }
 
-async function throughEarlier(text: string, { earlier }: HelmRelease): Promise<string> {
+async function throughEarlier(text: string, { earlier }: HelmRelease, kustomize: Kustomize): Promise<string> {
   let stream = text;
   for (const settings of earlier) stream = await kustomize(stream, settings);
   return stream;
 }
 
 /** Names by what Kubernetes would read, so that names match Helm's, and guards on what kustomize will read. */
-export async function compile(rendering: Rendering, { release, behaviour, options }: Job): Promise<Compiled> {
-  const view = controllerView(rendering, behaviour, release.strategy);
+export async function compile(
+  rendering: Rendering,
+  { release, controllerHelm, options }: Reconciliation,
+  kustomize: Kustomize,
+): Promise<Compiled> {
+  const view = controllerView(rendering, controllerHelm, release.strategy);
   const stream = Stream.of(view.text);
   const asJson = stream.mentioning(['']).map(({ value }) => `---\n${flowText(value)}\n`);
   const usesKustomize = release.earlier.length > 0 && stream.unreadable.length === 0;
-  const outcome = runRender(usesKustomize ? await throughEarlier(asJson.join(''), release) : view.text, options);
+  const outcome = runRender(
+    usesKustomize ? await throughEarlier(asJson.join(''), release, kustomize) : view.text,
+    options,
+  );
   if (!outcome.renaming || !outcome.report.ok) return { view, outcome };
 
-  const keyOf = ({ group, kind, namespace, name }: Identity): string => [group, kind, namespace, name].join('/');
-  const seenText = asKustomizeReads(await throughEarlier(view.text, release));
+  const seenText = asKustomizeReads(await throughEarlier(view.text, release, kustomize));
   const seen = new Map(
     Stream.of(seenText, options.namespace)
       .mentioning([''])

@@ -1,8 +1,9 @@
 import { UsageError } from '../../base/errors.js';
 import { stringAt } from '../../base/json.js';
-import { describe, type Resource } from '../../kube/resource.js';
+import { keyOf } from '../../kube/identity.js';
+import type { Resource } from '../../kube/resource.js';
+import { judge, type Policy, type PruneDecision, type Survey } from '../../pools/prune/judge.js';
 import type { Action, PrunedTemplate, PruneReport, Reason } from '../../report/prune.js';
-import { judge, type Policy, type Survey, type PruneDecision } from '../../pools/prune/judge.js';
 
 /** A long run of deletions must not go on trusting one check. */
 export const CHECK_LASTS_MS = 15_000;
@@ -20,7 +21,6 @@ type Sweep = Pick<PruneReport, 'sawAllNamespaces' | 'error' | 'templates'>;
 type Outcome = [Action, Reason[]];
 
 const uidOf = ({ value }: Resource): string => stringAt(value, 'metadata', 'uid') ?? '';
-const keyOf = (template: Resource): string => `${template.group} ${describe(template)}`;
 
 const GONE: Outcome = ['gone', [{ code: 'changed', message: 'deleted or unlabelled by someone else meanwhile' }]];
 const CHANGED: Outcome = ['keep', [{ code: 'changed', message: 'recreated or edited since it was checked' }]];

@@ -1,9 +1,10 @@
-import type { Problem } from '../../findings/finding.js';
 import { entriesAt, formatPath, getIn, stringAt, type JsonObject } from '../../base/json.js';
-import { describe, type Resource } from '../../kube/resource.js';
-import { readSelector, selects } from '../../kube/selector.js';
 import { plural } from '../../base/text.js';
 import { deadlocks, rolloutOf, unavailableFor } from '../../capi/rollout.js';
+import type { Problem } from '../../findings/finding.js';
+import { describe } from '../../kube/identity.js';
+import type { Resource } from '../../kube/resource.js';
+import { readSelector, selects } from '../../kube/selector.js';
 
 /** As written; undefined when the check is off. */
 function startupTimeout({ value }: Resource): string | undefined {

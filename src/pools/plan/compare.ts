@@ -1,24 +1,24 @@
-import { comparePools, renderedPools, resourcesAfter } from '../diff.js';
-import { poolsOf, type Pool } from '../pools.js';
 import { UsageError } from '../../base/errors.js';
-import type { Problem } from '../../findings/finding.js';
 import { getIn, type JsonObject } from '../../base/json.js';
-import { isRenamedKind, type Options } from '../../options/options.js';
 import { originsIn } from '../../base/placeholder.js';
-import type { PoolDiff } from '../../rename/results.js';
-import { isClusterApiGroup, type Identity, type Resource } from '../../kube/resource.js';
 import { didYouMean } from '../../base/text.js';
-import type { Renaming } from '../../rename/renaming.js';
-import { isTemplate } from '../../rename/templates.js';
+import { isClusterApiGroup, isControlPlaneKind, isTemplateKind, TEMPLATE_CONSUMERS } from '../../capi/kinds.js';
+import { comparePools, renderedPools, resourcesAfter } from '../diff.js';
+import type { Problem } from '../../findings/finding.js';
+import type { Identity } from '../../kube/identity.js';
+import type { Resource } from '../../kube/resource.js';
 import { helmReleaseOf, indexOf, liveSpecChanges, withoutDefaults } from '../live.js';
+import { isRenamedKind, type Options } from '../../options/options.js';
+import { poolsOf, type Pool } from '../pools.js';
+import type { Renaming } from '../../rename/renaming.js';
+import type { PoolDiff } from '../../rename/results.js';
+import { isTemplate } from '../../rename/templates.js';
 import { capacityProblems } from './capacity.js';
 import { clashingSpecs, outgoingTemplates } from './templates.js';
 
 /** Pools, templates and whatever may use one; not the objects that exist once for each machine. */
 export function isCompared({ group, kind }: Pick<Identity, 'group' | 'kind'>, options: Options): boolean {
-  const isShared = /(Template|ControlPlane)$|^(Machine(Deployment|Set|Pool|HealthCheck)|Cluster|ClusterClass)$/.test(
-    kind,
-  );
+  const isShared = isTemplateKind(kind) || isControlPlaneKind(kind) || TEMPLATE_CONSUMERS.includes(kind);
   return isClusterApiGroup(group) && (isShared || isRenamedKind(kind, options));
 }
 

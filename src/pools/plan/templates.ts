@@ -1,12 +1,13 @@
-import { listOfFields } from '../fields.js';
 import { groupBy } from '../../base/collections.js';
-import type { Problem } from '../../findings/finding.js';
 import { listAt } from '../../base/json.js';
-import { ANNOTATION, annotationOf, describe, type Resource } from '../../kube/resource.js';
-import { NAME_PATH, type Renaming, type Template } from '../../rename/renaming.js';
-import { findReferences } from '../../kube/references.js';
 import { fitOf } from '../drift.js';
+import { listOfFields } from '../fields.js';
+import type { Problem } from '../../findings/finding.js';
+import { describe } from '../../kube/identity.js';
+import { findReferences } from '../../kube/references.js';
+import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
 import { helmReleaseOf, liveSpecChanges, withoutDefaults, type LiveIndex } from '../live.js';
+import { NAME_PATH, type Renaming, type Template } from '../../rename/renaming.js';
 
 export interface Comparison {
   renaming: Renaming;

@@ -1,18 +1,12 @@
 import { groupBy } from '../../base/collections.js';
 import { stringAt } from '../../base/json.js';
-import {
-  ANNOTATION,
-  annotationOf,
-  describe,
-  isClusterApiGroup,
-  isSkipped,
-  isTopologyCopy,
-  MANAGED_LABEL,
-  type Resource,
-} from '../../kube/resource.js';
-import { createdAt, familyKey, familyName, newestFirst } from './family.js';
-import { releaseReasons, type Release } from './releases.js';
+import { isClusterApiGroup, isTopologyCopy } from '../../capi/kinds.js';
+import type { StoredRelease } from '../../helm/records.js';
+import { describe } from '../../kube/identity.js';
+import { ANNOTATION, annotationOf, isSkipped, MANAGED_LABEL, type Resource } from '../../kube/resource.js';
 import type { Reason } from '../../report/prune.js';
+import { createdAt, familyKey, familyName, newestFirst } from './family.js';
+import { releaseReasons } from './releases.js';
 import { usesByReference, usesByScript } from './uses.js';
 
 const MOST_USERS = 3;
@@ -23,7 +17,7 @@ export interface Survey {
   templates: Resource[];
   /** Cluster API objects, Jobs, CronJobs and ConfigMaps. */
   objects: Resource[];
-  releases: Release[];
+  releases: StoredRelease[];
   sawAllNamespaces: boolean;
 }
 

@@ -1,34 +1,27 @@
 import { groupBy, unique } from '../../base/collections.js';
-import { ANNOTATION, annotationOf, describe, type Resource } from '../../kube/resource.js';
+import type { ReleaseId, StoredRelease } from '../../helm/records.js';
+import { describe } from '../../kube/identity.js';
+import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
-import { familyName } from './family.js';
 import type { Reason } from '../../report/prune.js';
+import { familyName } from './family.js';
 import { configMapsOf, isWorkload, usesByReference, usesByScript } from './uses.js';
 
-export interface Release {
-  name: string;
-  namespace: string;
-  /** Of its latest revision. */
-  status: string;
-  /** Those of its latest and its deployed revisions, hooks included; undefined when one cannot be decoded. */
-  manifests: string[] | undefined;
-}
-
-interface ReadRelease extends Release {
+interface ReadRelease extends StoredRelease {
   /** Undefined when it is unreadable. */
   needs: Set<Resource> | undefined;
 }
 
-const titleOf = ({ namespace, name }: Pick<Release, 'namespace' | 'name'>): string => `${namespace}/${name}`;
+const titleOf = ({ namespace, name }: ReleaseId): string => `${namespace}/${name}`;
 
 /** A template that a Job made has none. */
-export function ownerOf({ value, namespace = '' }: Resource): Pick<Release, 'namespace' | 'name'> | undefined {
+export function ownerOf({ value, namespace = '' }: Resource): ReleaseId | undefined {
   const name = annotationOf(value, ANNOTATION.releaseName);
   return name ? { name, namespace: annotationOf(value, ANNOTATION.releaseNamespace) ?? namespace } : undefined;
 }
 
 /** The templates that a release holds, refers to, or makes in a Job. */
-function needsOf({ manifests, namespace }: Release, templates: readonly Resource[]): Set<Resource> | undefined {
+function needsOf({ manifests, namespace }: StoredRelease, templates: readonly Resource[]): Set<Resource> | undefined {
   if (!manifests) return undefined;
   const stream = Stream.of(manifests.join('\n---\n'), namespace);
   const words = [...unique(templates.map(({ kind }) => kind)), 'Job'];
@@ -56,7 +49,7 @@ function doubtAbout(release: ReadRelease): Reason | undefined {
 /** Why Helm's records keep a template, if they do. */
 export function releaseReasons(
   templates: readonly Resource[],
-  releases: readonly Release[],
+  releases: readonly StoredRelease[],
 ): (template: Resource) => Reason[] {
   const read = releases.map((release): ReadRelease => ({ ...release, needs: needsOf(release, templates) }));
   const byTitle = groupBy(read, titleOf);

@@ -1,7 +1,8 @@
 import { groupBy, unique } from '../../base/collections.js';
 import { getIn, isObject, stringAt, walk, type Json } from '../../base/json.js';
-import { describe, type Resource } from '../../kube/resource.js';
+import { describe } from '../../kube/identity.js';
 import { findReferences, type Reference } from '../../kube/references.js';
+import type { Resource } from '../../kube/resource.js';
 
 /** For each template, the objects that name it. */
 export type Uses = Map<Resource, Set<Resource>>;

@@ -1,16 +1,16 @@
 import { unique } from '../../base/collections.js';
 import { getIn, stringAt } from '../../base/json.js';
-import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
+import { CORE_GROUP } from '../../capi/kinds.js';
 import { rolloutOf } from '../../capi/rollout.js';
 import { fitOf, type Fit } from '../drift.js';
+import { keyOf } from '../../kube/identity.js';
+import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
 import { JobIndex, jobState, type JobState } from './jobs.js';
 import {
   conditionOf,
-  CORE_GROUP,
   countAt,
   deletedAt,
   holds,
-  keyOf,
   livePools,
   templateRefsOf,
   type LivePool,

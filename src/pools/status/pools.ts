@@ -1,8 +1,9 @@
 import { groupBy } from '../../base/collections.js';
 import { equal, getIn, listAt, stringAt, type Json } from '../../base/json.js';
-import { annotationOf, groupOf, type Resource } from '../../kube/resource.js';
+import { CORE_GROUP } from '../../capi/kinds.js';
+import { groupOf, keyOf } from '../../kube/identity.js';
+import { annotationOf, type Resource } from '../../kube/resource.js';
 
-export const CORE_GROUP = 'cluster.x-k8s.io';
 const MACHINE_SPEC = ['spec', 'template', 'spec'];
 const ROLES = { bootstrap: ['bootstrap', 'configRef'], infrastructure: ['infrastructureRef'] } as const;
 
@@ -22,15 +23,6 @@ export interface TemplateRef {
   kind: string;
   namespace: string | undefined;
   name: string;
-}
-
-export function keyOf({
-  group,
-  kind,
-  namespace,
-  name,
-}: Pick<Resource, 'group' | 'kind' | 'namespace' | 'name'>): string {
-  return `${group}/${kind}/${namespace}/${name}`;
 }
 
 /** The API leaves out a count of zero. */

@@ -1,13 +1,8 @@
-import type { Problem } from '../../findings/finding.js';
 import { getIn, samePath } from '../../base/json.js';
-import {
-  ANNOTATION,
-  annotationOf,
-  isClusterApiGroup,
-  isHook,
-  type BlockScalar,
-  type Resource,
-} from '../../kube/resource.js';
+import { isClusterApiGroup } from '../../capi/kinds.js';
+import type { Problem } from '../../findings/finding.js';
+import { cameThroughHelm4, DROPS_FINAL_NEWLINE, gainsBlankLines } from '../../helm/versions.js';
+import { ANNOTATION, isHook, type BlockScalar, type Resource } from '../../kube/resource.js';
 import { configTextPaths } from '../../naming/newlines.js';
 import { documentChanges, type Renaming } from '../renaming.js';
 
@@ -37,16 +32,16 @@ export function finalNewlines(renaming: Renaming): Problem[] {
     if (isSharedText || normalised.some((inSpec) => samePath(['spec', ...inSpec], path))) return [];
     const hasNewline = value.endsWith('\n');
     // Helm 4 hands over a block that has lost its newline just as it does one that never had it.
-    if (!hasNewline && annotationOf(resource.value, ANNOTATION.helm4File) === undefined) return [];
+    if (!hasNewline && !cameThroughHelm4(resource)) return [];
     const effect = resource.kind === 'TalosControlPlane' ? 'replaces the control plane' : 'changes what is applied';
-    const says = `ends in a block whose last newline Helm 4.0 to 4.2.3 ${hasNewline ? 'can drop' : 'may have dropped'}, which ${effect}`;
+    const says = `ends in a block whose last newline ${DROPS_FINAL_NEWLINE} ${hasNewline ? 'can drop' : 'may have dropped'}, which ${effect}`;
     return [{ code: 'helm-final-newline', resource, path, says, fix: 'put another key after the block in the chart.' }];
   });
 }
 
 export function foldedBlocks(renaming: Renaming): Problem[] {
   return decisiveBlocks(renaming)
-    .filter(({ block }) => block.folded && /^[ \t]/m.test(block.value))
+    .filter(({ block }) => gainsBlankLines(block))
     .map(({ resource, block: { path } }) => ({
       code: 'helm-folded-block',
       resource,

@@ -1,9 +1,10 @@
 import { unique } from '../../base/collections.js';
-import type { Problem } from '../../findings/finding.js';
-import { isExternal } from '../../options/options.js';
 import { hasPlaceholder } from '../../base/placeholder.js';
-import { ANNOTATION, describe } from '../../kube/resource.js';
 import { didYouMean, matchesGlob, shellWord } from '../../base/text.js';
+import type { Problem } from '../../findings/finding.js';
+import { describe } from '../../kube/identity.js';
+import { ANNOTATION } from '../../kube/resource.js';
+import { isExternal } from '../../options/options.js';
 import { NAME_PATH, type Link, type Renaming } from '../renaming.js';
 
 // Each suggestion compares a name with every template's.

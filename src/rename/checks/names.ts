@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections.js';
 import type { Problem } from '../../findings/finding.js';
-import { describe } from '../../kube/resource.js';
+import { describe } from '../../kube/identity.js';
 import { NAME_PATH, type Renaming, type Template } from '../renaming.js';
 
 /** Each template that shares a name with an earlier one, beside the first that it differs from. */

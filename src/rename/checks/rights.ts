@@ -1,11 +1,12 @@
-import { podTemplatePath } from '../../jobs/values/containers.js';
-import type { KubectlCall } from '../../jobs/kubectl.js';
 import { groupBy } from '../../base/collections.js';
-import type { Problem } from '../../findings/finding.js';
 import { getIn, listAt, stringAt, stringsAt, type JsonObject } from '../../base/json.js';
-import { inNamespace, type Resource } from '../../kube/resource.js';
-import { valueAfter, type Renaming, type Template } from '../renaming.js';
+import type { Problem } from '../../findings/finding.js';
+import type { KubectlCall } from '../../jobs/kubectl.js';
+import { podTemplatePath } from '../../jobs/values/containers.js';
+import { inNamespace } from '../../kube/identity.js';
 import { coveredResources, isRole, listsOrStars, pluralOf, RBAC_GROUP, rulesOf } from '../../kube/rbac.js';
+import type { Resource } from '../../kube/resource.js';
+import { valueAfter, type Renaming, type Template } from '../renaming.js';
 import { creations } from './scripts.js';
 
 interface Need {

@@ -1,0 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Clock } from '../ports/system.js';
+
+export const clock: Clock = { now: Date.now, sleep };

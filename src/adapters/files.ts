@@ -1,0 +1,100 @@
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { getSystemErrorMap } from 'node:util';
+import { UsageError } from '../base/errors.js';
+import { LIMITS, MEBIBYTE } from '../base/limits.js';
+import type { Files } from '../ports/system.js';
+
+export const STDIN = 0;
+
+/** Turns a failed system call into a message that names the cause. */
+export function attempt<Result>(what: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+    throw reason === undefined ? error : new UsageError(`cannot ${what}: ${reason}`);
+  }
+}
+
+/** Our parent may have made a pipe non-blocking. */
+export function whenReady(transfer: () => number): number {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'EOF') return 0;
+      if (code !== 'EAGAIN') throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}
+
+/** Stops one byte past the limit, which is enough for the reader to refuse the input. Pages that stay untouched cost nothing. */
+function readAll(descriptor: number): Buffer {
+  let bytes = Buffer.allocUnsafe(MEBIBYTE);
+  let total = 0;
+  while (total <= LIMITS.inputBytes) {
+    if (total === bytes.length) {
+      const larger = Buffer.allocUnsafe(Math.min(16 * total, LIMITS.inputBytes + 1));
+      bytes.copy(larger);
+      bytes = larger;
+    }
+    const count = whenReady(() => readSync(descriptor, bytes, total, bytes.length - total, null));
+    if (count === 0) break;
+    total += count;
+  }
+  return bytes.subarray(0, total);
+}
+
+/** `-` is stdin. */
+export function readInput(file: string): Buffer {
+  if (file === '-') return attempt('read stdin', () => readAll(STDIN));
+  return attempt(`read ${file}`, () => {
+    const descriptor = openSync(file, 'r');
+    try {
+      return readAll(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+  });
+}
+
+export function writeFile(file: string, content: string | Buffer): void {
+  attempt(`write ${file}`, () => writeFileSync(file, content));
+}
+
+/** Swaps a file's content in one step, through any link to it, and keeps its mode. */
+function replace(file: string, content: string | Buffer): void {
+  attempt(`write ${file}`, () => {
+    const real = existsSync(file) ? realpathSync(file) : file;
+    const temporary = `${real}.${process.pid}.tmp`;
+    const mode = statSync(real, { throwIfNoEntry: false })?.mode;
+    try {
+      writeFileSync(temporary, content, { flag: 'wx', flush: true, mode });
+      if (mode !== undefined) chmodSync(temporary, mode);
+      renameSync(temporary, real);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  });
+}
+
+export const files: Files = {
+  exists: existsSync,
+  list: (folder) => attempt(`list ${folder}`, () => readdirSync(folder)),
+  read: readInput,
+  replace,
+};

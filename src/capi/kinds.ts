@@ -1,0 +1,35 @@
+import { getIn } from '../base/json.js';
+import type { Resource } from '../kube/resource.js';
+
+export const CORE_GROUP = 'cluster.x-k8s.io';
+export const CONTROL_PLANE_GROUP = `controlplane.${CORE_GROUP}`;
+
+/** The kinds that keep a number of worker machines. */
+export const WORKER_KINDS = ['MachineDeployment', 'MachineSet', 'MachinePool'];
+
+/** The core kinds that can name a bootstrap template. */
+export const BOOTSTRAP_CONSUMERS = [...WORKER_KINDS, 'ClusterClass'];
+
+/** The core kinds that can name a template of any sort. Control planes can too, but each provider has its own kind. */
+export const TEMPLATE_CONSUMERS = [...BOOTSTRAP_CONSUMERS, 'MachineHealthCheck', 'Cluster'];
+
+export function isProviderGroup(group: string): boolean {
+  return group.endsWith(`.${CORE_GROUP}`);
+}
+
+export function isClusterApiGroup(group: string): boolean {
+  return group === CORE_GROUP || isProviderGroup(group);
+}
+
+export function isControlPlaneKind(kind: string): boolean {
+  return kind.endsWith('ControlPlane');
+}
+
+export function isTemplateKind(kind: string): boolean {
+  return kind.endsWith('Template');
+}
+
+/** Cluster API copies a ClusterClass's templates for each cluster, annotations and all, and manages the copies itself. */
+export function isTopologyCopy({ value }: Resource): boolean {
+  return getIn(value, 'metadata', 'labels', `topology.${CORE_GROUP}/owned`) !== undefined;
+}

@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import { quirksOf } from '../../helm/versions.js';
+import { unstableSpecs } from '../../pools/history.js';
+import type { Helm } from '../../ports/programs.js';
+import type { Clock, Files } from '../../ports/system.js';
+import { withheldHooks } from '../../rename/checks/helm.js';
+import { runRender, withProblems, type GivenOptions, type Input, type Outcome } from '../../rename/render.js';
+
+/** 26 hours apart, so that even a date differs between the two renders. */
+const TIME_ZONES = ['Etc/GMT+12', 'Etc/GMT-14'] as const;
+
+export interface ChartSource {
+  chart: string;
+  release: string | undefined;
+  /** One run for each. With none, one for each `ci/*-values.yaml` of the chart. */
+  valuesFiles: readonly string[];
+  helmArgs: readonly string[];
+}
+
+export interface ChartPorts {
+  helm: Helm;
+  files: Files;
+  clock: Clock;
+}
+
+/** One stream's result, and the file or values file that tells it from the others. */
+export interface Run {
+  run: string | undefined;
+  outcome: Outcome;
+}
+
+export interface ChartRun {
+  first: Input;
+  /** The same chart and values, rendered again. */
+  second: Input;
+  /** Helm 3 would not hand hooks to a post-renderer. */
+  withholdsHooks: boolean;
+}
+
+export function checkChartRun({ first, second, withholdsHooks }: ChartRun, options: GivenOptions): Outcome {
+  const outcome = runRender(first, options);
+  const [renaming, again] = [outcome.renaming, runRender(second, options).renaming];
+  if (!renaming) return outcome;
+  return withProblems(outcome, [
+    ...(again ? unstableSpecs(renaming, again) : []),
+    ...(withholdsHooks ? withheldHooks(renaming) : []),
+  ]);
+}
+
+function ciValuesFiles(chart: string, files: Files): string[] {
+  const folder = join(chart, 'ci');
+  return (files.exists(folder) ? files.list(folder) : [])
+    .filter((name) => name.endsWith('-values.yaml'))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+/** Renders twice, since a spec that differs between two renders would roll its pool on every upgrade. */
+export async function checkChart(
+  { chart, release, valuesFiles, helmArgs }: ChartSource,
+  options: GivenOptions,
+  { helm, files, clock }: ChartPorts,
+): Promise<Run[]> {
+  const found = valuesFiles.length > 0 ? valuesFiles : ciValuesFiles(chart, files);
+  const runs = found.length > 0 ? found : [undefined];
+  const renderAll = async (timeZone: string): Promise<string[]> => {
+    const streams: string[] = [];
+    const common = { chart, release, namespace: options.namespace, args: helmArgs, timeZone };
+    for (const values of runs) streams.push(await helm.template({ ...common, values }));
+    return streams;
+  };
+
+  const { withholdsHooks } = quirksOf(await helm.version());
+  const first = await renderAll(TIME_ZONES[0]);
+  // A timestamp in seconds has to move on too.
+  await clock.sleep(1001 - (clock.now() % 1000));
+  const second = await renderAll(TIME_ZONES[1]);
+  return runs.map((run, index) => ({
+    run,
+    outcome: checkChartRun({ first: first[index] ?? '', second: second[index] ?? '', withholdsHooks }, options),
+  }));
+}

@@ -1,0 +1,56 @@
+import type { JsonObject } from '../base/json.js';
+import { plural } from '../base/text.js';
+import { isProviderGroup, isTemplateKind } from '../capi/kinds.js';
+import { describe } from '../kube/identity.js';
+import type { Resource } from '../kube/resource.js';
+import { DEFAULT_OPTIONS, isRenamedKind } from '../options/options.js';
+import { asManifest, belongsTo, isManaged, obstacleOf } from '../pools/previous.js';
+import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster } from '../ports/cluster.js';
+import type { Say } from '../ports/system.js';
+import type { GivenOptions } from '../rename/render.js';
+
+export interface PreviousRequest {
+  release: string;
+  options: GivenOptions;
+}
+
+interface Ports {
+  cluster: Cluster;
+  say: Say;
+}
+
+/** A chart may put its templates in any namespace, but a tenant may read only its own. */
+async function listApplied(types: readonly ApiType[], { cluster, say }: Ports): Promise<Resource[]> {
+  const byHelm = { selector: 'app.kubernetes.io/managed-by=Helm' };
+  try {
+    return await cluster.list(types, ALL_NAMESPACES, byHelm);
+  } catch (error) {
+    if (!failedAs('forbidden', error)) throw error;
+    say(`Listing every namespace is forbidden, so only ${cluster.namespace} is searched`);
+    return cluster.list(types, cluster.namespace, byHelm);
+  }
+}
+
+/** The live templates of a release, as a manifest would hold them. */
+export async function previous(
+  { release: name, options: given }: PreviousRequest,
+  ports: Ports,
+): Promise<JsonObject[]> {
+  const { cluster, say } = ports;
+  const options = { ...DEFAULT_OPTIONS, ...given };
+  const release = { name, namespace: cluster.namespace };
+
+  // With no kinds given, our label says which other kinds the release renames.
+  const types = (await cluster.types()).filter(
+    ({ group, kind }) => isProviderGroup(group) && (given.kinds ? isRenamedKind(kind, options) : isTemplateKind(kind)),
+  );
+  const templates = (await listApplied(types, ports))
+    .filter((each) => belongsTo(each, release) && (isRenamedKind(each.kind, options) || isManaged(each)))
+    .flatMap((each) => {
+      const obstacle = obstacleOf(each);
+      if (obstacle) say(`Leaving out ${describe(each)}: ${obstacle}`);
+      return obstacle ? [] : [asManifest(each)];
+    });
+  say(`Found ${plural(templates.length, 'template')} of the release ${name}`);
+  return templates;
+}

@@ -1,0 +1,24 @@
+import { UsageError } from '../../base/errors.js';
+import type { Policy } from '../../pools/prune/judge.js';
+import { ALL_NAMESPACES, type Cluster, type Scope } from '../../ports/cluster.js';
+import type { Clock } from '../../ports/system.js';
+import type { PruneReport } from '../../report/prune.js';
+import { accessTo } from './access.js';
+import { sweep } from './sweep.js';
+
+export interface PruneRequest {
+  scope: Scope;
+  policy: Policy;
+  /** False only says what would go. */
+  deletes: boolean;
+}
+
+export async function prune(
+  { scope, policy, deletes }: PruneRequest,
+  { cluster, clock }: { cluster: Cluster; clock: Clock },
+): Promise<PruneReport> {
+  const swept = await sweep(accessTo(cluster, scope, clock), policy, deletes).catch((error: unknown) => {
+    throw error instanceof UsageError ? new UsageError(`nothing was deleted: ${error.message}`) : error;
+  });
+  return { context: cluster.context, namespace: scope === ALL_NAMESPACES ? null : scope, dryRun: !deletes, ...swept };
+}

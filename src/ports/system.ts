@@ -1,0 +1,18 @@
+export interface Clock {
+  /** In milliseconds since 1970. */
+  now(): number;
+  sleep(milliseconds: number): Promise<void>;
+}
+
+/** A failure is a UsageError that names the file and the cause. */
+export interface Files {
+  exists(path: string): boolean;
+  list(folder: string): string[];
+  /** `-` is stdin. */
+  read(file: string): Buffer;
+  /** Swaps a file's content in one step. */
+  replace(file: string, content: string | Buffer): void;
+}
+
+/** Tells the user one line on stderr, while a command is still at work. */
+export type Say = (line: string) => void;
