@@ -18,7 +18,7 @@ import type { Build } from './build.js';
 import { legacyDocument, type Config } from './config.js';
 import { isSidero } from './holders.js';
 import type { Step } from './pipeline.js';
-import { readConfigText } from './text.js';
+import { readConfigSpelling } from './text.js';
 
 export function nameOfStep({ place: { resource, path } }: Step): string {
   return `${formatPath(path.slice(-2))} of ${describe(resource)}`;
@@ -31,7 +31,7 @@ function writtenAt({ form, patch }: Step, path: Path): Json | undefined {
     const writes = ['add', 'replace'].includes(stringAt(patch, 'op') ?? '') && startsWith(path, target);
     return writes ? getIn(patch, 'value', ...path.slice(target.length)) : undefined;
   }
-  const documents = typeof patch === 'string' ? readConfigText(patch) : undefined;
+  const documents = typeof patch === 'string' ? readConfigSpelling(patch) : undefined;
   return documents && getIn(legacyDocument(documents.filter(isObject)), ...path);
 }
 

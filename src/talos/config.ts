@@ -1,4 +1,4 @@
-import type { JsonObject } from '../base/json.js';
+import type { JsonObject, Path } from '../base/json.js';
 
 /** A machine config: its documents, in order. Strings may hold placeholders, which stand for any value. */
 export type Config = readonly JsonObject[];
@@ -30,6 +30,8 @@ export class ConfigFailure extends Error {
     message: string,
     /** As a JSON pointer: the shortest path that had to exist and does not. */
     readonly missing?: string,
+    /** For a field that does not fit: where it is in its document, and how to mend it. */
+    readonly misfit?: { path: Path; advice: string },
   ) {
     super(message);
   }

@@ -4,9 +4,9 @@ import { shownPath } from '../secrets/show.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { shapeOf, titleOf } from './documents.js';
 import { childShape, type Shape } from './shape.js';
-import { mapEntries, mapItems } from './share.js';
+import { mapEntries, mapItems } from '../base/share.js';
 import { isUnknown, mayHoldMore, printable } from './unknown.js';
-import { spellingOf } from './yaml.js';
+import { spellingOf } from '../yaml/dialects.js';
 
 /** One `$patch: delete`. An empty path is the whole document. */
 export interface Deletion {

@@ -1,12 +1,12 @@
 import { isObject, type Json, type JsonObject } from '../base/json.js';
 import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from './config.js';
-import { decode } from './decode.js';
 import { encode } from './encode.js';
+import { fitToShape } from './fit.js';
 import { KINDS, RIVAL_KINDS } from './kinds.js';
 import { LEGACY_SHAPE } from './legacy-shape.js';
 import { ANY, type Shape } from './shape.js';
 import { isUnknown, mayHoldMore, printable } from './unknown.js';
-import { spellingOf } from './yaml.js';
+import { spellingOf } from '../yaml/dialects.js';
 
 export function headerOf(document: JsonObject, key: 'apiVersion' | 'kind' | 'name'): string {
   const value = document[key];
@@ -51,7 +51,7 @@ export function asDocument(value: Json): JsonObject {
 export function decodeDocument(document: JsonObject, library: Minor, dropsUnknownKeys = false): JsonObject {
   const fault = headerFault(document, library);
   if (fault !== undefined) throw new ConfigFailure('invalid', fault);
-  return decode(document, shapeOf(document), { library, title: titleOf(document), dropsUnknownKeys });
+  return fitToShape(document, shapeOf(document), { library, title: titleOf(document), dropsUnknownKeys });
 }
 
 /** Refuses two documents that claim one identity. */

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../base/json.js';
 import type { RecordShape, Shape } from './shape.js';
-import { mapEntries, mapItems } from './share.js';
+import { mapEntries, mapItems } from '../base/share.js';
 
 function isOptional(shape: Shape): boolean {
   return shape.type === 'free' || shape.type === 'any' || ('optional' in shape && shape.optional === true);

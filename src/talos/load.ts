@@ -1,7 +1,7 @@
 import { getIn, type JsonObject } from '../base/json.js';
 import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from './config.js';
 import { asDocument, checkDistinct, decodeDocument, encodeConfig, titleOf } from './documents.js';
-import { talosDocuments } from './yaml.js';
+import { configDocuments } from './text.js';
 
 /** Before this, the provider reads the first document only, and drops the keys that it does not know. */
 const STRICT_SINCE: Minor = 5;
@@ -16,7 +16,7 @@ export function decodeConfig(config: Config, library: Minor, dropsUnknownKeys = 
 /** `data` as the provider hands it on: parsed, and written back. */
 export function loadConfig(text: string, library: Minor): Config {
   const lenient = library < STRICT_SINCE;
-  const values = [...talosDocuments(text)].filter((value) => value !== null);
+  const values = [...configDocuments(text)].filter((value) => value !== null);
   return encodeConfig(decodeConfig((lenient ? values.slice(0, 1) : values).map(asDocument), library, lenient));
 }
 

@@ -1,18 +1,19 @@
 import { getIn, setIn, type Json, type JsonObject } from '../base/json.js';
 import { placeholdersToTokens } from '../base/tokens.js';
+import { untyped } from '../yaml/dialects.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { takeDeletions, type Deletion } from './deletion.js';
 import { asDocument, checkDistinct, decodeDocument, headerOf } from './documents.js';
 import { YAML_NULL } from './json-patch.js';
-import { talosDocuments, untyped } from './yaml.js';
+import { configDocuments } from './text.js';
 
 /** Merges `document`, or deletes from the document that it names. */
-export interface Step {
+interface Action {
   readonly document: JsonObject;
   readonly deletion?: Deletion;
 }
 
-export type Patch = { readonly steps: readonly Step[] } | { readonly operations: readonly Json[] };
+export type Patch = { readonly actions: readonly Action[] } | { readonly operations: readonly Json[] };
 
 const DELETE_SINCE: Minor = 8;
 
@@ -23,23 +24,23 @@ function saysNothing(document: JsonObject): boolean {
   );
 }
 
-function stepsOf(document: JsonObject, library: Minor): Step[] {
+function actionsOf(document: JsonObject, library: Minor): Action[] {
   const { deletions, rest } = library >= DELETE_SINCE ? takeDeletions(document) : { deletions: [], rest: document };
   const headers = [headerOf(document, 'apiVersion'), headerOf(document, 'kind')].filter(Boolean).length;
   if (deletions.some(({ path }) => headers === 1 || (headers === 0 && path.length === 0))) {
     throw new ConfigFailure('invalid', '"$patch: delete" needs both the apiVersion and the kind of its document');
   }
-  const steps: Step[] = deletions.map((deletion) => ({ document, deletion }));
-  return rest && !saysNothing(rest) ? [...steps, { document: decodeDocument(rest, library) }] : steps;
+  const actions: Action[] = deletions.map((deletion) => ({ document, deletion }));
+  return rest && !saysNothing(rest) ? [...actions, { document: decodeDocument(rest, library) }] : actions;
 }
 
-function readSteps(values: Json[], library: Minor): Step[] {
-  const steps = values.flatMap((value) => (value === null ? [] : stepsOf(asDocument(value), library)));
-  if (steps.length === 0) throw new ConfigFailure('invalid', 'the patch has no document that Talos knows');
-  if (library <= NEWEST_KNOWN) checkDistinct(steps.flatMap(({ document, deletion }) => (deletion ? [] : [document])));
+function readActions(values: Json[], library: Minor): Action[] {
+  const actions = values.flatMap((value) => (value === null ? [] : actionsOf(asDocument(value), library)));
+  if (actions.length === 0) throw new ConfigFailure('invalid', 'the patch has no document that Talos knows');
+  if (library <= NEWEST_KNOWN) checkDistinct(actions.flatMap(({ document, deletion }) => (deletion ? [] : [document])));
   // Whatever the order of the text: deletions from the v1alpha1 document, that document, then the typed ones.
-  const rank = ({ document, deletion }: Step): number => (headerOf(document, 'kind') ? 2 : deletion ? 0 : 1);
-  return steps.sort((left, right) => rank(left) - rank(right));
+  const rank = ({ document, deletion }: Action): number => (headerOf(document, 'kind') ? 2 : deletion ? 0 : 1);
+  return actions.sort((left, right) => rank(left) - rank(right));
 }
 
 function isJson(text: string): boolean {
@@ -57,11 +58,11 @@ function fromYaml(operation: Json): Json {
 }
 
 function parse(text: string, library: Minor): Patch {
-  const documents = talosDocuments(text);
+  const documents = configDocuments(text);
   const first = documents.next().value ?? null;
   if (Array.isArray(first)) return { operations: isJson(text) ? first.map(untyped) : first.map(untyped).map(fromYaml) };
   try {
-    return { steps: readSteps([first, ...documents], library) };
+    return { actions: readActions([first, ...documents], library) };
   } catch (error) {
     // What Talos cannot read as documents it tries as a list of operations, and there only the first document counts.
     if (first === null && error instanceof ConfigFailure && error.reason === 'invalid') return { operations: [] };

@@ -36,13 +36,13 @@ export interface MapShape {
 
 export interface RecordShape {
   readonly type: 'record';
-  readonly fields: ReadonlyMap<string, Field>;
+  readonly fields: ReadonlyMap<string, FieldShape>;
   /** Tells unset from empty. Any other record is always there, and is left out of the text while it is empty. */
   readonly optional: boolean;
   readonly replaced?: boolean;
 }
 
-export interface Field {
+export interface FieldShape {
   readonly shape: Shape;
   readonly writtenWhenEmpty: boolean;
   readonly since: Minor;
@@ -71,7 +71,7 @@ export function map(item: Shape): MapShape {
 export type Fields = Readonly<Record<string, Shape>>;
 
 export function record(...groups: Fields[]): RecordShape {
-  const fields = new Map<string, Field>();
+  const fields = new Map<string, FieldShape>();
   for (const [names, shape] of groups.flatMap((group) => Object.entries(group))) {
     for (const word of names.split(' ')) {
       const [name = '', since = 0] = word.replace('!', '').split('@');

@@ -20,7 +20,7 @@ export function applyStrategicPatch(config: Config, text: string, library: Minor
 
   const documents = new Map(decodeConfig(config, library).map((document) => [identityOf(document), document]));
   const added = new Set<string>();
-  for (const { document, deletion } of patch.steps) {
+  for (const { document, deletion } of patch.actions) {
     const identity = identityOf(document);
     const target = documents.get(identity);
     if (!deletion) {

@@ -1,36 +1,37 @@
 import { isInvalidYaml } from '../base/errors.js';
-import { isObject, mapStrings, type Json } from '../base/json.js';
+import { mapStrings, type Json } from '../base/json.js';
 import { hasPlaceholder } from '../base/placeholder.js';
 import { placeholdersToTokens, tokensToPlaceholders } from '../base/tokens.js';
-import { readValues } from '../yaml/values.js';
+import { asSpelled, KUBERNETES, TALOS, type Dialect } from '../yaml/dialects.js';
+import { eachValue } from '../yaml/values.js';
 import { ConfigFailure } from './config.js';
-import { mapEntries } from './share.js';
-import { spellingOf, talosDocuments, untyped } from './yaml.js';
 
-/** The documents of a machine config or a patch, with any placeholders kept. Undefined if it is not YAML. */
-export function readConfigText(text: string): Json[] | undefined {
+/** The documents of a machine config or a patch, each read when it is asked for. An empty one is null. */
+export function* configDocuments(text: string, dialect = TALOS): Generator<Json, void> {
   try {
-    if (!hasPlaceholder(text)) return readValues(text);
-    return readValues(placeholdersToTokens(text)).map((value) => mapStrings(value, tokensToPlaceholders));
+    yield* eachValue(placeholdersToTokens(text), dialect);
   } catch (error) {
-    if (isInvalidYaml(error)) return undefined;
-    throw error;
+    if (!isInvalidYaml(error)) throw error;
+    // A placeholder may stand for whole lines, and so mend the text.
+    throw new ConfigFailure(hasPlaceholder(text) ? 'unknowable' : 'invalid', error.message);
   }
 }
 
-/** As `readConfigText`, but a bare `1.10` stays apart from `1.1`, as in Talos. Undefined for what Talos cannot read. */
-export function readConfigSpelling(text: string): Json[] | undefined {
-  const spelled = (value: Json): Json => {
-    if (Array.isArray(value)) return value.map(spelled);
-    if (isObject(value)) return mapEntries(value, spelled);
-    if (value === null) return null;
-    const typed = untyped(value);
-    return typeof typed === 'number' && String(typed) !== spellingOf(value) ? spellingOf(value) : typed;
-  };
+function documentsIfReadable(text: string, dialect: Dialect): Json[] | undefined {
   try {
-    return [...talosDocuments(text)].filter((document) => document !== null).map(spelled);
+    return [...configDocuments(text, dialect)].filter((document) => document !== null);
   } catch (error) {
     if (error instanceof ConfigFailure) return undefined;
     throw error;
   }
+}
+
+/** For showing and comparing. Undefined for what Talos cannot read. */
+export function readConfigSpelling(text: string): Json[] | undefined {
+  return documentsIfReadable(text, TALOS)?.map(asSpelled);
+}
+
+/** For finding secrets, also in inline manifests and in text that Talos refuses: the more lenient dialect. */
+export function readConfigText(text: string): Json[] | undefined {
+  return documentsIfReadable(text, KUBERNETES)?.map((document) => mapStrings(document, tokensToPlaceholders));
 }

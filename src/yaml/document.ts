@@ -15,7 +15,8 @@ import { InputError } from '../base/errors.js';
 import { isObject, type Json, type JsonObject, type Path } from '../base/json.js';
 import { LIMITS, MEBIBYTE } from '../base/limits.js';
 import type { BlockScalar } from '../kube/resource.js';
-import { readPlain, readTagged } from './scalars.js';
+import { KUBERNETES, type Dialect } from './dialects.js';
+import { readTagged } from './scalars.js';
 import { parseSyntax, tooDeep } from './syntax.js';
 
 export type Node = ParsedNode;
@@ -57,12 +58,13 @@ function anchorsOf(root: Node | null): Map<Alias, Node> {
   return targets;
 }
 
-/** One YAML document, read as Kubernetes reads it. Throws an InputError. */
+/** One YAML document: its value in a dialect, and where each part is written. Throws an InputError. */
 export class YamlDocument {
   /** As given, but a byte order mark and a lone CR, which `yaml` does not know, stand as line feeds. Offsets hold. */
   readonly text: string;
   readonly root: Node | null;
   readonly value: Json;
+  // Three kinds of value that some Helm versions alter, noted while the document is first read.
   readonly blocks: BlockScalar[] = [];
   readonly emptyInFlow: Path[] = [];
   finalScalar: Path | undefined;
@@ -74,23 +76,26 @@ export class YamlDocument {
   private readonly path: (string | number)[] = [];
   private readonly expanding: Node[] = [];
   private aliasedBytes = 0;
-  private surveying = true;
+  private isFirstReading = true;
 
-  constructor(text: string) {
+  constructor(
+    text: string,
+    private readonly dialect: Dialect = KUBERNETES,
+  ) {
     if (text.length > LIMITS.documentBytes)
       throw new InputError('limit-exceeded', `a document is larger than ${LIMITS.documentBytes / MEBIBYTE} MiB`);
     this.text = text.replace(/\r(?!\n)|(?<![^\r\n])\uFEFF/g, '\n');
     this.visibleEnd = text.trimEnd().length;
     this.root = parseSyntax(this.text);
     this.value = this.valueOf(this.root);
-    this.surveying = false;
+    this.isFirstReading = false;
   }
 
   /** A fresh copy each time: no object occurs twice, whatever the aliases. */
   valueOf(node: Node | null): Json {
     if (!node) return null;
     if (this.path.length > LIMITS.depth) throw tooDeep(node.range[0]);
-    if (this.expanding.length > 0 && this.surveying) this.countAliased(node);
+    if (this.expanding.length > 0 && this.isFirstReading) this.countAliased(node);
     if (isScalar(node)) return this.readScalar(node);
     if (isMap(node)) return this.readMap(node);
     if (isSeq(node)) return node.items.map((item, index) => this.readChild(index, item));
@@ -101,6 +106,7 @@ export class YamlDocument {
     this.hasAliases = true;
     const value = this.valueOf(target);
     this.expanding.pop();
+    if (typeof value === 'object' && value !== null) this.dialect.noteAliased?.(value);
     return value;
   }
 
@@ -111,6 +117,8 @@ export class YamlDocument {
   }
 
   keyOf(node: Node): string {
+    const scalar = this.dialect.strictKeys && this.resolve(node);
+    if (isScalar(scalar)) return this.dialect.string(scalar.source);
     const key = this.valueOf(node);
     if (typeof key === 'object') throw this.invalid('a key is empty, a list or a mapping', node);
     return String(key);
@@ -141,7 +149,7 @@ export class YamlDocument {
     const known = this.pairs.get(map);
     if (known) return known;
     const pairs = new Map<string, NodePair>();
-    for (const pair of map.items) {
+    for (const pair of this.weakestFirst(map)) {
       if (!isMergeKey(pair.key)) {
         pairs.set(this.keyOf(pair.key), pair);
         continue;
@@ -164,15 +172,37 @@ export class YamlDocument {
 
   private readScalar(node: Scalar.Parsed): Json {
     const text = node.source;
-    if (this.surveying) {
+    if (this.isFirstReading) {
       if (isBlockScalar(node))
         this.blocks.push({ path: [...this.path], folded: node.type === 'BLOCK_FOLDED', value: text });
       if (node.range[1] >= this.visibleEnd) this.finalScalar = [...this.path];
     }
-    if (!node.tag) return node.type === 'PLAIN' ? readPlain(text) : text;
+    if (!node.tag && node.type === 'PLAIN') return this.dialect.plain(text);
+    if (!node.tag) return this.dialect.string(this.isCutShort(node) ? text.replace(/\n$/, '') : text);
     const value = readTagged(text, node.tag);
     if (value === undefined) throw this.invalid('a value does not fit its tag', node);
-    return value;
+    return typeof value === 'string' ? this.dialect.string(value) : value;
+  }
+
+  private isCutShort(node: Scalar.Parsed): boolean {
+    return !this.dialect.closesLastBlock && this.endsMidLine(node);
+  }
+
+  /** Whether the node is a block scalar whose last line ends the text, with no newline. */
+  endsMidLine(node: Node | null): boolean {
+    const { text, visibleEnd } = this;
+    return isBlockScalar(node) && (node as Node).range[1] >= visibleEnd && !text.includes('\n', visibleEnd);
+  }
+
+  /** The pairs of a mapping, in an order in which each overwrites those before it. */
+  private weakestFirst({ items }: YAMLMap.Parsed): NodePair[] {
+    if (!this.dialect.strictKeys) return items;
+    const seen = new Set<string>();
+    for (const { key } of items) {
+      if (seen.size === seen.add(this.keyOf(key)).size) throw this.invalid('a mapping has the same key twice', key);
+    }
+    if (!seen.has('<<')) return items;
+    return items.toSorted((left, right) => Number(isMergeKey(right.key)) - Number(isMergeKey(left.key)));
   }
 
   private readMap(node: YAMLMap.Parsed): JsonObject {
@@ -181,14 +211,14 @@ export class YamlDocument {
       if (key !== '__proto__') object[key] = value;
       else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
     };
-    for (const pair of node.items) {
+    for (const pair of this.weakestFirst(node)) {
       if (!isMergeKey(pair.key)) {
         const key = this.keyOf(pair.key);
-        if (this.surveying && node.flow && isOmitted(pair.value)) this.emptyInFlow.push([...this.path, key]);
+        if (this.isFirstReading && node.flow && isOmitted(pair.value)) this.emptyInFlow.push([...this.path, key]);
         set(key, this.readChild(key, pair.value));
         continue;
       }
-      // As in go-yaml v2: a merge overwrites the keys before it, and the first of several sources wins.
+      // Of several sources, the first wins.
       for (const source of [this.valueOf(pair.value)].flat().reverse()) {
         if (!isObject(source)) throw this.invalid('"<<" merges something that is not a mapping', pair.key);
         for (const [key, value] of Object.entries(source)) set(key, value);

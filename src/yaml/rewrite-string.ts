@@ -6,7 +6,7 @@ import type { Splice } from './splice.js';
 import { isPlainSafe, isPrintable, quoted } from './write.js';
 
 /** Makes a block's header keep one final newline, or none, as `value` has. */
-function rechomp(source: string, start: number, value: string): Splice {
+export function rechomp(source: string, start: number, value: string): Splice {
   const header = /^[|>][-+\d]*/.exec(source)?.[0] ?? '';
   return { start, end: start + header.length, text: header.replace(/[-+]/, '') + (value.endsWith('\n') ? '' : '-') };
 }

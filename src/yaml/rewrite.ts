@@ -1,18 +1,34 @@
 import { isAlias, isMap, isScalar, isSeq, type YAMLMap, type YAMLSeq } from 'yaml';
 import { equal, getIn, hasChildren, isObject, type Json, type JsonObject, type Path } from '../base/json.js';
-import { contentEnd, isMergeKey, pairEnd, type Node, type YamlDocument } from './document.js';
+import { mapEntries, mapItems } from '../base/share.js';
+import { asSpelled, isBare } from './dialects.js';
+import { contentEnd, isMergeKey, pairEnd, type Node, type NodePair, type YamlDocument } from './document.js';
 import { rewriteString } from './rewrite-string.js';
 import { lineStart, nextLine, type Splice } from './splice.js';
 import { blockLines, flowEntry, flowText } from './write.js';
 
-/** Stands in the wanted value for a list item, or a whole document, to take out. */
+/** Stands in the wanted value for a field, a list item or a whole document to take out. */
 export const REMOVED: JsonObject = Object.freeze({ 'talos-hash/removed': true });
 
 export function withoutRemoved(value: Json): Json {
   if (value === REMOVED) return null;
-  if (Array.isArray(value)) return value.filter((item) => item !== REMOVED).map(withoutRemoved);
-  // Only the items of a List are ever removed.
-  return isObject(value) && Array.isArray(value.items) ? { ...value, items: withoutRemoved(value.items) } : value;
+  const kept = (item: Json): Json | undefined => (item === REMOVED ? undefined : withoutRemoved(item));
+  if (Array.isArray(value)) return mapItems(value, kept);
+  return isObject(value) ? mapEntries(value, kept) : value;
+}
+
+/** White space and comments. */
+const GAP = /(?:\s|#[^\n]*)*/y;
+/** What follows a key: its colon, and the value's anchor and tag. */
+const AFTER_KEY = /[ \t]*:(?:[ \t]+[&!]\S+)*/y;
+
+function losesAll(wanted: JsonObject | Json[]): boolean {
+  return Object.values(wanted).every((item) => item === REMOVED);
+}
+
+/** Whether each key of `value` is written once, and none comes through `<<`. */
+function hasOnlyOwnKeys({ items }: YAMLMap.Parsed, value: JsonObject): boolean {
+  return items.length === Object.keys(value).length && !items.some(({ key }) => isMergeKey(key));
 }
 
 /** Walks a document beside the value that it should have, and splices where the two differ. */
@@ -33,16 +49,20 @@ class Rewriter {
     this.visitsUnchanged = document.hasAliases || requote.size > 0;
   }
 
-  visit(node: Node, before: Json, after: Json): void {
+  /** `key` is the one that the node stands under. */
+  visit(node: Node, before: Json, after: Json, key?: Node): void {
     if (before === after && !this.visitsUnchanged) return;
     if (isAlias(node)) {
       if (!equal(this.anchored.get(this.document.resolve(node)), after)) this.replace(node, after);
       return;
     }
-    if (isMap(node) && isObject(after) && this.canEditMap(node, before as JsonObject, after)) {
+    if (isMap(node) && isObject(after) && this.canEditMap(node, before as JsonObject, after, key)) {
+      if (key && !node.flow && losesAll(after)) this.insertAt(this.skip(AFTER_KEY, key.range[1]), ' {}');
       this.editMap(node, before as JsonObject, after);
     } else if (isSeq(node) && Array.isArray(after) && this.canEditList(node, after)) {
       this.editList(node, before as Json[], after);
+    } else if (isBare(before)) {
+      if (before !== after && asSpelled(before) !== after) this.replace(node, after);
     } else if (isScalar(node) && typeof before === 'string' && typeof after === 'string') {
       const mustQuote = this.requote.has(node);
       if (before !== after || mustQuote)
@@ -60,16 +80,21 @@ class Rewriter {
     this.splices.push(shared ? { start: line + 3, end, text: this.eol } : { start: line, end, text: '' });
   }
 
-  private canEditMap(node: YAMLMap.Parsed, before: JsonObject, after: JsonObject): boolean {
+  private canEditMap(node: YAMLMap.Parsed, before: JsonObject, after: JsonObject, key?: Node): boolean {
     const bracesOmitted = node.flow && this.text[node.range[0]] !== '{';
     const valueOmitted = node.items.some(({ key, value }) => !value && after[this.document.keyOf(key)] !== null);
-    return !bracesOmitted && !valueOmitted && Object.keys(before).every((key) => Object.hasOwn(after, key));
+    if (bracesOmitted || valueOmitted || !Object.keys(before).every((name) => Object.hasOwn(after, name))) return false;
+    if (!Object.values(after).includes(REMOVED)) return true;
+    // With no key above it, a block mapping may share its first line with a dash, and has nowhere to put a `{}`.
+    const canCut = node.flow || key !== undefined || (node === this.document.root && !losesAll(after));
+    return canCut && hasOnlyOwnKeys(node, before) && Object.keys(after).length === node.items.length;
   }
 
   private editMap(node: YAMLMap.Parsed, before: JsonObject, after: JsonObject): void {
     const { document } = this;
-    const isSimple = node.items.length === Object.keys(before).length && !node.items.some(({ key }) => isMergeKey(key));
+    const isSimple = hasOnlyOwnKeys(node, before);
     const written = new Set<string>();
+    const cut = new Set<NodePair>();
     for (const pair of node.items) {
       if (this.visitsUnchanged) this.leave(pair.key);
       if (!pair.value) continue;
@@ -78,12 +103,20 @@ class Rewriter {
         written.add(key);
         const fillsEmpty =
           !node.flow && hasChildren(after[key]) && /^(\[\]|\{\}|~|null|)$/.test(this.sourceOf(pair.value));
-        if (fillsEmpty) this.fill(node, pair.value, after[key] as Json);
-        else this.visit(pair.value, before[key] as Json, after[key] as Json);
+        if (after[key] === REMOVED) cut.add(pair);
+        else if (fillsEmpty) this.fill(node, pair.value, after[key] as Json);
+        else this.visit(pair.value, before[key] as Json, after[key] as Json, pair.key);
       } else {
         this.leave(pair.value);
       }
     }
+    if (node.flow && cut.size > 0)
+      this.removeFromFlow(
+        node,
+        node.items.map(pairEnd),
+        node.items.map((pair) => cut.has(pair)),
+      );
+    else for (const { key, value } of cut) this.remove(key.range[0], value ?? key);
     // A value that came through "<<" is overridden here, not edited where others share it.
     const added = Object.entries(after).filter(
       ([key, value]) => !written.has(key) && !equal(getIn(before, key), value),
@@ -96,20 +129,44 @@ class Rewriter {
 
   private canEditList(node: YAMLSeq.Parsed, after: Json[]): boolean {
     if (after.length < node.items.length) return false;
-    return !after.includes(REMOVED) || (!node.flow && after.some((item) => item !== REMOVED));
+    if (!after.includes(REMOVED)) return true;
+    return node.flow ? after.length === node.items.length : !losesAll(after);
   }
 
   private editList(node: YAMLSeq.Parsed, before: Json[], after: Json[]): void {
     let searchFrom = node.range[0];
     node.items.forEach((item, index) => {
-      if (after[index] === REMOVED) this.remove(this.dashAfter(searchFrom), item);
-      else this.visit(item, before[index] as Json, after[index] as Json);
+      if (after[index] !== REMOVED) this.visit(item, before[index] as Json, after[index] as Json);
+      else if (!node.flow) this.remove(this.skip(GAP, searchFrom), item);
       searchFrom = contentEnd(item);
     });
+    if (node.flow && after.includes(REMOVED))
+      this.removeFromFlow(
+        node,
+        node.items.map(contentEnd),
+        after.map((item) => item === REMOVED),
+      );
     const added = after.slice(node.items.length);
     if (added.length === 0) return;
     if (node.flow) this.appendFlow(node, node.items.length > 0 ? searchFrom : undefined, added.map(flowText));
     else this.appendBlock(node, added);
+  }
+
+  /** Takes entries out of `[…]` or `{…}`, each with its comma. `ends` says where every entry ends. */
+  private removeFromFlow(node: Node, ends: readonly number[], isRemoved: readonly boolean[]): void {
+    const lastKept = isRemoved.lastIndexOf(false);
+    let start = node.range[0] + 1;
+    ends.forEach((end, index) => {
+      const comma = this.skip(GAP, end);
+      const next = this.text[comma] === ',' ? comma + 1 : end;
+      if (isRemoved[index]) this.splices.push({ start, end: next, text: '' });
+      else if (index === lastKept && index < ends.length - 1) this.splices.push({ start: comma, end: next, text: '' });
+      start = next;
+    });
+  }
+
+  private insertAt(offset: number, text: string): void {
+    this.splices.push({ start: offset, end: offset, text });
   }
 
   /** Keeps a node's value, whatever happens to the anchors that it uses. */
@@ -137,7 +194,7 @@ class Rewriter {
 
   private appendFlow(node: Node, lastEnd: number | undefined, entries: string[]): void {
     const at = lastEnd ?? node.range[0] + 1;
-    this.splices.push({ start: at, end: at, text: (lastEnd === undefined ? '' : ', ') + entries.join(', ') });
+    this.insertAt(at, (lastEnd === undefined ? '' : ', ') + entries.join(', '));
   }
 
   private appendBlock(node: Node, added: Json): void {
@@ -177,10 +234,9 @@ class Rewriter {
     return this.text.slice(start, end);
   }
 
-  private dashAfter(offset: number): number {
-    const gap = /(?:\s|#[^\n]*)*/y;
-    gap.lastIndex = offset;
-    return offset + (gap.exec(this.text)?.[0].length ?? 0);
+  private skip(pattern: RegExp, offset: number): number {
+    pattern.lastIndex = offset;
+    return offset + (pattern.exec(this.text)?.[0].length ?? 0);
   }
 }
 

@@ -1,4 +1,5 @@
 import { hasChildren, isObject, type Json } from '../base/json.js';
+import { isBare, spellingOf } from './dialects.js';
 import { readPlain } from './scalars.js';
 
 // What go-yaml refuses or takes for a line break, beyond what JSON escapes.
@@ -19,7 +20,7 @@ export function isPlainSafe(text: string): boolean {
 
 /** One line that is both JSON and YAML. */
 export function flowText(value: Json): string {
-  if (typeof value === 'string') return quoted(value);
+  if (typeof value === 'string') return isBare(value) ? spellingOf(value) : quoted(value);
   if (Array.isArray(value)) return `[${value.map(flowText).join(', ')}]`;
   if (isObject(value)) return `{${Object.entries(value).map(flowEntry).join(', ')}}`;
   return typeof value === 'number' && !Number.isFinite(value)

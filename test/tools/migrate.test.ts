@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { describeWith, PROGRAMS, run, scratch, succeed, talosHash } from './support/programs';
-import { migrate } from '../src/talos/migrate/migrate';
+import { describeWith, PROGRAMS, run, scratch, succeed, talosHash } from '../support/programs.js';
+import { migrate } from '../../src/talos/migrate/migrate.js';
 
 const KEY = Buffer.alloc(32, 7).toString('base64');
 const PEER = Buffer.alloc(32, 9).toString('base64');
@@ -472,10 +472,10 @@ test.each([
   ['{apiVersion: v1, kind: Secret}', 'not a Talos document'],
   ['spec: hunter2', 'not a machine config'],
   ['machine: {}\n---\nmachine: {}', 'line 3: this is a second document'],
-  [network('hostname: a', 'hostname: b'), 'line 4: a key is written twice'],
+  [network('hostname: a', 'hostname: b'), 'the same key twice (line 4)'],
   [network('nameserver: [hunter2]'), 'did you mean "nameservers"?'],
-  [interfaces('{wireguard: {privateKey:hunter2}}'), 'interfaces[0].wireguard has an unknown key'],
-  [interfaces('{interface: eth0, mtu: hunter2}'), 'line 4: machine.network.interfaces[0].mtu must be a whole number'],
+  [interfaces('{wireguard: {privateKey:hunter2}}'), 'is an unknown key'],
+  [interfaces('{interface: eth0, mtu: hunter2}'), 'line 4: machine.network.interfaces[0].mtu in the v1alpha1 document must be a number'],
 ])('migrate refuses bad input (%#)', (input, message) => {
   const { status, stdout, stderr } = talosHash(['migrate'], input);
   expect([status, stdout]).toEqual([1, '']);

@@ -125,12 +125,12 @@ const withAdvice =
 
 function machineProblems(machine: Machine, options: Options): Problem[] {
   const scenarios = scenariosOf(machine, options);
-  const verdicts = scenarios.map((scenario) => judge(machine, build(machine.steps, scenario)));
-  const warnings = verdicts.flatMap((verdict) => verdict.warnings);
-  const errors = verdicts.find((verdict) => verdict.errors.length > 0)?.errors ?? [];
+  const judged = scenarios.map((scenario) => judge(machine, build(machine.steps, scenario)));
+  const warnings = judged.flatMap((each) => each.warnings);
+  const errors = judged.find((each) => each.errors.length > 0)?.errors ?? [];
   const { holder } = machine;
 
-  if (verdicts.some((verdict) => verdict.errors.length === 0)) {
+  if (judged.some((each) => each.errors.length === 0)) {
     const advice = withAdvice(
       "With talosVersion unset, this depends on the provider's version: set one, or pass --provider-version.",
     );

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import type { JsonObject, Path } from '../../base/json.js';
 import { addressOf, bitsOf, isEverywhere, isPrefix, isZero } from './ip.js';
 import type { Addressing } from './legacy.js';
-import { compact, type Draft, type Move } from './move.js';
+import { compact, type LooseFields, type Move } from './move.js';
 
 type Route = NonNullable<Addressing['routes']>[number];
 
@@ -25,7 +25,7 @@ function translateRoute(move: Move, path: Path, { network, gateway, source, metr
 }
 
 /** The fields that every kind of link document has. */
-export function commonFields(move: Move, path: Path, link: Addressing, isVlan: boolean): Draft {
+export function commonFields(move: Move, path: Path, link: Addressing, isVlan: boolean): LooseFields {
   const { cidr, addresses = [], routes = [] } = link;
   if (cidr && addresses.length > 0) move.hold([...path, 'cidr'], 'Talos refuses cidr beside addresses');
   return {

@@ -2,7 +2,7 @@ import type { Path } from '../../base/json.js';
 import { commonFields, emitDhcp, emitVip } from './addressing.js';
 import { isAddressAndPort, isPrefix } from './ip.js';
 import type { Addressing, Device } from './legacy.js';
-import { compact, type Draft, type Move } from './move.js';
+import { compact, type LooseFields, type Move } from './move.js';
 import { shortHash, type Aliases } from './selectors.js';
 
 export interface Surroundings {
@@ -17,7 +17,7 @@ const BOND_RENAMES: Record<string, string> = {
   peerNotifyDelay: 'peerNotifDelay',
 };
 
-function bondFields(move: Move, bond: NonNullable<Device['bond']>, aliases: Aliases): Draft {
+function bondFields(move: Move, bond: NonNullable<Device['bond']>, aliases: Aliases): LooseFields {
   const path = [...move.path, 'bond'];
   const { interfaces = [], deviceSelectors = [], mode, primary, arpIPTarget, adActorSystem, ...options } = bond;
   if (primary) move.hold([...path, 'primary'], 'BondConfig has no such field');
@@ -36,7 +36,7 @@ function bondFields(move: Move, bond: NonNullable<Device['bond']>, aliases: Alia
   };
 }
 
-function bridgeFields({ interfaces, stp, vlan }: NonNullable<Device['bridge']>): Draft {
+function bridgeFields({ interfaces, stp, vlan }: NonNullable<Device['bridge']>): LooseFields {
   return {
     links: interfaces,
     // On by default in the legacy form, and off in a document.
@@ -45,7 +45,7 @@ function bridgeFields({ interfaces, stp, vlan }: NonNullable<Device['bridge']>):
   };
 }
 
-function wireguardFields(move: Move, { peers = [], ...own }: NonNullable<Device['wireguard']>): Draft {
+function wireguardFields(move: Move, { peers = [], ...own }: NonNullable<Device['wireguard']>): LooseFields {
   const path = [...move.path, 'wireguard'];
   if (!own.privateKey) move.hold(path, 'WireguardConfig needs a privateKey');
   peers.forEach(({ endpoint, allowedIPs = [] }, index) => {
@@ -62,7 +62,7 @@ function vlanName(parent: string, id: number): string {
   return `${parent.length > 10 ? parent.slice(0, 4) + shortHash(parent) : parent}.${id}`;
 }
 
-function ownKind(move: Move, device: Device, aliases: Aliases): [kind: string, fields: Draft] {
+function ownKind(move: Move, device: Device, aliases: Aliases): [kind: string, fields: LooseFields] {
   const { bond, bridge, wireguard, dummy, deviceSelector } = device;
   if ([bond, bridge, wireguard, dummy, deviceSelector].filter(Boolean).length > 1) {
     move.hold(move.path, 'a document takes only one of bond, bridge, wireguard, dummy and deviceSelector');
@@ -83,7 +83,7 @@ export function translateDevice(move: Move, device: Device, { aliases, bridges, 
     ? aliases.nameFor(move, [...path, 'deviceSelector'], deviceSelector)
     : (device.interface ?? '');
 
-  const emitLink = (at: Path, link: Addressing, linkName: string, kind: string, fields: Draft): void => {
+  const emitLink = (at: Path, link: Addressing, linkName: string, kind: string, fields: LooseFields): void => {
     move.emit(kind, { name: linkName, ...fields, ...commonFields(move, at, link, kind === 'VLANConfig') });
     emitDhcp(move, at, linkName, link);
     emitVip(move, at, linkName, link, isWorker);

@@ -69,6 +69,7 @@ export class Documents {
     const wanted: Typed = { ...added, kind: added.kind === 'LinkConfig' ? kind : added.kind };
     const base: Typed = { ...old, kind };
     // A static name is what the author asked for; `auto: stable` is only what talosctl generates.
+    if (kind === 'HostnameConfig' && !added.hostname) return old;
     if (kind === 'HostnameConfig') base.auto = 'off';
     if (given?.mtu && added.mtu && given.mtu !== added.mtu) {
       move.note(move.path, `its mtu is left out, since the ${kind} for this link already overrides it`);

@@ -1,9 +1,11 @@
 import { isObject } from '../../base/json.js';
+import { countNewlines } from '../../base/text.js';
+import { asSpelled, TALOS } from '../../yaml/dialects.js';
 import { readDocuments, type PlacedDocument } from '../../yaml/values.js';
+import { ConfigFailure } from '../config.js';
 import type { Typed } from './move.js';
-import { Refusal } from './tree.js';
 
-export interface Input {
+export interface SortedDocuments {
   legacy?: PlacedDocument;
   /** Where the last document that is a `$patch` directive ends. */
   deletionsEnd?: number;
@@ -13,13 +15,14 @@ export interface Input {
 const LEGACY_KEYS = ['version', 'machine', 'cluster', 'debug', 'persist'];
 
 /** Sorts the documents of a machine config or a strategic patch, and refuses anything else. */
-export function readInput(text: string): Input {
-  const documents = readDocuments(text);
-  if (documents.length === 0) throw new Refusal('the input is empty');
-  const input: Input = { typed: [] };
+export function sortDocuments(text: string): SortedDocuments {
+  const documents = readDocuments(text, TALOS);
+  if (documents.length === 0) throw new ConfigFailure('invalid', 'the input is empty');
+  const input: SortedDocuments = { typed: [] };
   for (const placed of documents) {
     const { value, root } = placed.document;
-    const refusal = (message: string): Refusal => new Refusal(message, placed.start + (root?.range[0] ?? 0));
+    const refusal = (message: string): ConfigFailure =>
+      new ConfigFailure('invalid', `line ${countNewlines(text, placed.start + (root?.range[0] ?? 0)) + 1}: ${message}`);
     if (Array.isArray(value))
       throw refusal('this is a list, like a JSON patch; apply it, and migrate the patched config');
     if (!isObject(value)) throw refusal('this is not a machine config or a strategic patch');
@@ -30,7 +33,7 @@ export function readInput(text: string): Input {
         );
       }
       // A document that a patch deletes leaves its name free.
-      if (value.$patch === undefined) input.typed.push({ ...placed, value: value as Typed });
+      if (value.$patch === undefined) input.typed.push({ ...placed, value: asSpelled(value) as Typed });
       else input.deletionsEnd = placed.start + placed.document.text.length;
     } else if (!Object.keys(value).every((key) => LEGACY_KEYS.includes(key))) {
       throw refusal(

@@ -1,11 +1,10 @@
-import { formatPath, stringAt, stringsAt, type Path } from '../../base/json.js';
+import { formatPath, stringAt, stringsAt } from '../../base/json.js';
 import { leadsOut } from './addressing.js';
 import { translateDevice } from './device.js';
 import { identityOf, isDhcp, isLink, type Documents } from './documents.js';
-import { decode, DEVICE, type Device } from './legacy.js';
+import { NETWORK_PATH, type Device, type Legacy } from './legacy.js';
 import { Move, type Typed } from './move.js';
 import { Aliases, isBroad } from './selectors.js';
-import type { Tree } from './tree.js';
 
 export interface Setting {
   typed: readonly Typed[];
@@ -51,14 +50,11 @@ function holdRest(entries: readonly Entry[], text: string): void {
   for (const { move } of entries) if (move.obstacles.length === 0) move.hold(move.path, text);
 }
 
-export function moveInterfaces(items: readonly Tree[], documents: Documents, setting: Setting): Move[] {
-  const entries = items.map((item): Entry => {
-    const move = new Move(item.path, [item]);
-    const directives: Path[] = [];
-    const device = decode(item, DEVICE, directives) ?? {};
-    move.holdDirectives(directives);
-    return { move, device };
-  });
+export function moveInterfaces({ network, directives }: Legacy, documents: Documents, setting: Setting): Move[] {
+  const entries = (network.interfaces ?? []).map((device, index): Entry => ({
+    move: new Move([[...NETWORK_PATH, 'interfaces', index]], directives),
+    device,
+  }));
   const devices = entries.map(({ device }) => device);
   const { typed, isWorker, allLinksNamed } = setting;
   const bridges = new Set([

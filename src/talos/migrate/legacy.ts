@@ -1,141 +1,102 @@
-import { formatPath, type Path } from '../../base/json.js';
-import { didYouMean } from '../../base/text.js';
-import { readPlain } from '../../yaml/scalars.js';
-import { isNull, Refusal, refuse, type Tree } from './tree.js';
+import { getIn, isObject, walk, type Json, type JsonObject, type Path } from '../../base/json.js';
+import { mapEntries, mapItems } from '../../base/share.js';
+import { ConfigFailure, NEWEST_KNOWN } from '../config.js';
+import { fitToShape } from '../fit.js';
+import { LEGACY_SHAPE } from '../legacy-shape.js';
+import { printablePath } from '../unknown.js';
+import { Refusal } from './move.js';
 
-type Shape = 'text' | 'flag' | 'count' | readonly [Shape] | { readonly [key: string]: Shape };
-type Value<S> = S extends 'text'
-  ? string
-  : S extends 'flag'
-    ? boolean
-    : S extends 'count'
-      ? number
-      : S extends readonly [infer Item]
-        ? Value<Item>[]
-        : { [Key in keyof S]?: Value<S[Key]> };
+// The fields of legacy-shape.ts that a translation looks at. It passes the others on under their own names.
 
-export const TEXTS = ['text'] as const;
-export const HOST = { ip: 'text', aliases: TEXTS } as const;
+export type Selector = Partial<Record<'hardwareAddr' | 'permanentAddr' | 'busPath' | 'pciID' | 'driver', string>> & {
+  physical?: boolean;
+};
 
-const SELECTOR = {
-  hardwareAddr: 'text',
-  permanentAddr: 'text',
-  busPath: 'text',
-  pciID: 'text',
-  driver: 'text',
-  physical: 'flag',
-} as const;
-
-const ADDRESSING = {
-  addresses: TEXTS,
-  cidr: 'text',
-  routes: [{ network: 'text', gateway: 'text', source: 'text', metric: 'count', mtu: 'count' }],
-  mtu: 'count',
-  dhcp: 'flag',
-  dhcpOptions: { routeMetric: 'count', ipv4: 'flag', ipv6: 'flag', duidv6: 'text' },
-  vip: { ip: 'text', equinixMetal: { apiToken: 'text' }, hcloud: { apiToken: 'text' } },
-} as const;
-
-const BOND = {
-  interfaces: TEXTS,
-  deviceSelectors: [SELECTOR],
-  mode: 'text',
-  primary: 'text',
-  arpIPTarget: TEXTS,
-  adActorSystem: 'text',
-  xmitHashPolicy: 'text',
-  lacpRate: 'text',
-  arpValidate: 'text',
-  arpAllTargets: 'text',
-  primaryReselect: 'text',
-  failOverMac: 'text',
-  adSelect: 'text',
-  miimon: 'count',
-  updelay: 'count',
-  downdelay: 'count',
-  arpInterval: 'count',
-  resendIgmp: 'count',
-  minLinks: 'count',
-  lpInterval: 'count',
-  packetsPerSlave: 'count',
-  numPeerNotif: 'count',
-  tlbDynamicLb: 'count',
-  allSlavesActive: 'count',
-  useCarrier: 'flag',
-  adActorSysPrio: 'count',
-  adUserPortKey: 'count',
-  peerNotifyDelay: 'count',
-} as const;
-
-export const DEVICE = {
-  ...ADDRESSING,
-  interface: 'text',
-  deviceSelector: SELECTOR,
-  ignore: 'flag',
-  dummy: 'flag',
-  vlans: [{ ...ADDRESSING, vlanId: 'count' }],
-  bond: BOND,
-  bridge: { interfaces: TEXTS, stp: { enabled: 'flag' }, vlan: { vlanFiltering: 'flag' } },
-  bridgePort: { master: 'text' },
-  wireguard: {
-    privateKey: 'text',
-    listenPort: 'count',
-    firewallMark: 'count',
-    peers: [{ publicKey: 'text', endpoint: 'text', persistentKeepaliveInterval: 'text', allowedIPs: TEXTS }],
-  },
-} as const;
-
-export type Selector = Value<typeof SELECTOR>;
-export type Addressing = Value<typeof ADDRESSING>;
-export type Device = Value<typeof DEVICE>;
-
-export function checkKeys(tree: Tree, known: readonly string[]): void {
-  if (!tree.fields && !isNull(tree)) throw refuse(tree, 'must be a mapping');
-  for (const [name, { key, node }] of tree.fields ?? []) {
-    if (known.includes(name) || name === '$patch') continue;
-    // With the space after a colon left out, a key holds its value too.
-    const detail = /^[a-z]{1,30}$/i.test(name) ? ` "${name}"; ${didYouMean(name, known).trim()}` : '';
-    throw new Refusal(`${formatPath(tree.path)} has an unknown key${detail}`, (key ?? node).range[0]);
-  }
+export interface Addressing {
+  addresses?: string[];
+  cidr?: string;
+  routes?: { network?: string; gateway?: string; source?: string; metric?: number; mtu?: number }[];
+  mtu?: number;
+  dhcp?: boolean;
+  dhcpOptions?: { routeMetric?: number; ipv4?: boolean; ipv6?: boolean; duidv6?: string };
+  vip?: { ip?: string; equinixMetal?: object; hcloud?: { apiToken?: string } };
 }
 
-function decodeShape(tree: Tree, shape: Shape, directives: Path[]): unknown {
-  if (tree.fields?.has('$patch')) {
-    directives.push(tree.path);
-    if (typeof shape === 'string' || Array.isArray(shape)) return undefined;
-  }
-  if (isNull(tree)) return undefined;
-  if (shape === 'text') {
-    if (tree.text === undefined) throw refuse(tree, 'must be a string');
-    return tree.text;
-  }
-  if (typeof shape === 'string') {
-    const value = readPlain(tree.text ?? '');
-    if (shape === 'flag' && typeof value === 'boolean') return value;
-    if (shape === 'count' && tree.plain && Number.isInteger(value) && Number(value) >= 0) return value;
-    throw refuse(tree, shape === 'flag' ? 'must be true or false' : 'must be a whole number, without quotes');
-  }
-  if (Array.isArray(shape)) {
-    if (!tree.items) throw refuse(tree, 'must be a list');
-    return tree.items.flatMap((item) => {
-      if (isNull(item)) throw refuse(item, 'is empty');
-      return decodeShape(item, shape[0] as Shape, directives) ?? [];
-    });
-  }
-  checkKeys(tree, Object.keys(shape));
-  const entries = Object.entries(shape).map(([name, inner]) => {
-    const field = tree.fields?.get(name);
-    return [name, field && decodeShape(field, inner, directives)] as const;
+export interface Device extends Addressing {
+  interface?: string;
+  deviceSelector?: Selector;
+  ignore?: boolean;
+  dummy?: boolean;
+  vlans?: (Addressing & { vlanId?: number })[];
+  bond?: Partial<Record<'mode' | 'primary' | 'adActorSystem', string>> & {
+    interfaces?: string[];
+    deviceSelectors?: Selector[];
+    arpIPTarget?: string[];
+  };
+  bridge?: { interfaces?: string[]; stp?: { enabled?: boolean }; vlan?: { vlanFiltering?: boolean } };
+  bridgePort?: { master?: string };
+  wireguard?: { privateKey?: string; peers?: { endpoint?: string; allowedIPs?: string[] }[] };
+}
+
+export interface Network {
+  hostname?: string;
+  interfaces?: Device[];
+  nameservers?: string[];
+  searchDomains?: string[];
+  disableSearchDomain?: boolean;
+  extraHostEntries?: { ip?: string; aliases?: string[] }[];
+  kubespan?: object;
+}
+
+export const NETWORK_PATH = ['machine', 'network'];
+export const STABLE_HOSTNAME_PATH = ['machine', 'features', 'stableHostname'];
+
+/** The part of a v1alpha1 document that can move. */
+export interface Legacy {
+  network: Network;
+  stableHostname: boolean;
+  /** The path of each mapping that holds a `$patch`. */
+  directives: Path[];
+  /** Whether the text has this field, even if it is empty. */
+  has(path: Path): boolean;
+}
+
+function withoutDirectives(value: Json): Json {
+  if (Array.isArray(value)) return mapItems(value, withoutDirectives);
+  if (!isObject(value)) return value;
+  const rest = mapEntries(value, (item, key) => (key === '$patch' ? undefined : withoutDirectives(item)));
+  return '$patch' in value && Object.keys(rest).length === 0 ? null : rest;
+}
+
+/** Go cannot tell null, an empty string or a zero from a field left out. A list keeps its indexes. */
+function withoutUnset(value: Json): Json {
+  if (Array.isArray(value)) return mapItems(value, (item) => withoutUnset(item ?? {}));
+  if (!isObject(value)) return value;
+  return mapEntries(value, (item) => (item === null || item === '' || item === 0 ? undefined : withoutUnset(item)));
+}
+
+/** Reads the fields as Talos does, and refuses what Talos cannot load. */
+export function readLegacy(document: JsonObject): Legacy {
+  const network = getIn(document, ...NETWORK_PATH) ?? null;
+  const features = { stableHostname: getIn(document, ...STABLE_HOSTNAME_PATH) ?? null };
+  const part = { machine: isObject(document.machine) ? { network, features } : (document.machine ?? null) };
+  const directives: Path[] = [];
+  walk(part, (value, path) => {
+    if (isObject(value) && '$patch' in value) directives.push([...path]);
+    if (value === null && typeof path.at(-1) === 'number')
+      throw new Refusal(`${printablePath(path)} is empty`, [...path]);
   });
-  // Go cannot tell an empty string or a zero from a field left out.
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== '' && value !== 0));
-}
-
-/** Reads a field as Talos does, and refuses what Talos cannot load. Adds the path of each `$patch` to `directives`. */
-export function decode<const S extends Shape>(
-  tree: Tree | undefined,
-  shape: S,
-  directives: Path[],
-): Value<S> | undefined {
-  return tree && (decodeShape(tree, shape, directives) as Value<S> | undefined);
+  try {
+    const reading = { library: NEWEST_KNOWN, title: 'the v1alpha1 document' };
+    const fitted = withoutUnset(fitToShape(withoutDirectives(part) as JsonObject, LEGACY_SHAPE, reading));
+    return {
+      network: (getIn(fitted, ...NETWORK_PATH) ?? {}) as Network,
+      stableHostname: getIn(fitted, ...STABLE_HOSTNAME_PATH) === true,
+      directives,
+      has: (path) => getIn(document, ...path) !== undefined,
+    };
+  } catch (error) {
+    if (!(error instanceof ConfigFailure && error.misfit)) throw error;
+    throw new Refusal([error.message, error.misfit.advice].filter(Boolean).join('; '), error.misfit.path);
+  }
 }

@@ -1,5 +1,14 @@
-import type { Json, JsonObject, Path } from '../../base/json.js';
-import type { Tree } from './tree.js';
+import { startsWith, type Json, type JsonObject, type Path } from '../../base/json.js';
+
+/** A field of the v1alpha1 document that stops the whole migration. The message holds no value. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly path: Path = [],
+  ) {
+    super(message);
+  }
+}
 
 export interface Remark {
   path: Path;
@@ -16,12 +25,20 @@ export class Move {
   readonly obstacles: Remark[] = [];
   readonly notes: Remark[] = [];
 
+  /** A `$patch` in any of the fields is an obstacle: `directives` lists all those of the document. */
   constructor(
-    readonly path: Path,
-    readonly fields: Tree[],
-  ) {}
+    readonly fields: [Path, ...Path[]],
+    directives: readonly Path[],
+  ) {
+    for (const path of directives.filter((each) => fields.some((field) => startsWith(each, field))))
+      this.hold(path, '$patch acts on the legacy form of another file; migrate the patched config');
+  }
 
-  emit(kind: string, fields: Draft): void {
+  get path(): Path {
+    return this.fields[0];
+  }
+
+  emit(kind: string, fields: LooseFields): void {
     this.documents.push({ apiVersion: 'v1alpha1', kind, ...compact(fields) });
   }
 
@@ -29,20 +46,15 @@ export class Move {
     this.obstacles.push({ path, text });
   }
 
-  holdDirectives(paths: readonly Path[]): void {
-    for (const path of paths)
-      this.hold(path, '$patch acts on the legacy form of another file; migrate the patched config');
-  }
-
   note(path: Path, text: string): void {
     this.notes.push({ path, text });
   }
 }
 
-export type Draft = Record<string, Json | undefined>;
+export type LooseFields = Record<string, Json | undefined>;
 
 /** Leaves out what is unset: no value, or an empty list. */
-export function compact(draft: Draft): JsonObject {
+export function compact(fields: LooseFields): JsonObject {
   const isSet = (value: Json | undefined): boolean => (Array.isArray(value) ? value.length > 0 : value !== undefined);
-  return Object.fromEntries(Object.entries(draft).filter(([, value]) => isSet(value))) as JsonObject;
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => isSet(value))) as JsonObject;
 }

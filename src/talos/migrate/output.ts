@@ -1,11 +1,15 @@
-import { contentEnd, isBlockScalar, type Node, type YamlDocument } from '../../yaml/document.js';
-import { applySplices, type Splice } from '../../yaml/splice.js';
-import { readDocuments } from '../../yaml/values.js';
+import { equal, getIn, hasChildren, setIn, type Json, type Path } from '../../base/json.js';
+import { commentsOf, withHeading } from '../../yaml/comments.js';
+import { TALOS } from '../../yaml/dialects.js';
+import { contentEnd, type Node, type YamlDocument } from '../../yaml/document.js';
+import { rechomp } from '../../yaml/rewrite-string.js';
+import { REMOVED, splicesFor, withoutRemoved } from '../../yaml/rewrite.js';
+import { applySplices, nextLine, type Splice } from '../../yaml/splice.js';
+import { readValues } from '../../yaml/values.js';
 import { blockLines } from '../../yaml/write.js';
-import { Cutter } from './cut.js';
 import { identityOf } from './documents.js';
-import type { Move, Typed } from './move.js';
-import { childrenOf, flowSource, readTree, Refusal, treeAt, type Tree } from './tree.js';
+import { NETWORK_PATH } from './legacy.js';
+import { Refusal, type Move, type Typed } from './move.js';
 
 export interface Source {
   document: YamlDocument;
@@ -14,44 +18,57 @@ export interface Source {
   start: number;
   /** Where a later deletion ends, and whether its line does. It would delete a new document that stood before it. */
   deletion?: { end: number; endsLine: boolean };
-  root: Tree;
-  aliases: ReadonlyMap<Node, Tree>;
 }
 
-/** The moved fields and the lists that they leave empty; or everything, when nothing else is in the document. */
-function goneWith(root: Tree, moved: ReadonlySet<Tree>, mayVanish: boolean): Set<Tree> {
-  const emptied = new Set<Tree>();
-  const isEmptied = (tree: Tree): boolean => {
-    const children = childrenOf(tree).map(isEmptied);
-    if (moved.has(tree) || (children.length > 0 && children.every(Boolean))) emptied.add(tree);
-    return emptied.has(tree);
-  };
-  if (isEmptied(root) && mayVanish) return emptied;
-  const fields = childrenOf(treeAt(root, 'machine', 'network') as Tree);
-  return new Set([...moved, ...fields.filter((field) => emptied.has(field))]);
+function isEmptied(value: Json | undefined): boolean {
+  return value === REMOVED || (hasChildren(value) && Object.values(value as object).every(isEmptied));
+}
+
+/** The document less the moved fields and the lists that they leave empty. It goes too, if nothing else is in it. */
+function remainderOf(document: Json, fields: readonly Path[], mayVanish: boolean): Json {
+  const remove = (value: Json, path: Path): Json => setIn(value, path, REMOVED);
+  const rest = fields.reduce(remove, document);
+  if (mayVanish && isEmptied(rest)) return REMOVED;
+  const lists = ['interfaces', 'extraHostEntries'].map((name) => [...NETWORK_PATH, name]);
+  return lists.filter((path) => isEmptied(getIn(rest, ...path))).reduce(remove, rest);
+}
+
+/** The comments that the cuts take, for each added document: a field's go above the first document made of it. */
+function carriedComments(
+  document: YamlDocument,
+  cuts: Splice[],
+  moves: readonly Move[],
+  added: readonly Typed[],
+): string[][] {
+  const indexes = new Map(added.map((typed, index) => [identityOf(typed), index]));
+  const fields = moves
+    .flatMap(({ fields: paths, documents }) => {
+      const index = documents.map((typed) => indexes.get(identityOf(typed))).find((each) => each !== undefined);
+      return paths.map((path) => {
+        const { node, offset } = document.locate(path);
+        return { index, end: nextLine(document.text, Math.max(offset + 1, node ? contentEnd(node) : 0)) };
+      });
+    })
+    .sort((left, right) => left.end - right.end);
+  const carried: string[][] = [];
+  for (const { offset, text } of commentsOf(document)) {
+    if (!cuts.some(({ start, end }) => start <= offset && offset < end)) continue;
+    (carried[fields.find(({ end }) => offset < end)?.index ?? 0] ??= []).push(text);
+  }
+  return carried;
 }
 
 /** The line break that we add to a file without a last one must not become part of a block scalar. */
-function keepLastScalar({ document }: Source, cuts: readonly Splice[]): Splice[] {
-  const { text } = document;
+function keepLastScalar(document: YamlDocument, cuts: readonly Splice[]): Splice[] {
   const { node } = document.locate(document.finalScalar ?? []);
-  if (text.endsWith('\n') || !node || !isBlockScalar(node) || node.range[1] < text.length) return [];
-  const start = node.range[0];
-  if (cuts.some(({ end }) => end > start)) return [];
-  const header = /^[|>][-+\d]*/.exec(text.slice(start))?.[0] ?? '';
-  return [{ start, end: start + header.length, text: `${header.replace(/[-+]/, '')}-` }];
+  if (!node || !document.endsMidLine(node) || cuts.some(({ end }) => end > node.range[0])) return [];
+  return [rechomp(document.text.slice(node.range[0]), node.range[0], '')];
 }
 
-function chompLast(tree: Tree): void {
-  const last = childrenOf(tree).at(-1);
-  if (last) chompLast(last);
-  else tree.text = tree.text?.replace(/\n$/, '');
-}
-
-function verify(text: string, wanted: string | undefined, added: number): void {
-  const documents = readDocuments(text).map(({ document }) => document);
-  const kept = wanted === undefined || (documents[0] && flowSource(readTree(documents[0]).root) === wanted);
-  if (kept && documents.length === added + (wanted === undefined ? 0 : 1)) return;
+function verify(text: string, remainder: Json, added: number): void {
+  const documents = readValues(text, TALOS);
+  const kept = remainder === REMOVED ? [] : [withoutRemoved(remainder)];
+  if (documents.length === kept.length + added && equal(documents.slice(0, kept.length), kept)) return;
   throw new Refusal(
     'the legacy fields cannot be taken out without changing others; write machine.network in plain block style',
   );
@@ -59,37 +76,30 @@ function verify(text: string, wanted: string | undefined, added: number): void {
 
 /** Takes what moved out of the legacy document, and writes the `added` documents after it. */
 export function legacySplices(source: Source, moves: readonly Move[], added: readonly Typed[], eol: string): Splice[] {
-  const { document, text, start, deletion, root, aliases } = source;
+  const { document, text, start, deletion } = source;
   const waits = deletion !== undefined;
-  const moved = new Set(moves.flatMap(({ fields }) => fields));
-  const gone = goneWith(root, moved, added.length > 0 && !waits);
-  const vanishes = gone.has(root);
-  const cutter = new Cutter(document, moved, gone);
-  const splices = cutter.cut(root, aliases);
+  const remainder = remainderOf(
+    document.value,
+    moves.flatMap(({ fields }) => fields),
+    added.length > 0 && !waits,
+  );
+  const vanishes = remainder === REMOVED;
+  const cuts = splicesFor(document, remainder).map((cut) => (vanishes ? cut : withHeading(document.text, cut)));
 
-  // A field's comments go above the first new document made of it; any others, above the first of all.
-  const comments = added.map((): string[] => []);
-  const places = new Map(added.map((typed, index) => [identityOf(typed), index]));
-  const stray: string[] = [];
-  for (const [field, lines] of cutter.comments) {
-    const made = moves.find(({ fields }) => fields.includes(field))?.documents ?? [];
-    const place = made.map((typed) => places.get(identityOf(typed))).find((index) => index !== undefined);
-    (comments[place ?? 0] ?? stray).push(...lines);
-  }
+  const comments = carriedComments(document, cuts, moves, added);
   const lines = added.flatMap((typed, index) => ['---', ...(comments[index] ?? []), ...blockLines(typed)]);
   const written = (list: string[]): string => list.map((line) => line + eol).join('');
-  const tail = written([...stray, ...(waits ? [] : lines.slice(vanishes ? 1 : 0))]);
+  const tail = written(added.length === 0 ? (comments[0] ?? []) : waits ? [] : lines.slice(vanishes ? 1 : 0));
 
-  const documentEnd = document.text.slice(contentEnd(root.node)).search(/^\.\.\.(\s|$)/m);
-  const at = documentEnd < 0 ? text.length : contentEnd(root.node) + documentEnd;
-  const chomp = tail ? keepLastScalar(source, splices) : [];
-  let head = applySplices(text.slice(0, at), [...splices, ...chomp]);
+  const rootEnd = contentEnd(document.root as Node);
+  const endMarker = document.text.slice(rootEnd).search(/^\.\.\.(\s|$)/m);
+  const at = endMarker < 0 ? text.length : rootEnd + endMarker;
+  let head = applySplices(text.slice(0, at), [...cuts, ...(tail ? keepLastScalar(document, cuts) : [])]);
   if (tail && /[^\r\n\uFEFF]$/.test(head)) head += eol;
   const result = head + tail + text.slice(at);
-  // The `yaml` package gives such a scalar a final newline that Talos does not, so compare with it chomped.
-  if (chomp.length > 0) chompLast(root);
-  verify(result, vanishes ? undefined : flowSource(root, gone), waits ? 0 : added.length);
+  verify(result, remainder, waits ? 0 : added.length);
   const rewritten = { start, end: start + text.length, text: result };
   if (!deletion) return [rewritten];
-  return [rewritten, { start: deletion.end, end: deletion.end, text: (deletion.endsLine ? '' : eol) + written(lines) }];
+  const after = (deletion.endsLine ? '' : eol) + written(lines);
+  return [rewritten, { start: deletion.end, end: deletion.end, text: after }];
 }

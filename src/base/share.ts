@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from '../base/json.js';
+import type { Json, JsonObject } from './json.js';
 
-// Each of these drops what maps to undefined, and returns its input when nothing changes, so that configs share it.
+// Each of these drops what maps to undefined, and returns its input when nothing changes, so that unchanged branches are shared.
 
 export function mapItems(items: Json[], change: (item: Json, index: number) => Json | undefined): Json[] {
   const changed = items.map(change);

@@ -1,10 +1,11 @@
 import { isObject, type Json, type JsonObject } from '../base/json.js';
+import { didYouMean } from '../base/text.js';
 import { readPlain } from '../yaml/scalars.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
-import { mapEntries, mapItems } from './share.js';
+import { mapEntries, mapItems } from '../base/share.js';
 import { TEXT, TEXTS, type Leaf, type RecordShape, type Shape } from './shape.js';
 import { isUnknown, printablePath } from './unknown.js';
-import { isAliased, spellingOf, untyped, type Scalar } from './yaml.js';
+import { isAliased, spellingOf, untyped, type Scalar } from '../yaml/dialects.js';
 
 export interface Reading {
   readonly library: Minor;
@@ -40,14 +41,18 @@ function readLeaf(value: Scalar, leaf: Leaf): Json | undefined {
 }
 
 /** The strict parse of one document: gives each scalar the type of its field, and refuses what has no place. */
-export function decode(document: JsonObject, root: Shape, { library, title, dropsUnknownKeys }: Reading): JsonObject {
+export function fitToShape(
+  document: JsonObject,
+  root: Shape,
+  { library, title, dropsUnknownKeys }: Reading,
+): JsonObject {
   const path: (string | number)[] = [];
   let lenient = dropsUnknownKeys ?? false;
 
-  const refuse = (value: Json, fault: string): Json => {
+  const refuse = (value: Json, fault: string, advice = ''): Json => {
     if (library > NEWEST_KNOWN) return untyped(value);
     const where = printablePath(path, title);
-    throw new ConfigFailure('invalid', `${where} in ${title} ${fault}`);
+    throw new ConfigFailure('invalid', `${where} in ${title} ${fault}`, undefined, { path: [...path], advice });
   };
 
   const within = (step: string | number, read: () => Json | undefined): Json | undefined => {
@@ -62,7 +67,8 @@ export function decode(document: JsonObject, root: Shape, { library, title, drop
     if (field && field.since <= library) return read(value, field.shape);
     if (isUnknown(key)) return untyped(value);
     if (lenient) return undefined;
-    return refuse(value, field ? `is an unknown key before Talos 1.${field.since}` : 'is an unknown key');
+    if (field) return refuse(value, `is an unknown key before Talos 1.${field.since}`);
+    return refuse(value, 'is an unknown key', didYouMean(key, shape.fields.keys()).trim());
   };
 
   const read = (value: Json, shape: Shape): Json => {
