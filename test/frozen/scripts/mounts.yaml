@@ -343,3 +343,12 @@ cases:
               name: edge-blue
               namespace: tenant-a
     gives: [edge-blue-23b690 23b69003b3a16f195c08a85a7478db51dbfd9ae13a6109f55227c5e20596e7ad, Job edge-blue-bootstrap-worker-config-from-runtime-inputs-jb-be76e1]
+  - about: two Jobs need one script to hold different names
+    more: |
+      ---
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: k}
+      spec: {template: {spec: {containers: [{command: %{command}, env: [{name: X, value: other}], volumeMounts: [%{mount}]}], volumes: [{name: v, %{volume}}]}}}
+    name: $X
+    gives: [refused unresolved-template]
