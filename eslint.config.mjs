@@ -35,6 +35,20 @@ const layers = ROWS.flatMap((row, index) =>
   }),
 );
 
+// A better warning must never rename a pool: only the checks read advice, and advice sets its own limits.
+const only = (restriction) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns: [restriction] }] });
+const frozenNames = [
+  {
+    files: ['src/**'],
+    ignores: ['src/rename/checks/**'],
+    rules: only({ regex: '/advice/', message: 'Advice only warns, so only src/rename/checks may import it.' }),
+  },
+  {
+    files: ['src/jobs/advice/**'],
+    rules: only({ regex: '/limits', importNames: ['LIMITS'], message: 'Names depend on these. Give advice its own.' }),
+  },
+];
+
 export default defineConfig(
   { ignores: ['dist/'] },
   js.configs.recommended,
@@ -48,4 +62,5 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   layers,
+  frozenNames,
 );

@@ -4,7 +4,10 @@ import { mapStrings, walk, type Json, type JsonObject, type Path } from '../base
 
 const SCHEME = { algorithm: 'sha256', respectType: false } as const;
 
-/** object-hash searches a list of every object that it has met, so a large tree goes to it in pieces of this many. */
+/**
+ * object-hash takes time that grows with the square of a tree's objects, so a larger tree goes to it in pieces.
+ * `feed` writes between the pieces just what object-hash would, so this number has no bearing on a digest.
+ */
 const MOST_OBJECTS = 2000;
 
 function isSmall(value: Json): boolean {

@@ -4,6 +4,7 @@ const OBJECT_NAME_LENGTH = 253;
 // A Job's name also becomes the value of a label.
 const JOB_NAME_LENGTH = 63;
 
+/** Whether a name ends in a dash and the start of `digest`, as it does after an earlier pass. */
 export function endsInOwnHash(name: string, digest: string): boolean {
   const suffix = name.slice(name.lastIndexOf('-') + 1);
   return (

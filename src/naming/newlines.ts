@@ -21,7 +21,7 @@ export function withFinalNewlines(kind: string, spec: Json, pin?: Pin): Json {
   }, spec);
 }
 
-/** The string that ends a resource's document. Helm 4 may hand a block over in quotes. */
+/** The string that ends a resource's document. Any style counts, since Helm 4 may turn a `|` block into a quoted string. */
 export function finalBlockOf({ value, finalScalar: path }: Resource): { path: Path; value: string } | undefined {
   const text = path && stringAt(value, ...path);
   return path && text ? { path, value: text } : undefined;

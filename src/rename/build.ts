@@ -1,6 +1,6 @@
 import { groupBy } from '../base/collections.js';
 import { isProviderGroup } from '../capi/kinds.js';
-import { findScripts } from '../jobs/find.js';
+import { findScripts } from '../jobs/values/find.js';
 import { isRole, RBAC_GROUP } from '../kube/rbac.js';
 import { findReferences, type Reference } from '../kube/references.js';
 import type { Resource, ResourceSource } from '../kube/resource.js';

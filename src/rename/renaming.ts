@@ -1,4 +1,4 @@
-import type { Script } from '../jobs/script.js';
+import type { Script } from '../jobs/values/script.js';
 import type { Problem } from '../findings/finding.js';
 import type { Json, JsonObject } from '../base/json.js';
 import type { Options } from '../options/options.js';

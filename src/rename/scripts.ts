@@ -2,9 +2,9 @@ import { groupBy, unique } from '../base/collections.js';
 import { formatPath, getIn, samePath, stringAt } from '../base/json.js';
 import { hasToken } from '../base/tokens.js';
 import type { Problem } from '../findings/finding.js';
-import type { KubectlCall, NamedObject, TextEdit } from '../jobs/kubectl.js';
-import { lineIn, namespaceFlag, namespaceFrom, type Script } from '../jobs/script.js';
 import { podTemplatePath, type Container, type ContainerText } from '../jobs/values/containers.js';
+import type { KubectlCall, NamedObject, TextEdit } from '../jobs/values/kubectl.js';
+import { lineIn, namespaceFlag, namespaceFrom, type Script } from '../jobs/values/script.js';
 import { describe, inNamespace, type Identity } from '../kube/identity.js';
 import { pluralOf } from '../kube/rbac.js';
 import type { Resource } from '../kube/resource.js';
@@ -12,7 +12,7 @@ import { digestOf } from '../naming/digest.js';
 import { jobName } from '../naming/name.js';
 import type { Options } from '../options/options.js';
 import { applySplices } from '../yaml/splice.js';
-import { Draft } from './draft.js';
+import type { Draft } from './draft.js';
 import { NAME_PATH, type Link, type Target } from './renaming.js';
 import { linkTo, movedName, newNames, Targets } from './targets.js';
 
@@ -66,11 +66,11 @@ function commandEdit(link: CommandLink, problems: Problem[]): TextEdit[] {
   if (name === undefined) return [];
   const {
     call,
-    object: { field, types },
+    object: { argument, types },
     targets,
   } = link;
   const isShared = !types.every((type) => targets.some((target) => typeMeans(type, target)));
-  const edit = isShared ? undefined : field.replace(field.text.slice(0, -link.name.length) + name);
+  const edit = isShared ? undefined : argument.replace(argument.text.slice(0, -link.name.length) + name);
   if (edit) return [edit];
   const says = `has a kubectl command in which the name of a ${link.kind} cannot move alone`;
   problems.push(

@@ -8,7 +8,7 @@ import { formatFindings } from '../../src/report/text.js';
 import { add, patched, sharedPatch, typed, worker } from '../support/configs.js';
 import { helmRelease } from '../support/flux.js';
 import { describeWith, PROGRAMS, scratch, talosHash } from '../support/programs.js';
-import { apply, binding, grant, job, RIGHTS } from '../support/jobs.js';
+import { apply, binding, grant, intricateScript, job, RIGHTS } from '../support/jobs.js';
 import {
   attempt,
   deployment,
@@ -115,6 +115,7 @@ const CASES = {
     jobPool(`${apply()}show() { kubectl get talosconfigtemplate "$1"; }; show w`),
     stream(jobPool(apply()), job('kubectl wait --for=condition=complete job/j', { name: 'waiter' })),
   ],
+  'unexamined-script': [jobPool(intricateScript(2000))],
   'unstable-spec': [
     () => checkChartRun({ first: pool(), second: pool({ version: 'v1.10' }), withholdsHooks: false }, {}).report,
   ],

@@ -39,4 +39,10 @@ export const JOB_CODES = {
     remedy:
       "Write a template's name from literal variables, as an argument of a plain kubectl command, and select a Job by a label.",
   },
+  'unexamined-script': {
+    severity: 'warning',
+    meaning:
+      'A script takes too many steps to search for `unhashed-input` and `unmoved-command`. Its names are not affected.',
+    remedy: 'Split the script, or assign each variable in fewer places.',
+  },
 } satisfies Record<string, CatalogueEntry>;

@@ -2,25 +2,29 @@ import type { Command, SyntaxNode } from 'unbash';
 import { descendants, variableRead } from '../values/shell.js';
 import { hasToken } from '../../base/tokens.js';
 import { Literals } from './literals.js';
-import { isFilter, programOf } from '../values/programs.js';
-import type { Variables } from '../values/variables.js';
+import { programOf } from '../values/programs.js';
+import { isFilter } from './filters.js';
+import type { PossibleValues } from './possible-values.js';
 
-/** Tells which of a script's placeholders really come from the chart, where the hash cannot see them change. */
+/**
+ * Tells which placeholders really come from the chart. After `X=$(echo "$POOL" | tr a-z A-Z)`, `$X` is hashed as a
+ * placeholder, so a new POOL changes the template and not its name. `X=$(kubectl get svc)` is no blind spot.
+ */
 export class BlindSpots {
-  private readonly verdicts = new Map<SyntaxNode, boolean>();
+  private readonly answers = new Map<SyntaxNode, boolean>();
   private readonly literals: Literals;
 
   constructor(
-    private readonly variables: Variables,
+    private readonly variables: PossibleValues,
     private readonly mountedFiles: readonly string[],
   ) {
     this.literals = new Literals(variables);
   }
 
-  /** `node` is an expansion, or a word, whose value is not literal. */
+  /** Whether the chart decides all or part of `node`, an expansion or a word whose value is not literal. */
   hidesChartInput(node: SyntaxNode): boolean {
     if (this.literals.hiddenIn(node)) return true;
-    // An expansion is hashed as written, so only what it reads can hide.
+    // The expansion's own text is hashed, so only a variable, a file or a function can hide something.
     const reads = descendants(node).some(
       (each) => variableRead(each) !== undefined || this.pathIn(each) !== undefined || this.isCall(each),
     );
@@ -31,6 +35,7 @@ export class BlindSpots {
     return node.type === 'Command' && this.variables.shell.functions.named(programOf(node)) !== undefined;
   }
 
+  /** The file that a word names, as in `cat /secrets/ca.crt`. */
   private pathIn(node: SyntaxNode): string | undefined {
     const text = node.type === 'Word' ? this.variables.textOf(node) : '';
     const isOperand = ['Command', 'Redirect'].includes(this.variables.shell.parentOf(node)?.type ?? '');
@@ -39,16 +44,18 @@ export class BlindSpots {
       : undefined;
   }
 
+  /** Whether anything in `node` comes from outside the chart: a Secret, a lookup, a file of the image. */
   private needsRunTime(node: SyntaxNode): boolean {
-    if (!this.verdicts.has(node)) {
-      this.verdicts.set(node, false);
+    if (!this.answers.has(node)) {
+      // A value that depends on itself finds this entry, which ends the recursion.
+      this.answers.set(node, false);
       const read = node.type === 'For' ? (node.wordlist ?? []) : [node];
-      this.verdicts.set(
+      this.answers.set(
         node,
         read.flatMap(descendants).some((each) => this.isRunTimeSource(each)),
       );
     }
-    return this.verdicts.get(node) ?? false;
+    return this.answers.get(node) ?? false;
   }
 
   private isRunTimeSource(node: SyntaxNode): boolean {
@@ -57,6 +64,7 @@ export class BlindSpots {
     if (path !== undefined) return !this.mountedFiles.includes(path);
     const name = variableRead(node);
     if (name === undefined) return node.type === 'Word' && hasToken(node.text);
+    // A script's arguments are written in the chart.
     if (/^([1-9]\d*|[@*])$/.test(name)) return false;
     const given = this.variables.environment.get(name);
     if (given ? hasToken(given.text) : !this.variables.maySee(name, node)) return true;
@@ -69,7 +77,7 @@ export class BlindSpots {
     if (definition) return this.needsRunTime(definition.body);
     const feeders = this.variables.shell.feedersOf(command);
     if (program === 'read') return feeders.length === 0 || feeders.some((feeder) => this.needsRunTime(feeder));
-    // Only a stage of its own is known to read what it is fed, as against a command in a loop that is.
+    // In `a | b`, b reads what a prints. In `a | while read x; do b; done`, it need not.
     const isStage =
       this.variables.shell.parentOf(command)?.type === 'Pipeline' ||
       command.redirects.some((each) => feeders.includes(each));

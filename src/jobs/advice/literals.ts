@@ -1,19 +1,21 @@
 import type { Command, SyntaxNode } from 'unbash';
 import { replacePlaceholders } from '../../base/placeholder.js';
 import { tokensToPlaceholders } from '../../base/tokens.js';
-import { isFilter, programOf } from '../values/programs.js';
+import { programOf } from '../values/programs.js';
+import { isFilter } from './filters.js';
 import { variableRead } from '../values/shell.js';
-import { plainVariable, type Variables } from '../values/variables.js';
+import { plainVariable } from '../values/variables.js';
+import type { PossibleValues } from './possible-values.js';
 
 const holdsText = (text: string): boolean => /\S/.test(replacePlaceholders(tokensToPlaceholders(text), () => ''));
 
 /** Finds text of the chart that ends up inside a placeholder's value, as the port does in `URL="https://$IP:6443"`. */
 export class Literals {
-  private readonly verdicts = new Map<SyntaxNode, boolean>();
+  private readonly answers = new Map<SyntaxNode, boolean>();
 
-  constructor(private readonly variables: Variables) {}
+  constructor(private readonly variables: PossibleValues) {}
 
-  /** What is written in `expansion` itself is hashed, so only what it reads or calls can hide. */
+  /** Whether a variable or a function brings such text into `expansion`. Its own text is hashed, and does not count. */
   hiddenIn(expansion: SyntaxNode): boolean {
     const name = plainVariable(expansion);
     const isFilledIn = name !== undefined && !this.variables.maySee(name, expansion);
@@ -55,7 +57,7 @@ export class Literals {
       case 'AndOr':
         return any(node.commands);
       case 'Pipeline': {
-        // A lookup takes in what comes before it, and prints something else.
+        // In `echo a | xargs kubectl get | base64`, the output comes from kubectl, so the stages before it do not count.
         const last = node.commands.findLastIndex((stage) => stage.type === 'Command' && !isFilter(stage, true));
         return any(node.commands.slice(Math.max(0, last)));
       }
@@ -78,6 +80,7 @@ export class Literals {
     }
   }
 
+  /** Whether a command writes chart text to its standard output. */
   private prints(command: Command, written: boolean): boolean {
     const program = programOf(command);
     const isDiverted = command.redirects.some(
@@ -101,13 +104,13 @@ export class Literals {
     return inFirst || rest.some((word) => this.yields(word, written));
   }
 
-  /** Whether the variable that `read` reads may hold chart text there. */
-  private holds(read: SyntaxNode): boolean {
+  /** Whether a variable may hold chart text at `site`. */
+  private holds(site: SyntaxNode): boolean {
     const { variables } = this;
-    const name = variableRead(read) ?? '';
+    const name = variableRead(site) ?? '';
     const given = variables.environment.get(name)?.text ?? '';
-    if (holdsText(given) && !variables.isOverwritten(name, read)) return true;
-    return variables.maySee(name, read, (write) =>
+    if (holdsText(given) && !variables.isOverwritten(name, site)) return true;
+    return variables.maySee(name, site, (write) =>
       this.once(write, () =>
         write.type === 'For'
           ? (write.wordlist ?? []).some((word) => this.yields(word, true))
@@ -117,11 +120,11 @@ export class Literals {
   }
 
   private once(node: SyntaxNode, decide: () => boolean): boolean {
-    if (!this.verdicts.has(node)) {
-      // Stands until the verdict is known, in case it depends on itself.
-      this.verdicts.set(node, false);
-      this.verdicts.set(node, decide());
+    if (!this.answers.has(node)) {
+      // A value that depends on itself finds this entry, which ends the recursion.
+      this.answers.set(node, false);
+      this.answers.set(node, decide());
     }
-    return this.verdicts.get(node) ?? false;
+    return this.answers.get(node) ?? false;
   }
 }

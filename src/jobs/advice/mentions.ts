@@ -2,14 +2,17 @@ import type { Command, SyntaxNode } from 'unbash';
 import { replacePlaceholders } from '../../base/placeholder.js';
 import { hasToken, tokensToPlaceholders } from '../../base/tokens.js';
 import type { ContainerText } from '../values/containers.js';
-import { downstream } from '../delivery.js';
+import { downstream } from '../values/delivery.js';
 import type { Heredoc } from '../values/heredoc.js';
-import type { KubectlCall } from '../kubectl.js';
+import type { KubectlCall } from '../values/kubectl.js';
 import { programOf } from '../values/programs.js';
 import { descendants } from '../values/shell.js';
-import type { Variables } from '../values/variables.js';
+import type { PossibleValues } from './possible-values.js';
 
-/** Text that may reach the cluster and that no edit of ours reaches. A type and an old name in it deserve a warning. */
+/**
+ * The words of some text that may reach the cluster and that we cannot edit, such as `sh -c "kubectl get job a"`.
+ * If they hold both a template's type and its old name, that deserves a warning.
+ */
 export interface Mention {
   host: ContainerText;
   offset: number;
@@ -27,7 +30,7 @@ function mention(host: ContainerText, offset: number, texts: readonly string[]):
   return { host, offset, words: new Set(text.split(/[^\w.-]+/)) };
 }
 
-/** What a kubectl call holds beside the operands that we move. */
+/** The parts of a kubectl call that we cannot edit, such as the text of `--patch`. */
 export function mentionIn(
   { host, command, flags, types, objects }: KubectlCall,
   more: readonly string[] = [],
@@ -40,9 +43,10 @@ export function mentionIn(
   ]);
 }
 
+/** Every mention in a script. */
 export function mentionsOf(
   host: ContainerText,
-  variables: Variables,
+  variables: PossibleValues,
   calls: readonly KubectlCall[],
   heredocs: readonly Heredoc[],
 ): Mention[] {
@@ -58,7 +62,7 @@ export function mentionsOf(
     [variables.environment.get(name)?.text ?? [], ...variables.writesOf(name).slice(0, MOST_GUESSES).map(valuesFrom)]
       .flat()
       .join(' ');
-  /** Fills in all that a variable may hold, also where only an inner shell would. */
+  /** Replaces each variable by all the values that it may hold, also in quoted text that an inner shell would expand. */
   const filled = (text: string): string =>
     replacePlaceholders(tokensToPlaceholders(text), (origin) => (/^\w+$/.test(origin) ? `\${${origin}}` : ' ')).replace(
       /\$(?:\{(\w+)[^{}]*\}|(\w+))/g,

@@ -4,17 +4,20 @@ import type { Place, Resource } from '../../kube/resource.js';
 import { entriesOf, environmentOf, expandReferences, type ConfigMaps, type Environment } from './environment.js';
 import { Expansion, sizeBudget } from './expansion.js';
 
-/** A string of the stream, as the container sees it. */
+/** An entry of `command` or `args`, or a mounted file, as the container sees it. The `host` of a script is one. */
 export interface ContainerText extends Place {
   expansion: Expansion;
+  /** The ConfigMap entries and literal `env` values that Kubernetes fills into it. */
   inputs: readonly Place[];
   /** Where it is mounted; undefined for an entry of `command` or `args`. */
   file?: string;
 }
 
 export interface Container {
+  /** Its Job or CronJob. */
   workload: Resource;
   environment: Environment;
+  /** `command`, then `args`. */
   argv: ContainerText[];
   /** Every file that it mounts from a ConfigMap of the stream. */
   mounted: ContainerText[];
@@ -76,6 +79,7 @@ export function containersOf(workload: Resource, configMaps: ConfigMaps): Contai
   );
 }
 
+/** Whether `text` holds the name of a mounted file, with or without its folder. */
 export function mentionsFile(text: string, { file }: ContainerText): boolean {
   return file !== undefined && text.split(/[^\w.-]+/).includes(posix.basename(file));
 }

@@ -4,14 +4,14 @@ import type { Place, Resource } from '../../kube/resource.js';
 import { Expansion, type SizeBudget } from './expansion.js';
 import { token } from '../../base/tokens.js';
 
-export interface Variable {
+export interface EnvironmentValue {
   /** Holds a token for each part that is known only at run time. */
   text: string;
   /** The ConfigMap entries and literal `env` values that it comes from. */
   inputs: readonly Place[];
 }
 
-export type Environment = ReadonlyMap<string, Variable>;
+export type Environment = ReadonlyMap<string, EnvironmentValue>;
 
 /** Finds a ConfigMap of the stream in the pod's namespace. */
 export type ConfigMaps = (name: string | undefined) => Resource | undefined;
@@ -37,10 +37,10 @@ export function entriesOf(configMap: Resource | undefined): { key: string; text:
   );
 }
 
-function variableFrom(name: string, source: Json, configMaps: ConfigMaps): Variable {
+function variableFrom(name: string, source: Json, configMaps: ConfigMaps): EnvironmentValue {
   const selector = (kind: string): string =>
     `${stringAt(source, kind, 'name') ?? ''}/${stringAt(source, kind, 'key') ?? ''}`;
-  const unknown = (origin: string): Variable => ({ text: token(origin), inputs: [] });
+  const unknown = (origin: string): EnvironmentValue => ({ text: token(origin), inputs: [] });
   if (getIn(source, 'secretKeyRef')) return unknown(`secret:${selector('secretKeyRef')}`);
   if (getIn(source, 'fieldRef')) return unknown(`field:${stringAt(source, 'fieldRef', 'fieldPath') ?? ''}`);
   if (!getIn(source, 'configMapKeyRef')) return unknown(name);
@@ -49,9 +49,10 @@ function variableFrom(name: string, source: Json, configMaps: ConfigMaps): Varia
   return entry ? { text: entry.text, inputs: [entry.place] } : unknown(`configmap:${selector('configMapKeyRef')}`);
 }
 
+/** A container's variables. As in Kubernetes, `env` beats `envFrom`, and a later entry beats an earlier one. */
 export function environmentOf({ resource, path }: Place, configMaps: ConfigMaps, spend: SizeBudget): Environment {
   const container = getIn(resource.value, ...path);
-  const environment = new Map<string, Variable>();
+  const environment = new Map<string, EnvironmentValue>();
   for (const source of listAt(container, 'envFrom')) {
     for (const { key, text, place } of entriesOf(configMaps(stringAt(source, 'configMapRef', 'name')))) {
       environment.set((stringAt(source, 'prefix') ?? '') + key, { text, inputs: [place] });

@@ -17,7 +17,10 @@ export function sizeBudget(): SizeBudget {
   return budget(LIMITS.scriptBytes, message);
 }
 
-/** Text after Kubernetes or the shell has expanded it, which can carry an edit back to what was written. */
+/**
+ * Text after Kubernetes or the shell has expanded it: `name: blue` for the source `name: $POOL`.
+ * It remembers what came from where, so that an edit of the text can be made in the source.
+ */
 export class Expansion {
   readonly text: string;
   /** Each substitution's place in `text`, beside its place in the source. */
@@ -40,12 +43,13 @@ export class Expansion {
     this.text = applySplices(source, substitutions);
   }
 
+  /** Where an offset of `text` is in the source. */
   sourceOffset(offset: number): number {
     const region = this.regions.findLast(({ start }) => start < offset);
     return region ? region.source.end + Math.max(0, offset - region.end) : offset;
   }
 
-  /** An edit that touches part of a substituted value replaces all of it, with literal text. */
+  /** Turns edits of `text` into edits of the source. One that touches a substituted value writes all of it out. */
   pullBack(splices: readonly Splice[]): Splice[] {
     const around = (offset: number): { start: number; end: number } | undefined =>
       this.regions.find(({ start, end }) => start < offset && offset < end);

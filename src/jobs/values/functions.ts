@@ -5,11 +5,16 @@ import type { Shell } from './shell.js';
 
 const BETWEEN_NAMES = /[^\w.:-]+/;
 
-/** A script's functions, and who calls them. */
+/**
+ * A script's functions, and who calls them.
+ * A "runner" is a function that runs its arguments, such as `retry() { "$@" || "$@"; }`, so `retry f` is a call of f.
+ */
 export class Functions {
   private readonly definitions: Map<string, ShellFunction[]>;
   private readonly calls: Map<string, Command[]>;
+  /** Words that may be run as a command at a time that the script does not show. */
   private readonly indirect: Set<string>;
+  /** The words in the actions of exit traps. */
   private readonly atExit: Set<string>;
   /** Whether any command is taken from a variable. */
   private readonly runsValues: boolean;
@@ -25,10 +30,10 @@ export class Functions {
     this.calls = groupBy(commands, programOf);
     this.runsValues = commands.some((command) => this.runsValue(command));
 
-    // Functions that run their arguments, as `retry` does, and those that pass theirs on to such a one.
     const runners = new Set(
       commands.filter((command) => this.runsValue(command)).flatMap((each) => this.nameAround(each)),
     );
+    // A function that passes a variable on to a runner is one too.
     for (const runner of runners) {
       const passing = (this.calls.get(runner) ?? []).filter(({ args }) => args.some(({ text }) => text.includes('$')));
       for (const name of passing.flatMap((call) => this.nameAround(call))) runners.add(name);
@@ -53,12 +58,12 @@ export class Functions {
     return this.definitions.get(name)?.[0];
   }
 
-  /** Includes commands that hand the function to another, as `retry apply` does. */
+  /** The commands that call a function, or hand it to a runner. */
   callsOf({ name }: ShellFunction): Command[] {
     return this.calls.get(name.value) ?? [];
   }
 
-  /** The function, and all that may be running while it does. */
+  /** The function itself, its callers, their callers, and so on. */
   callersOf(definition: ShellFunction): Set<ShellFunction> {
     const known = this.callers.get(definition);
     if (known) return known;
@@ -76,7 +81,7 @@ export class Functions {
     return this.indirect.has(name.value);
   }
 
-  /** Whether this script may call a function of that name, which another defines. */
+  /** Whether the name is a word of this script, which may then call another script's function of that name. */
   isNamed(name: string): boolean {
     return this.words().has(name);
   }
@@ -85,7 +90,7 @@ export class Functions {
     return [...this.callersOf(definition)].some(({ name }) => this.atExit.has(name.value));
   }
 
-  /** A trap that ends the script runs after all else. */
+  /** Whether `command` sets a trap that runs only as the script ends, as `trap f EXIT` does. */
   private isExitTrap(command: Command): boolean {
     return (
       programOf(command) === 'trap' &&
@@ -98,11 +103,13 @@ export class Functions {
     return around ? [around.name.value] : [];
   }
 
+  /** Whether the command to run is itself a value, as in `$step` or `eval`. `$KUBECTL` is taken to be kubectl. */
   private runsValue(command: Command): boolean {
     const text = command.name?.text ?? '';
     return ['eval', 'time'].includes(text) || (text.includes('$') && !/kubectl/i.test(text));
   }
 
+  /** Whether a word may later be run as a command, as `f` may in `trap f ERR` or in `step=f; $step`. */
   private mayRun(word: SyntaxNode & { type: 'Word' }, runners: ReadonlySet<string>): boolean {
     const parent = this.shell.parentOf(word);
     if (parent?.type !== 'Command') return parent?.type !== 'Function' && this.runsValues;

@@ -9,7 +9,7 @@ import type { Splice } from '../../yaml/splice.js';
 import { splitDocuments } from '../../yaml/split.js';
 import type { ContainerText } from './containers.js';
 import { Expansion } from './expansion.js';
-import type { TextEdit } from '../kubectl.js';
+import type { TextEdit } from './kubectl.js';
 import { withoutFinalNewlines } from '../../base/text.js';
 import { hasToken, placeholdersToTokens, tokensToPlaceholders } from '../../base/tokens.js';
 import type { Variables } from './variables.js';
@@ -25,7 +25,8 @@ function literalSubstitutions(heredoc: HereDoc, start: number, end: number): Spl
   const escapes = !heredoc.delimiter?.quoted;
   const lineStart = start === 0 ? String.raw`(?<![^\n])` : String.raw`(?<=\n)`;
   const patterns = [
-    // Lines are joined before their tabs go, so a tab after a joint stays unless nothing but tabs came before it.
+    // The shell joins a line that ends in a backslash to the next before it drops tabs. So the tabs of that next line
+    // stay, unless the first held nothing but tabs.
     ...(heredoc.operator === '<<-'
       ? [String.raw`(?<tabs>${lineStart}(?:\t${escapes ? String.raw`|\\\n` : ''})+)`]
       : []),
@@ -74,13 +75,14 @@ export class Heredoc {
     this.expansion = new Expansion(body.text, substitutions, escape);
   }
 
-  /** Where a backslash joins two lines in the middle of `$NAME`. The shell joins them first, and its parser here does not. */
+  /** Where a backslash and a line break split a `$NAME`. The shell would read one name there, and our parser would not. */
   get splitExpansionAt(): number | undefined {
     const { body, delimiter } = this.node;
     const split = delimiter?.quoted ? null : /(?<!\\)(?:\\\\)*\$(?:(?:\\\n)+[^\s\\]|\w+(?:\\\n)+\w)/.exec(body.text);
     return split ? body.pos + split.index : undefined;
   }
 
+  /** Parses the text, and fills `resources` and `unreadable`. */
   read(toResource: (object: HeredocObject) => Resource): void {
     for (const { start, text } of splitDocuments(this.expansion.text)) {
       const inScript = (offset: number): number => this.node.body.pos + this.expansion.sourceOffset(start + offset);
@@ -116,7 +118,7 @@ export class Heredoc {
       .map((splice) => ({ ...shifted(splice, this.node.body.pos), host: this.host }));
   }
 
-  /** Gives up each final newline that could be added only by writing a run-time value anew. */
+  /** `wanted`, less each final newline that would mean quoting a run-time value anew, which could change how it is read. */
   private writable(start: number, document: YamlDocument, wanted: Json): Json {
     let result = wanted;
     walk(wanted, (value, path) => {

@@ -15,9 +15,20 @@ const DECLARATIONS = new Set(['export', 'readonly', 'local', 'declare', 'typeset
 const LOCAL_DECLARATIONS = new Set(['local', 'declare', 'typeset']);
 const SETS_ITS_OPERANDS = new Set(['read', 'unset', 'getopts', 'mapfile', 'readarray', 'let']);
 
-/** What reading a node costs, against one move from a node to its parent. */
+/** Work is counted in steps. Going from a node to its parent is one, and indexing a node is this many. */
 const STEPS_PER_NODE = 50;
 
+/** A script's text and its syntax tree. Neither ever changes, so any number of readers may share one. */
+export interface ParsedScript {
+  readonly text: string;
+  readonly root: SyntaxNode;
+}
+
+export function parseScript(text: string): ParsedScript {
+  return { text, root: parse(text) };
+}
+
+/** The node and all that it holds. */
 export function descendants(node: SyntaxNode): SyntaxNode[] {
   const nodes = [node];
   for (const each of nodes) forEachChild(each, (child) => void nodes.push(child));
@@ -57,27 +68,34 @@ function variablesWritten(node: SyntaxNode): string[] {
   }
 }
 
-/** A parsed script, indexed. It is never run. */
+/** Answers questions about a script, which is never run. Each instance has its own caches and its own step budget. */
 export class Shell {
+  readonly text: string;
   readonly nodes: SyntaxNode[] = [];
   readonly commands: Command[];
   readonly heredocs: HereDoc[];
   /** Where the first syntax error is. */
   errorAt: number | undefined;
-  /** Bash can be told to run the last stage of a pipeline in this same shell. */
+  /** With Bash's `lastpipe`, the last stage of a pipeline runs in this shell, and what it writes is kept. */
   readonly keepsLastStage: boolean;
-  readonly spend = budget(LIMITS.scriptSteps, `a Job's script takes more than ${LIMITS.scriptSteps} steps to follow`);
   private readonly parents = new Map<SyntaxNode, SyntaxNode>();
   private readonly writes: Map<string, SyntaxNode[]>;
   private readonly reads: Map<string | undefined, SyntaxNode[]>;
+  /** The `local` commands of each function. */
   private readonly declarations: Map<SyntaxNode | undefined, Command[]>;
+  /** What `runsBefore` has answered, by the function around the site and by the command. */
   private readonly before = new Map<ShellFunction, Map<SyntaxNode, boolean>>();
   readonly functions: Functions;
 
-  constructor(readonly text: string) {
+  constructor(
+    readonly parsed: ParsedScript,
+    /** Counts steps, and throws when there have been too many. */
+    readonly spend = budget(LIMITS.scriptSteps, `a Job's script takes more than ${LIMITS.scriptSteps} steps to follow`),
+  ) {
+    this.text = parsed.text;
     const enter = (node: SyntaxNode): void => {
       if (node.type === 'Script') this.errorAt ??= node.errors?.[0]?.pos;
-      // Offsets inside backticks that hold escapes count in another string.
+      // The parser reads backticks with escapes from a copy, so the positions inside them are not this script's.
       if (node.type === 'Script' && node.source !== undefined) return;
       this.spend(STEPS_PER_NODE);
       this.nodes.push(node);
@@ -86,7 +104,7 @@ export class Shell {
         enter(child);
       });
     };
-    enter(parse(text));
+    enter(parsed.root);
     this.commands = this.nodes.filter((node) => node.type === 'Command');
     this.heredocs = this.nodes.filter((node) => node.type === 'HereDoc');
     const written = this.nodes.flatMap((node) => variablesWritten(node).map((name) => ({ name, node })));
@@ -94,7 +112,7 @@ export class Shell {
       [...groupBy(written, ({ name }) => name)].map(([name, writes]) => [name, writes.map(({ node }) => node)]),
     );
     this.reads = groupBy(this.nodes, variableRead);
-    this.keepsLastStage = text.includes('lastpipe');
+    this.keepsLastStage = this.text.includes('lastpipe');
     const declarations = this.commands.filter(
       (command) => LOCAL_DECLARATIONS.has(programOf(command)) && !command.args.some((word) => /^-\w*g/.test(word.text)),
     );
@@ -176,16 +194,17 @@ export class Shell {
     const statement = parent?.type === 'AndOr' && parent.commands[0] === command ? this.parentOf(parent) : parent;
     if (statement?.type === 'Statement' && !statement.background && follows(statement)) return true;
 
+    // Otherwise it must have run before every call of the function that holds the site.
     const around = this.functionAround(site);
     if (!around) return false;
     if (seen.has(around)) return true;
-    // A verdict that was reached on the way to another may rest on that one.
-    const verdicts = seen.size === 0 ? (this.before.get(around) ?? new Map<SyntaxNode, boolean>()) : undefined;
+    // Only the outermost answer is kept: an inner one takes the functions in `seen` on trust.
+    const answers = seen.size === 0 ? (this.before.get(around) ?? new Map<SyntaxNode, boolean>()) : undefined;
     seen.add(around);
     const calls = this.functions.callsOf(around);
-    const verdict =
-      verdicts?.get(command) ?? (calls.length > 0 && calls.every((call) => this.runsBefore(command, call, seen)));
-    if (verdicts) this.before.set(around, verdicts.set(command, verdict));
-    return verdict;
+    const answer =
+      answers?.get(command) ?? (calls.length > 0 && calls.every((call) => this.runsBefore(command, call, seen)));
+    if (answers) this.before.set(around, answers.set(command, answer));
+    return answer;
   }
 }

@@ -1,3 +1,12 @@
+// Decides what each expansion in a script is hashed as. The terms, here and in the files beside this one:
+//
+//     X=a                 a "write" of X: anything that may set or unset it
+//     cat <<EOF
+//     disk: $X            a "site": a place that reads X. The write above "reaches" it, so it is "literal": `a`
+//     host: $(hostname)   known only at run time, so a "token" stands for it, which is hashed as a placeholder
+//     EOF
+//
+// All of this is part of naming scheme v1: to treat more or fewer values as literal would rename templates.
 import type { SyntaxNode, Word, WordPart } from 'unbash';
 import type { Place } from '../../kube/resource.js';
 import type { Environment } from './environment.js';
@@ -5,48 +14,26 @@ import { Reach } from './reach.js';
 import type { Shell } from './shell.js';
 import { hasToken, token } from '../../base/tokens.js';
 
-/** `$X` and `${X}`, as against an expansion that does more. */
+/** The name in `$X` or `${X}`. Undefined for an expansion that does more, such as `${X:-a}`. */
 export function plainVariable(part: SyntaxNode): string | undefined {
   if (part.type === 'SimpleExpansion') return part.text.slice(1);
   return part.type === 'ParameterExpansion' && part.text === `\${${part.parameter}}` ? part.parameter : undefined;
 }
 
-/**
- * Works out what a script's expansions yield. Which of them count as literal is part of naming scheme v1:
- * to treat more or fewer that way would rename templates.
- */
+/** Works out what a script's expansions yield. */
 export class Variables {
-  /** The ConfigMap entries and literal `env` values whose values were used. */
+  /** The ConfigMap entries and literal `env` values that have been read so far. */
   readonly inputs = new Set<Place>();
   private readonly assigned = new Map<SyntaxNode, string>();
-  private readonly reach: Reach;
+  protected readonly reach: Reach;
 
   constructor(
     readonly shell: Shell,
     readonly environment: Environment,
     /** The scripts that start this one, or that it sources. */
-    private readonly related: readonly Shell[],
+    protected readonly related: readonly Shell[],
   ) {
     this.reach = new Reach(shell, (name) => related.some((other) => other.functions.isNamed(name)));
-  }
-
-  writesOf(name: string): SyntaxNode[] {
-    return [this.shell, ...this.related].flatMap((shell) => shell.writesOf(name));
-  }
-
-  /** Whether `site` may see the value of a write that passes `test`. */
-  maySee(name: string, site: SyntaxNode, test: (write: SyntaxNode) => boolean = () => true): boolean {
-    return !this.writesReaching(name, site, test).next().done;
-  }
-
-  /** Whether the environment's value is certainly gone by `site`. */
-  isOverwritten(name: string, site: SyntaxNode): boolean {
-    const { shell } = this;
-    return this.maySee(
-      name,
-      site,
-      (write) => shell.isPlainAssignment(write) && shell.runsBefore(shell.parentOf(write) ?? write, site),
-    );
   }
 
   /** An expansion's value, with a token for what only the running script knows. */
@@ -57,7 +44,7 @@ export class Variables {
     return text;
   }
 
-  /** A word's value, in pieces. An unquoted expansion is one that the shell would split. */
+  /** A word's value, in pieces. `splits` marks an unquoted expansion, which the shell would split at spaces. */
   piecesOf(word: Word): { text: string; splits: boolean }[] {
     const read = (part: WordPart, quoted: boolean): { text: string; splits: boolean }[] => {
       if (part.type === 'DoubleQuoted') return part.parts.flatMap((inner) => read(inner, true));
@@ -76,24 +63,21 @@ export class Variables {
       .join('');
   }
 
-  private *writesReaching(
-    name: string,
-    site: SyntaxNode,
-    test: (write: SyntaxNode) => boolean = () => true,
-  ): Generator<SyntaxNode> {
-    // A site in another script is beyond what this one's order can tell.
-    const isOurs = this.shell.parentOf(site) !== undefined;
-    for (const write of isOurs ? this.reach.inScope(name, site) : this.shell.writesOf(name)) {
-      if (test(write) && (!isOurs || this.reach.reaches(write, name, site))) yield write;
+  private *writesReaching(name: string, site: SyntaxNode): Generator<SyntaxNode> {
+    for (const write of this.reach.inScope(name, site)) {
+      if (this.reach.reaches(write, name, site)) yield write;
     }
-    for (const other of this.related) yield* other.writesOf(name).filter(test);
+    // Nothing tells when another script's writes happen, so all of them count.
+    for (const other of this.related) yield* other.writesOf(name);
   }
 
+  /** A variable has a value if just one write reaches `site` and has certainly run, or if only the environment sets it. */
   private valueOf(name: string, site: SyntaxNode): string | undefined {
     const [write, another] = this.writesReaching(name, site);
     if (write) {
       const command = this.shell.parentOf(write);
       if (another || !command || !this.shell.isPlainAssignment(write)) return undefined;
+      // `X=a Y=$X` assigns from left to right, but `X=a echo $X` reads the old X.
       const earlierInCommand = this.shell
         .ancestry(site)
         .some((node) => this.shell.parentOf(node) === command && node.pos > write.pos);
@@ -106,9 +90,10 @@ export class Variables {
   }
 
   private literalOf(write: SyntaxNode): string | undefined {
+    // A tilde becomes a home folder, which only the container knows.
     if (write.type !== 'Assignment' || write.value.type !== 'Word' || /(^|:)~/.test(write.value.text)) return undefined;
     if (!this.assigned.has(write)) {
-      // Stands until the value is known, in case it depends on itself.
+      // A value that depends on itself finds this token, which ends the recursion.
       this.assigned.set(write, token(write.name));
       this.assigned.set(write, this.textOf(write.value));
     }

@@ -1,5 +1,5 @@
 import { containersOf } from '../../jobs/values/containers.js';
-import { findScripts } from '../../jobs/find.js';
+import { findScripts } from '../../jobs/values/find.js';
 import { groupBy, unique } from '../../base/collections.js';
 import { getIn, stringAt } from '../../base/json.js';
 import { DEFAULT_OPTIONS } from '../../options/options.js';

@@ -6,7 +6,7 @@ import { ambiguousNames, unmatchedNames, unreferencedTemplates } from './links.j
 import { machineConfigs } from './machine-config.js';
 import { duplicateTemplates, nameCollisions } from './names.js';
 import { jobRights } from './rights.js';
-import { missingReplacePaths, unhashedInputs, unmovedCommands, unmovedMentions } from './scripts.js';
+import { missingReplacePaths, unexaminedScripts, unhashedInputs, unmovedCommands, unmovedMentions } from './scripts.js';
 
 type Check = (renaming: Renaming) => Problem[];
 
@@ -25,6 +25,7 @@ export const ALL_CHECKS: readonly Check[] = [
   finalNewlines,
   foldedBlocks,
   emptyFlowValues,
+  unexaminedScripts,
   unhashedInputs,
   missingReplacePaths,
   unmovedCommands,

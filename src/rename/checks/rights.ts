@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/collections.js';
 import { getIn, listAt, stringAt, stringsAt, type JsonObject } from '../../base/json.js';
 import type { Problem } from '../../findings/finding.js';
-import type { KubectlCall } from '../../jobs/kubectl.js';
 import { podTemplatePath } from '../../jobs/values/containers.js';
+import type { KubectlCall } from '../../jobs/values/kubectl.js';
 import { inNamespace } from '../../kube/identity.js';
 import { coveredResources, isRole, listsOrStars, pluralOf, RBAC_GROUP, rulesOf } from '../../kube/rbac.js';
 import type { Resource } from '../../kube/resource.js';

@@ -1,5 +1,6 @@
-import type { KubectlCall } from '../../jobs/kubectl.js';
-import { lineIn, type Manifest, type Script } from '../../jobs/script.js';
+import { adviceOn } from '../../jobs/advice/advice.js';
+import type { KubectlCall } from '../../jobs/values/kubectl.js';
+import { lineIn, type Manifest, type Script } from '../../jobs/values/script.js';
 import { groupBy } from '../../base/collections.js';
 import type { Problem } from '../../findings/finding.js';
 import { describeOrigin, originsIn } from '../../base/placeholder.js';
@@ -29,25 +30,36 @@ export function creations({ scripts, templates }: Renaming): Creation[] {
   );
 }
 
+export function unexaminedScripts({ scripts }: Renaming): Problem[] {
+  return scripts
+    .filter((script) => !adviceOn(script))
+    .map(({ host }) => ({
+      code: 'unexamined-script',
+      resource: host.resource,
+      path: host.path,
+      says: 'has a script that is too intricate to search for unhashed inputs and unmoved commands',
+      fix: 'split the script, or assign each variable in fewer places.',
+    }));
+}
+
 export function unhashedInputs(renaming: Renaming): Problem[] {
-  return creations(renaming).flatMap(
-    ({ template: { resource, spec }, manifest: { hiddenInputs, alteredBy } }): Problem[] => {
-      const hidden = originsIn(spec ?? null).filter((origin) => hiddenInputs.includes(origin));
-      const problem = { code: 'unhashed-input', resource, path: ['spec'] } as const;
-      return [
-        ...hidden.map((origin) => ({
-          ...problem,
-          says: `takes ${describeOrigin(origin)} from text of the chart that the hash cannot see, so changing it renames nothing`,
-          fix: 'let Helm compute the value into an env entry, or write its literal parts in the heredoc itself.',
-        })),
-        ...alteredBy.map((program) => ({
-          ...problem,
-          says: `may be changed by ${program} before kubectl reads it, and the hash cannot see that`,
-          fix: 'write the whole template in one unquoted heredoc, and hand that to kubectl.',
-        })),
-      ];
-    },
-  );
+  return creations(renaming).flatMap(({ template: { resource, spec }, script, manifest }): Problem[] => {
+    const { hiddenInputs = [], alteredBy = [] } = adviceOn(script)?.manifests.get(manifest) ?? {};
+    const hidden = originsIn(spec ?? null).filter((origin) => hiddenInputs.includes(origin));
+    const problem = { code: 'unhashed-input', resource, path: ['spec'] } as const;
+    return [
+      ...hidden.map((origin) => ({
+        ...problem,
+        says: `takes ${describeOrigin(origin)} from text of the chart that the hash cannot see, so changing it renames nothing`,
+        fix: 'let Helm compute the value into an env entry, or write its literal parts in the heredoc itself.',
+      })),
+      ...alteredBy.map((program) => ({
+        ...problem,
+        says: `may be changed by ${program} before kubectl reads it, and the hash cannot see that`,
+        fix: 'write the whole template in one unquoted heredoc, and hand that to kubectl.',
+      })),
+    ];
+  });
 }
 
 export function missingReplacePaths(renaming: Renaming): Problem[] {
@@ -99,7 +111,7 @@ export function unmovedCommands({ scripts, templates, jobs }: Renaming): Problem
       .filter(({ objects }) =>
         objects.some(
           (object) =>
-            script.hiddenNames.has(object) &&
+            adviceOn(script)?.hiddenNames.has(object) &&
             renamedKinds.some(([template]) => object.types.some((type) => typeMeans(type, template))),
         ),
       )
@@ -120,11 +132,11 @@ export function unmovedCommands({ scripts, templates, jobs }: Renaming): Problem
   ]);
 }
 
-/** The catch-all: a type and an old name side by side, where no command was understood to hold them. */
+/** A template's type and its old name in the same piece of text, outside any kubectl argument that we could move. */
 export function unmovedMentions({ scripts, templates }: Renaming): Problem[] {
   const renamed = new Targets(templates.filter(({ name, givenName }) => name !== givenName));
   return scripts
-    .flatMap(({ mentions }) => mentions)
+    .flatMap((script) => adviceOn(script)?.mentions ?? [])
     .flatMap(({ host, offset, words }): Problem[] => {
       const isAbout = (template: Template): boolean =>
         [...words].some(

@@ -1,11 +1,11 @@
 import type { Command, Word } from 'unbash';
-import { shellWord } from '../base/text.js';
-import type { ContainerText } from './values/containers.js';
-import { programOf } from './values/programs.js';
-import { hasToken, token, tokensToPlaceholders } from '../base/tokens.js';
-import type { Variables } from './values/variables.js';
+import { shellWord } from '../../base/text.js';
+import type { ContainerText } from './containers.js';
+import { programOf } from './programs.js';
+import { hasToken, token, tokensToPlaceholders } from '../../base/tokens.js';
+import type { Variables } from './variables.js';
 
-/** A replacement in the expanded form of a container's text. */
+/** A replacement in a container's text. Its offsets count in the text as Kubernetes has expanded it. */
 export interface TextEdit {
   host: ContainerText;
   start: number;
@@ -14,19 +14,20 @@ export interface TextEdit {
 }
 
 /** One argument as kubectl receives it. */
-export interface Field {
+export interface KubectlArgument {
   text: string;
   word?: Word;
   /** The edit that makes this argument `text`; undefined when it cannot be changed alone. */
   replace(text: string): TextEdit | undefined;
 }
 
+/** An object that a kubectl command names, as `get job a` and `get job/a` do. */
 export interface NamedObject {
   /** As written, in lower case: `talosconfigtemplates.bootstrap.cluster.x-k8s.io`, say. */
   types: string[];
-  /** Ends the field's text. */
+  /** The last part of the argument's text. */
   name: string;
-  field: Field;
+  argument: KubectlArgument;
 }
 
 export interface KubectlCall {
@@ -38,7 +39,7 @@ export interface KubectlCall {
   /** The types that it is about, whether or not it names an object. */
   types: string[];
   objects: NamedObject[];
-  /** What follows `--` is another command, which is not read. */
+  /** Whether another command follows `--`, as with `kubectl exec`. That one is not read. */
   runsProgram: boolean;
 }
 
@@ -63,24 +64,25 @@ const VALUE_FLAGS = new Set([
 const VERBS = new Set('annotate apply auth create delete describe edit get label patch replace wait'.split(' '));
 const RUNS_PROGRAM = new Set(['exec', 'run', 'debug', 'create']);
 
-export function readKubectl(host: ContainerText, fields: readonly Field[], command?: Command): KubectlCall {
+/** Reads the arguments that follow the word `kubectl`. */
+export function readKubectl(host: ContainerText, args: readonly KubectlArgument[], command?: Command): KubectlCall {
   const flags = new Map<string, string>();
-  const operands: Field[] = [];
-  const selectors: Field[] = [];
-  const rest = [...fields];
-  for (let field = rest.shift(); field && field.text !== '--'; field = rest.shift()) {
-    const [, long, short, inline] = /^(?:--([^=]+)|-([^-]))(?:=?(.+))?$/s.exec(field.text) ?? [];
+  const operands: KubectlArgument[] = [];
+  const selectors: KubectlArgument[] = [];
+  const rest = [...args];
+  for (let argument = rest.shift(); argument && argument.text !== '--'; argument = rest.shift()) {
+    const [, long, short, inline] = /^(?:--([^=]+)|-([^-]))(?:=?(.+))?$/s.exec(argument.text) ?? [];
     const name = long ?? (short && (SHORT_FLAGS[short] ?? short));
     if (!name) {
-      operands.push(field);
+      operands.push(argument);
       continue;
     }
-    const holder = inline === undefined && VALUE_FLAGS.has(name) ? rest.shift() : field;
-    flags.set(name, holder === field ? (inline ?? 'true') : (holder?.text ?? ''));
+    const holder = inline === undefined && VALUE_FLAGS.has(name) ? rest.shift() : argument;
+    flags.set(name, holder === argument ? (inline ?? 'true') : (holder?.text ?? ''));
     if (name === 'field-selector' && holder) selectors.push(holder);
   }
 
-  // What only the running script knows, before the verb, is flags: they may choose any namespace.
+  // In `kubectl $FLAGS get`, the unknown words before the verb must be flags, which may choose any namespace.
   const verbAt = operands.findIndex(({ text }) => !hasToken(text));
   const [unknownFlags] = VERBS.has(operands[verbAt]?.text ?? '') ? operands.splice(0, verbAt) : [];
   if (unknownFlags && !flags.has('namespace')) flags.set('namespace', unknownFlags.text);
@@ -88,27 +90,29 @@ export function readKubectl(host: ContainerText, fields: readonly Field[], comma
   const verb = operands.shift()?.text ?? '';
   const runsProgram = rest.length > 0 && RUNS_PROGRAM.has(verb);
   if (!runsProgram) operands.push(...rest);
+  // In `auth can-i VERB TYPE`, the type comes two words later.
   if (verb === 'auth') operands.splice(0, 2);
   const typesIn = (text: string): string[] => text.toLowerCase().split(',');
   const types = operands[0] && !operands[0].text.includes('/') ? typesIn(operands.shift()?.text ?? '') : [];
-  const objects = operands.flatMap((field) => {
-    const [type, name] = field.text.split('/');
-    if (type === undefined || field.text.includes('=')) return [];
-    if (types.length > 0) return name === undefined ? [{ field, types, name: type }] : [];
-    return name === undefined ? [] : [{ field, types: typesIn(type), name }];
+  const objects = operands.flatMap((argument) => {
+    const [type, name] = argument.text.split('/');
+    if (type === undefined || argument.text.includes('=')) return [];
+    if (types.length > 0) return name === undefined ? [{ argument, types, name: type }] : [];
+    return name === undefined ? [] : [{ argument, types: typesIn(type), name }];
   });
-  const selected = selectors.flatMap((field) => {
-    const name = /metadata\.name(?:==?|!=)([^,]+)$/.exec(field.text)?.[1];
-    return name === undefined ? [] : [{ field, types, name }];
+  const selected = selectors.flatMap((argument) => {
+    const name = /metadata\.name(?:==?|!=)([^,]+)$/.exec(argument.text)?.[1];
+    return name === undefined ? [] : [{ argument, types, name }];
   });
   return { host, command, verb, flags, types, objects: [...objects, ...selected], runsProgram };
 }
 
-export function isKubectl({ text }: Field): boolean {
+export function isKubectl({ text }: KubectlArgument): boolean {
   return /(^|\/)kubectl$/.test(text) || (hasToken(text) && /^\0(\$\{)?\w*kubectl/i.test(tokensToPlaceholders(text)));
 }
 
-function fieldsOf(host: ContainerText, word: Word, variables: Variables): Field[] {
+/** The arguments that one word becomes once the shell has expanded and split it. */
+function argumentsFrom(host: ContainerText, word: Word, variables: Variables): KubectlArgument[] {
   const texts = [''];
   for (const { text, splits } of variables.piecesOf(word)) {
     const [first = '', ...others] = splits ? text.split(/[ \t\n]+/) : [text];
@@ -130,32 +134,34 @@ function fieldsOf(host: ContainerText, word: Word, variables: Variables): Field[
 /** Finds kubectl also behind `timeout`, a variable, or functions that pass `"$@"` on. */
 export function kubectlCalls(host: ContainerText, variables: Variables): KubectlCall[] {
   const { shell } = variables;
-  const fieldsIn = ({ name, args }: Command): Field[] =>
-    [name, ...args].flatMap((word) => (word?.type === 'Word' ? fieldsOf(host, word, variables) : []));
-  const argumentsOf = (command: Command): Field[] | undefined => {
+  const argumentsOf = ({ name, args }: Command): KubectlArgument[] =>
+    [name, ...args].flatMap((word) => (word?.type === 'Word' ? argumentsFrom(host, word, variables) : []));
+  const afterKubectl = (command: Command): KubectlArgument[] | undefined => {
     if (['echo', 'printf'].includes(programOf(command))) return undefined;
-    const fields = fieldsIn(command);
-    const start = fields.findIndex(isKubectl);
-    return start < 0 ? undefined : fields.slice(start + 1);
+    const args = argumentsOf(command);
+    const start = args.findIndex(isKubectl);
+    return start < 0 ? undefined : args.slice(start + 1);
   };
 
-  const isRest = ({ text }: Field): boolean => text === token('@');
-  const wrappers = new Map<string, Field[]>();
-  const direct = new Map(shell.commands.map((command) => [command, argumentsOf(command)]));
-  const resolved = (command: Command): Field[] | undefined =>
-    wrappers.get(programOf(command))?.flatMap((field) => (isRest(field) ? fieldsIn(command).slice(1) : [field])) ??
-    direct.get(command);
+  // A wrapper is a function such as `k() { kubectl -n a "$@"; }`. Its callers' arguments take the place of `"$@"`.
+  const isRest = ({ text }: KubectlArgument): boolean => text === token('@');
+  const wrappers = new Map<string, KubectlArgument[]>();
+  const direct = new Map(shell.commands.map((command) => [command, afterKubectl(command)]));
+  const resolved = (command: Command): KubectlArgument[] | undefined =>
+    wrappers
+      .get(programOf(command))
+      ?.flatMap((argument) => (isRest(argument) ? argumentsOf(command).slice(1) : [argument])) ?? direct.get(command);
   // A wrapper's calls join the queue, since each may stand in a further wrapper.
   const queue = [...shell.commands];
   for (const command of queue) {
-    const fields = resolved(command);
-    const wrapper = fields?.some(isRest) && shell.functionAround(command);
-    if (!fields || !wrapper || wrappers.has(wrapper.name.value)) continue;
-    wrappers.set(wrapper.name.value, fields);
+    const args = resolved(command);
+    const wrapper = args?.some(isRest) && shell.functionAround(command);
+    if (!args || !wrapper || wrappers.has(wrapper.name.value)) continue;
+    wrappers.set(wrapper.name.value, args);
     queue.push(...shell.functions.callsOf(wrapper));
   }
   return shell.commands.flatMap((command) => {
-    const fields = resolved(command);
-    return fields && !fields.some(isRest) ? [readKubectl(host, fields, command)] : [];
+    const args = resolved(command);
+    return args && !args.some(isRest) ? [readKubectl(host, args, command)] : [];
   });
 }

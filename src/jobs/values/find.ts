@@ -1,46 +1,37 @@
-import { groupBy, lazy } from '../base/collections.js';
-import { inNamespace } from '../kube/identity.js';
-import { isSkipped, type Resource, type ResourceSource } from '../kube/resource.js';
-import type { Options } from '../options/options.js';
-import { mentionIn } from './advice/mentions.js';
-import { isKubectl, readKubectl, type Field } from './kubectl.js';
+import { groupBy, lazy } from '../../base/collections.js';
+import { inNamespace } from '../../kube/identity.js';
+import { isSkipped, type Resource, type ResourceSource } from '../../kube/resource.js';
+import type { Options } from '../../options/options.js';
+import { containersOf, mentionsFile, namedFiles, type Container, type ContainerText } from './containers.js';
+import { isKubectl, readKubectl, type KubectlArgument } from './kubectl.js';
+import { programOf } from './programs.js';
 import { readScript, type Script } from './script.js';
-import { containersOf, mentionsFile, namedFiles, type Container, type ContainerText } from './values/containers.js';
-import { programOf } from './values/programs.js';
-import { Shell } from './values/shell.js';
+import { parseScript, Shell } from './shell.js';
 
 const textOf = ({ expansion }: ContainerText): string => expansion.text;
 
 /** A container that runs kubectl itself, with no shell. */
 function directCall(container: Container): Script[] {
-  const fields = container.argv.map((host): Field => ({
+  const args = container.argv.map((host): KubectlArgument => ({
     text: textOf(host),
     replace: (text) => ({ host, start: 0, end: textOf(host).length, text }),
   }));
-  const start = fields.findIndex(isKubectl);
+  const start = args.findIndex(isKubectl);
   const [host] = container.argv;
   // With no command, the image's entry point may be kubectl.
   if (!host || (start < 0 && host.path.at(-2) !== 'args')) return [];
-  const calls = [readKubectl(host, fields.slice(start + 1))];
+  const calls = [readKubectl(host, args.slice(start + 1))];
   const inputs = container.argv.flatMap((each) => each.inputs);
-  return [
-    {
-      container,
-      manifests: [],
-      calls,
-      hiddenNames: new Set(),
-      mentions: calls.map((call) => mentionIn(call)),
-      inputs,
-      problems: [],
-    },
-  ];
+  return [{ container, host, heredocs: [], manifests: [], calls, inputs, problems: [] }];
 }
 
+/** Reads each argument that holds white space, and each of `files`, as a script. */
 function scriptsOf(container: Container, files: readonly ContainerText[], options: Options): Script[] {
   const inline = container.argv.filter((host) => /\s/.test(textOf(host)));
-  const parsed = [...inline, ...files].map((host) => ({ host, shell: new Shell(textOf(host)) }));
+  const parsed = [...inline, ...files].map((host) => ({ host, shell: new Shell(parseScript(textOf(host))) }));
   return parsed.map(({ host, shell }) => {
     const sources = shell.commands.some((command) => ['.', 'source'].includes(programOf(command)));
+    // The scripts that can set this one's variables: those that start it, and those that it sources.
     const related = parsed.filter(
       (other) =>
         other.host !== host &&
@@ -78,7 +69,7 @@ export function findScripts(
     )
     .map((container) => ({ container, named: namedFiles(container) }));
 
-  // A file that no container names is run in some other way, by any that mounts it.
+  // A script that no container names must be run in some other way, so it counts for every container that mounts it.
   const claims = groupBy(
     containers.flatMap(({ named }) => named),
     ({ resource }) => resource,

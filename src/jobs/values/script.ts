@@ -1,27 +1,24 @@
 import type { SyntaxNode } from 'unbash';
-import { unique } from '../base/collections.js';
-import { samePath, stringAt } from '../base/json.js';
-import { hasPlaceholder, originsIn, placeholder } from '../base/placeholder.js';
-import { countNewlines } from '../base/text.js';
-import { hasToken, tokensToPlaceholders } from '../base/tokens.js';
-import type { Problem } from '../findings/finding.js';
-import { identify } from '../kube/identity.js';
-import { ANNOTATION, type Place, type Resource } from '../kube/resource.js';
-import { isRenamedKind, type Options } from '../options/options.js';
-import { BlindSpots } from './advice/blind-spots.js';
-import { mentionsOf, type Mention } from './advice/mentions.js';
-import { deliveryOf, type Delivery } from './delivery.js';
+import { samePath, stringAt } from '../../base/json.js';
+import { hasPlaceholder, placeholder } from '../../base/placeholder.js';
+import { countNewlines } from '../../base/text.js';
+import { tokensToPlaceholders } from '../../base/tokens.js';
+import type { Problem } from '../../findings/finding.js';
+import { identify } from '../../kube/identity.js';
+import { ANNOTATION, type Place, type Resource } from '../../kube/resource.js';
+import { isRenamedKind, type Options } from '../../options/options.js';
+import type { Container, ContainerText } from './containers.js';
+import { deliveryOf } from './delivery.js';
+import { Heredoc } from './heredoc.js';
 import { kubectlCalls, type KubectlCall } from './kubectl.js';
-import type { Container, ContainerText } from './values/containers.js';
-import { Heredoc } from './values/heredoc.js';
-import { descendants, Shell, variableRead } from './values/shell.js';
-import { Variables } from './values/variables.js';
+import type { ParsedScript, Shell } from './shell.js';
+import { Variables } from './variables.js';
 
 /** A heredoc that holds Kubernetes objects. */
-export interface Manifest extends Delivery {
+export interface Manifest {
   heredoc: Heredoc;
-  /** The origins of placeholders that really come from the chart. */
-  hiddenInputs: string[];
+  /** The kubectl calls that read it. */
+  calls: KubectlCall[];
   /** Those of the script's inputs that reach its heredocs. */
   inputs: Place[];
 }
@@ -29,20 +26,22 @@ export interface Manifest extends Delivery {
 /** What one container does with one script, or with its own arguments. */
 export interface Script {
   container: Container;
+  /** The string that holds the script. */
+  host: ContainerText;
+  /** Missing when the container runs kubectl with no shell. `related` are the scripts that can set its variables. */
+  syntax?: { own: ParsedScript; related: ParsedScript[] };
+  heredocs: Heredoc[];
   manifests: Manifest[];
   calls: KubectlCall[];
-  /** Calls whose object's name comes from the chart in a way that we cannot follow. */
-  hiddenNames: Set<KubectlCall['objects'][number]>;
-  mentions: Mention[];
-  /** The ConfigMap entries and literal `env` values that feed it. */
+  /** The ConfigMap entries and literal `env` values that its heredocs and commands read. */
   inputs: Place[];
   problems: Problem[];
 }
 
-/** These take nothing from a manifest but which object it is. */
+/** With `-f`, these verbs take nothing from a manifest but which object it is. */
 const NAMING_VERBS = new Set(['delete', 'get', 'wait', 'describe', 'label', 'annotate', 'patch']);
 
-/** The namespace that a value stands for; undefined for one that could be any. */
+/** The namespace that `text` means in a Job's script: the Job's own if it is empty, and undefined if it could be any. */
 export function namespaceFrom(text: string | undefined, { namespace }: Resource): string | undefined {
   if (!text || text === placeholder('field:metadata.namespace')) return namespace;
   return hasPlaceholder(text) ? undefined : text;
@@ -63,6 +62,7 @@ function holdsTemplate(text: string, options: Options): boolean {
   return [...text.matchAll(/\bkind["']?\s*:\s*["']?(\w+)/g)].some(([, kind]) => isRenamedKind(kind ?? '', options));
 }
 
+/** Reads a script's heredocs and kubectl calls. Its `problems` are errors: templates that cannot be named. */
 export function readScript(
   container: Container,
   host: ContainerText,
@@ -71,12 +71,8 @@ export function readScript(
   options: Options,
 ): Script {
   const variables = new Variables(shell, container.environment, related);
-  const blindSpots = new BlindSpots(
-    variables,
-    container.mounted.flatMap(({ file }) => file ?? []),
-  );
   const heredocs = shell.heredocs.map((node) => new Heredoc(host, node, variables));
-  // Taken before any other command's variables are read.
+  // Only the heredocs have been read so far.
   const inputs = [...host.inputs, ...variables.inputs];
   const calls = kubectlCalls(host, variables);
   const callOf = new Map<SyntaxNode | undefined, KubectlCall>(calls.map((call) => [call.command, call]));
@@ -102,12 +98,12 @@ export function readScript(
     );
   }
 
-  const manifests = heredocs.flatMap((heredoc, index): Manifest[] => {
+  const manifests = heredocs.flatMap((heredoc): Manifest[] => {
     if (brokenAt !== undefined || !/\bkind\b/.test(heredoc.expansion.text)) return [];
     const { splitExpansionAt } = heredoc;
     if (splitExpansionAt !== undefined && holdsTemplate(heredoc.expansion.text, options))
       unresolved(splitExpansionAt, 'has a template with a line break inside an expansion', 'write it on one line');
-    const { calls: readers, alteredBy } = deliveryOf(heredoc.node, variables, (node) => callOf.get(node));
+    const { calls: readers } = deliveryOf(heredoc.node, variables, (node) => callOf.get(node));
     const onlyNames = readers.length > 0 && readers.every(({ verb }) => NAMING_VERBS.has(verb));
     heredoc.read(({ value, offsetOf }) => {
       const written = stringAt(value, 'metadata', 'namespace') || readers.map(namespaceFlag).find(Boolean);
@@ -132,37 +128,18 @@ export function readScript(
         'let each run-time value stand inside one scalar',
       );
     }
-    // An indented heredoc straight after this one can only be more of the same document.
-    const continues =
-      /^\s*?(?<![^\n]) +[\w"'-]/.test(heredocs[index + 1]?.expansion.text ?? '') &&
-      !/\bkind:/.test(heredocs[index + 1]?.expansion.text ?? '');
-    const hidden = heredoc.expanded.filter(({ part, text }) => hasToken(text) && blindSpots.hidesChartInput(part));
-    const hiddenInputs = unique(hidden.flatMap(({ text }) => originsIn(tokensToPlaceholders(text))));
-    return [
-      {
-        heredoc,
-        calls: readers,
-        alteredBy: continues && alteredBy.length === 0 ? ['another heredoc'] : alteredBy,
-        hiddenInputs,
-        inputs,
-      },
-    ];
+    return [{ heredoc, calls: readers, inputs }];
   });
 
-  const hidesName = (word: SyntaxNode): boolean =>
-    descendants(word).some((node) => variableRead(node) !== undefined) && blindSpots.hidesChartInput(word);
-  const hiddenNames = new Set(
-    calls
-      .flatMap(({ objects }) => objects)
-      .filter(({ name, field }) => hasToken(name) && field.word && hidesName(field.word)),
-  );
-  const mentions = mentionsOf(host, variables, calls, heredocs);
+  // Reading a word records its inputs. Finding kubectl has not read those of `echo` and `printf`.
+  for (const word of shell.commands.flatMap(({ args }) => args)) if (word.type === 'Word') variables.textOf(word);
   return {
     container,
+    host,
+    syntax: { own: shell.parsed, related: related.map(({ parsed }) => parsed) },
+    heredocs,
     manifests,
     calls,
-    hiddenNames,
-    mentions,
     inputs: [...host.inputs, ...variables.inputs],
     problems,
   };
