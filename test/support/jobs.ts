@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { run, scratch } from './programs.js';
 import { GROUP, ofKind, role, template } from './streams.js';
 
 export const JOB_POOL = readFileSync(join(__dirname, '../fixtures/job-pool.yaml'), 'utf8');
@@ -45,15 +44,8 @@ export const RIGHTS = `${role([grant(['*'])])}---\n${binding()}`;
 
 export const scriptOf = (objects) => ofKind(objects, 'Job')[0].spec.template.spec.containers[0].command[2];
 
-/** Runs a script in a real shell. Its kubectl only records: `calls` holds the arguments, `applied` what was piped in. */
-export function runScript(script, env = {}, shell = 'sh') {
-  const kubectl =
-    'kubectl() { printf "%s\\n" "$*" >>calls; case "$*" in *"-f -") cat >>applied; echo --- >>applied;; esac; }\n';
-  const cwd = scratch({ calls: '', applied: '' });
-  const { status, stderr } = run(shell, ['-ec', kubectl + script], { env, cwd });
-  expect([status, stderr]).toEqual([0, '']);
-  return {
-    calls: readFileSync(join(cwd, 'calls'), 'utf8').trimEnd().split('\n'),
-    applied: readFileSync(join(cwd, 'applied'), 'utf8'),
-  };
+/** Naming stops at the second write of X that reaches a use. Advice has to rule out each later one, for every use. */
+export function intricateScript(writes) {
+  const uses = apply(template({ spec: `note: ${'$X'.repeat(400)}\n` }));
+  return `X=$(kubectl get a)\nX=$(kubectl get b)\n${uses}kubectl delete talosconfigtemplate w\n${'X=later\n'.repeat(writes)}`;
 }

@@ -98,19 +98,23 @@ class Writer {
 export const style = fc.array(fc.nat(719), { minLength: 1, maxLength: 300, size: 'max' });
 export const restyled = (objects, choices) => new Writer(choices).stream(objects);
 
-/** Text with up to three spots where some characters give way to one of `fragments`. */
-export function mutated(texts, fragments) {
-  const spot = fc.tuple(
-    fc.nat(9999),
-    fc.constantFrom(0, 0, 0, 1, 2, 9),
-    fc.constantFrom('', ...fragments),
-    fc.boolean(),
-  );
-  return fc.tuple(texts, fc.array(fc.noBias(spot), { minLength: 1, maxLength: 3 })).map(([original, spots]) =>
-    spots.reduce((text, [share, length, fragment, atLineStart]) => {
-      const anywhere = Math.floor((share * text.length) / 10_000);
-      const at = atLineStart ? text.lastIndexOf('\n', anywhere) + 1 : anywhere;
-      return text.slice(0, at) + fragment + text.slice(at + length);
+/**
+ * Text with up to three spots where some characters give way to one of `fragments`. Damage at random seldom leaves
+ * anything that can be read, so two texts in three only gain fragments, at the places that `seams` matches.
+ */
+export function mutated(texts, fragments, seams) {
+  const fragment = fc.constantFrom('', ...fragments);
+  const spots = (places, lengths) =>
+    fc.array(fc.noBias(fc.tuple(fc.constantFrom(...places), fc.nat(9999), fc.constantFrom(...lengths), fragment)), {
+      minLength: 1,
+      maxLength: 3,
+    });
+  const damage = fc.oneof(spots([/(?:)/g, /^/gm], [0, 0, 0, 1, 2, 9]), { arbitrary: spots([seams], [0]), weight: 2 });
+  return fc.tuple(texts, fc.noBias(damage)).map(([original, chosen]) =>
+    chosen.reduce((text, [places, share, length, inserted]) => {
+      const offsets = [...text.matchAll(places)].map(({ index }) => index);
+      const at = offsets[Math.floor((share * offsets.length) / 10_000)] ?? 0;
+      return text.slice(0, at) + inserted + text.slice(at + length);
     }, original),
   );
 }

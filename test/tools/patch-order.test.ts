@@ -1,7 +1,8 @@
 import { flux, helmRelease, reconcile, sortedObjects } from '../support/flux.js';
 import { add, controlPlane, sharedPatch, sidero, worker } from '../support/configs.js';
 import { chartOf, HELMS, helmWithPlugin } from '../support/helm.js';
-import { apply, job, RIGHTS, runScript, scriptOf } from '../support/jobs.js';
+import { apply, job, RIGHTS, scriptOf } from '../support/jobs.js';
+import { runScript } from '../support/shell.js';
 import { describeWith, succeed } from '../support/programs.js';
 import { deployment, objectsOf, ofKind, refused, rendered, stream, template } from '../support/streams.js';
 

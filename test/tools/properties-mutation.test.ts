@@ -6,9 +6,10 @@ import { digestOf } from '../../src/naming/digest.js';
 import { runRender } from '../../src/rename/render.js';
 import { splitDocuments } from '../../src/yaml/split.js';
 import { readConfigText } from '../../src/talos/text.js';
-import { configMap, job, JOB_POOL, mounting, RIGHTS } from '../support/jobs.js';
+import { apply, configMap, job, JOB_POOL, mounting, RIGHTS } from '../support/jobs.js';
 import { run, scratch, succeed } from '../support/programs.js';
 import { runs } from '../support/runs.js';
+import { runScript } from '../support/shell.js';
 import { attempt, deployment, GROUP, objectsOf, stream, template } from '../support/streams.js';
 import { mutated, restyled, style } from '../support/styles.js';
 
@@ -20,19 +21,22 @@ function fuzz(inputs, quick, compare) {
     fc.property(inputs, (input) => void (compared += Number(compare(input)))),
     settings,
   );
-  expect(compared).toBeGreaterThan(settings.numRuns / 20);
+  expect(compared).toBeGreaterThan(settings.numRuns / 10);
 }
 
 describe('a damaged stream', () => {
   const pool = stream(template({ spec: 'strategicPatches:\n- |\n  debug: true\n' }), deployment());
   const MARKS = ['---\n', '--- ', '...\n', '... # c\n', '----\n', '%YAML 1.1\n', '# c\n', '\n', '\r\n', ' ', '\t'];
-  const streams = mutated(
-    fc.oneof(
-      fc.constantFrom(pool, JOB_POOL),
-      style.map((choices) => restyled(objectsOf(pool), choices)),
-    ),
-    [...MARKS, '\r', '\uFEFF', '"', "'", '|\n', '[', '}', ': ', '- ', '&a ', '*a ', '<<: ', '? ', '\\', '!!binary '],
+  const SYNTAX = ['"', "'", '|\n', '[', '}', ': ', '- ', '&a ', '*a ', '<<: ', '\\'];
+  // The `yaml` package knows no lone CR and no later byte order mark, keeps tags across documents, and can lose one after "?".
+  const BEYOND_THE_PARSER = ['\r', '\uFEFF', '!!binary ', '? '];
+  const AROUND_MARKERS = /^(?=---|\.\.\.)|(?<=^(?:---|\.\.\.).*\r?\n)|$(?![^])/gm;
+  const sound = fc.oneof(
+    fc.constantFrom(pool, JOB_POOL),
+    style.map((choices) => restyled(objectsOf(pool), choices)),
   );
+  // The marks count twice, since they are what a stream is split at.
+  const damaged = (texts, ...more) => mutated(texts, [...MARKS, ...MARKS, ...SYNTAX, ...more], AROUND_MARKERS);
 
   /** Each document as the `yaml` package reads it, or undefined if it refuses one or finds a bare text. */
   function parsed(text) {
@@ -44,10 +48,13 @@ describe('a damaged stream', () => {
   }
 
   test('is split where the YAML parser splits it', () => {
+    const streams = fc.oneof(
+      { arbitrary: damaged(sound.map((text) => text.replace('\uFEFF', ''))), weight: 4 },
+      damaged(sound, ...BEYOND_THE_PARSER),
+    );
     fuzz(streams, 600, (text) => {
       const pieces = splitDocuments(text).map((piece) => piece.text);
       expect(pieces.join('')).toBe(text);
-      // That parser knows no lone CR and no later byte order mark, keeps tags across documents, and can lose one after "?".
       const whole = /\r(?!\n)|\uFEFF|!!binary|\? /.test(text) ? undefined : parsed(text);
       if (!whole) return false;
       const apart = pieces.map(parsed);
@@ -58,7 +65,7 @@ describe('a damaged stream', () => {
   });
 
   test('is refused with a reason, or comes out in agreement', () => {
-    fuzz(streams, 400, (input) => {
+    fuzz(damaged(sound, ...BEYOND_THE_PARSER), 400, (input) => {
       const { text, codes } = attempt(input);
       expect(codes).not.toContain('output-mismatch');
       if (text === undefined) {
@@ -94,6 +101,8 @@ test('a damaged script is refused, or a real shell applies the template that was
       `kubectl apply -f - <<'EOF'\n${body.replace('${POOL}', 'w')}EOF\n`,
     ),
     ['\\', '\\\n', '$', '$A', '${B}', '`', '"', "'", '\t', ' ', '\n', '#', 'EOF\n', 'B=c\n', '-', '}', '(', ';'],
+    // Anywhere in the note's line, after its indentation.
+    /(?<=^\t? {8}\S.*)/gm,
   );
   fuzz(scripts, 300, (script) => {
     const input = stream(configMap({ 'run.sh': script }), job('', { env, ...mounting() }), deployment(), RIGHTS);
@@ -107,12 +116,60 @@ test('a damaged script is refused, or a real shell applies the template that was
     // dash and Bash differ on a line that is joined before its first word, or inside the delimiter.
     if (stdout !== bash.stdout) return false;
     // A value that only the running script knows is hashed as a placeholder.
-    const isKnown = runRender(input, {}).plan.templates.every(
+    const isKnown = runRender(input, {}).renaming.templates.every(
       ({ resource }) => !JSON.stringify(resource.value).includes('\\u0000'),
     );
     if (status !== 0 || stdout === '' || !isKnown) return false;
     const [applied] = objectsOf(stdout);
     expect([applied.metadata.name, digestOf(applied.spec)]).toEqual([templates[0].name, templates[0].digest]);
+    return true;
+  });
+});
+
+test('the heredoc reader agrees with a real shell on any mix of escapes', () => {
+  const pieces = [
+    'a',
+    ' ',
+    '\t',
+    '\\\\',
+    '\\$',
+    '\\`',
+    '\\n',
+    '\\"',
+    '"',
+    "'",
+    '$ ',
+    '${A}',
+    '$B-',
+    '\\\n',
+    '\\\n\t',
+    '\n\t          x',
+    '#',
+    '\\${A}',
+    'é',
+  ];
+  const env = { A: 'x\\$y`z`', B: '$A "q"' };
+  const body = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((chosen) => chosen.join(''));
+  const opener = fc.constantFrom('<<EOF', '<<-EOF', "<<-'EOF'");
+  fuzz(fc.tuple(body, opener), 150, ([text, opener]) => {
+    const script = apply(`${template()}      note: |\n        x${text}x\n`, opener);
+    const input = stream(configMap({ 'run.sh': script }), job('', { env, ...mounting() }), deployment(), RIGHTS);
+    const asDocument = attempt(runScript(script, env).applied);
+    const result = attempt(input);
+    if (asDocument.templates.length === 0) {
+      // What the shell emits is not YAML, so the script has to be refused for that very reason.
+      expect(asDocument.codes).toEqual(['invalid-yaml']);
+      expect([result.text, result.codes[0]]).toEqual([undefined, 'unresolved-template']);
+      return false;
+    }
+    expect(result.codes).toEqual([]);
+    expect(asDocument.templates[0].digest).toMatch(/^[0-9a-f]{64}$/);
+    expect(result.templates[0].digest).toBe(asDocument.templates[0].digest);
+    const [applied] = objectsOf(runScript(objectsOf(result.text)[0].data['run.sh'], env).applied);
+    expect([applied.metadata.name, digestOf(applied.spec)]).toEqual([
+      result.templates[0].name,
+      result.templates[0].digest,
+    ]);
     return true;
   });
 });

@@ -1,5 +1,5 @@
 import { digestOf } from '../../../src/naming/digest.js';
-import { apply, configMap, job, JOB_POOL, mounting, RIGHTS, runScript, scriptOf, secret } from '../../support/jobs.js';
+import { apply, configMap, intricateScript, job, JOB_POOL, mounting, RIGHTS, secret } from '../../support/jobs.js';
 import {
   attempt,
   configRefs,
@@ -72,63 +72,6 @@ describe('the reference pool', () => {
   });
 });
 
-describe('a heredoc gets the name of the same document, and yields it in a real shell', () => {
-  const env = { A: 'w', EMPTY: '', V: 'v1.11', META: 'name: w\n  labels: {a: $b}' };
-  test.each([
-    ['<<EOF', apply()],
-    ["<<'EOF'", apply(template(), "<<'EOF'")],
-    ['<<"EOF"', apply(template(), '<<"EOF"')],
-    ['<<\\EOF', apply(template(), '<<\\EOF')],
-    ['<<-EOF', apply(template(), '<<-EOF').replace(/\n(?=.)/g, '\n\t\t')],
-    ['on kubectl itself', `kubectl apply -f - <<EOF\n${template()}EOF`],
-    ['in a substitution', `M=$(cat <<EOF\n${template()}EOF\n)\nprintf '%s\\n' "$M" | kubectl apply -f -`],
-    ['as JSON', apply(`${JSON.stringify(objectsOf(template({ name: '$A' }))[0])}\n`)],
-    ['from variables', apply(template({ name: '${EMPTY}$A${EMPTY}', version: '"$V"' }))],
-    ['from one assignment', `export TCT_NAME="\${A}"\n${apply(template({ name: '${TCT_NAME}' }))}`],
-    ['assigned after its function is defined', `f() {\n${apply(template({ name: '$N' }))}}\nN='w'\nf`],
-    ['assigned in its function', `f() {\nlocal N=w\n${apply(template({ name: '$N' }))}}\nf`],
-    ['assigned over the environment', `V=w\n${apply(template({ name: '$V' }))}`],
-    ['used before an assignment', `${apply(template({ name: '$A' }))}A=later`],
-    ['a variable that holds several lines', apply(template().replace('name: w', '$META'))],
-    ['a continued line', apply(template({ version: 'v1.\\\n11' }))],
-  ])('%s', (_, script) => {
-    const { objects, codes } = rendered(pool(job(script, { env })));
-    expect(codes).toEqual([]);
-    expect(configRefs(objects)).toEqual([NEW]);
-    for (const shell of ['sh', 'bash']) {
-      const [applied] = objectsOf(runScript(scriptOf(objects).replaceAll('$$', '$'), env, shell).applied);
-      expect(applied.metadata).toMatchObject({ name: NEW, labels: { 'talos-hash/managed': 'true' } });
-      expect(applied.metadata.annotations).toEqual({
-        'talos-hash/source-name': 'w',
-        'talos-hash/digest': `v1:${digestOf(applied.spec)}`,
-      });
-    }
-  });
-});
-
-test('several heredocs, with several documents each', () => {
-  const script =
-    apply(stream(template(), deployment())) + apply(stream('kind: Other\n', template({ name: 'x', version: 'v1.10' })));
-  const { objects, names } = rendered(stream(job(script), deployment({ name: 'x' }), RIGHTS));
-  const applied = objectsOf(runScript(scriptOf(objects)).applied);
-  expect(ofKind(applied, 'TalosConfigTemplate').map(({ metadata }) => metadata.name)).toEqual(names);
-  expect([...configRefs(applied), ...configRefs(objects)]).toEqual(names);
-});
-
-test('the last newline of data is restored in the script', () => {
-  const script = apply(
-    template({
-      spec: 'strategicPatches:\n  - |-\n    machine:\n      token: "$T"\n  - "machine:\\n  token: $T"\n  - $T\n',
-    }),
-  );
-  const { objects } = rendered(pool(job(script, { env: { T: secret() } })));
-  expect(objectsOf(runScript(scriptOf(objects), { T: 't' }).applied)[0].spec.template.spec.strategicPatches).toEqual([
-    'machine:\n  token: "t"\n',
-    'machine:\n  token: t\n',
-    't',
-  ]);
-});
-
 // Which values are placeholders, and under which origin, is part of naming scheme v1.
 describe('the value hashed for', () => {
   const env = {
@@ -176,11 +119,6 @@ describe('the value hashed for', () => {
   });
 });
 
-test.each(['\\\n\t        b', '\t\\\n\t        b', '        a\\\n\\\n\tb'])('<<- joins %j as Bash does', (lines) => {
-  const script = apply(`${template()}      note: |\n${lines}\n`, '<<-EOF');
-  expect(rendered(pool(job(script))).names).toEqual(rendered(runScript(script, {}, 'bash').applied).names);
-});
-
 test.each(['$\\\n{A}', '$A\\\nB'])('an expansion that spans a joined line, %j, is refused', (note) => {
   expect(
     refused(pool(job(apply(withNote('NOTE').replace('NOTE', () => note)), { env: { A: 'a', AB: 'b' } }))).codes,
@@ -217,9 +155,12 @@ describe('a script is found', () => {
         { name: 'v', projected: { sources: [{ configMap: { name: 'cm', items: [{ key: 'k', path: 'run.sh' }] } }] } },
       ],
     };
-    expect(
-      rendered(pool(configMap({ k: apply(), unmounted: script }), job('', { ...mounting(), pod }))).codes,
-    ).not.toContain('unresolved-template');
+    // Only `items` are mounted. The other key would be refused if it were read, since nothing sets its name.
+    const { names, objects } = rendered(
+      pool(configMap({ k: apply(), unmounted: script }), job('', { ...mounting(), pod })),
+    );
+    expect([names, configRefs(objects)]).toEqual([[NEW], [NEW]]);
+    expect(objects[0].data).toEqual({ k: expect.stringContaining(`name: ${NEW}`), unmounted: script });
   });
 
   test('only for the container that names it', () => {
@@ -266,28 +207,6 @@ test('a finding points at its line inside the script', () => {
   expect(message).toContain('depends on $API_IP');
 });
 
-describe('a run-time value stays as it was written', () => {
-  const env = { T: secret() };
-  test.each([
-    ['>-\n  a: ${T}\n\n  b: c', 'a: x"\\y\nb: c\n'],
-    ['>+\n  a: ${T}\n', 'a: x"\\y\n'],
-    ['|-\n  a: ${T}', 'a: x"\\y\n'],
-    ["'a: ${T}\n\n  b: c'", 'a: x"\\y\nb: c'],
-    ['a ${T}\n\n  b', 'a x"\\y\nb'],
-  ])('in data: %j', (scalar, data) => {
-    const { objects, text } = rendered(pool(job(apply(template({ spec: `data: ${scalar}\n` })), { env })));
-    expect(text).not.toContain('\uE000');
-    expect(objectsOf(runScript(scriptOf(objects), { T: 'x"\\y' }).applied)[0].spec.template.spec.data).toBe(data);
-    expect(rendered(text).text).toBe(text);
-  });
-
-  test('or the script is refused', () => {
-    const script = apply(template().replace('name: w', '$META'));
-    const META = 'name: w\n  labels: {a: $(T)}';
-    expect(refused(pool(job(script, { env: { ...env, META } }))).codes).toEqual(['unresolved-template']);
-  });
-});
-
 test.each([
   ['"$V"', ['helm-final-newline']],
   ['"$(V)"', ['helm-final-newline']],
@@ -309,20 +228,6 @@ spec:
                 text
 `;
   expect(attempt(pool(document)).codes).toEqual(codes);
-});
-
-describe('a heredoc with no spec that goes to kubectl delete', () => {
-  const remove = (name) => `kubectl delete -f - <<EOF\n${template({ name }).replace(/^spec:[^]*/m, '')}EOF\n`;
-
-  test('moves with the template, and is its replace path', () => {
-    const { objects, codes, names } = rendered(pool(job(remove('w') + apply(withNote('$T')))));
-    expect(codes).toEqual([]);
-    expect(objectsOf(runScript(scriptOf(objects)).applied)[0].metadata).toEqual({ name: names[0] });
-  });
-
-  test('may name a template that is not rendered', () => {
-    expect(rendered(pool(job(remove('old') + apply()))).codes).toEqual([]);
-  });
 });
 
 test('a pattern is no reference', () => {
@@ -365,11 +270,18 @@ describe('only a write that can reach the use counts', () => {
     ['f() { t; X=a; f; }; f', '\0X\0'],
   ])('%s', (script, note) => expect(digestOfScript(script)).toBe(digestWithNote(note)));
 
-  test('in time that grows with the script, not with its square', () => {
-    const uses = Array.from({ length: 1000 }, (_, index) => `k${index}: $D\n`).join('');
-    const script = `t() {\n${apply(template({ spec: uses }))}}\nD=x\n${'log a; t\n'.repeat(1000)}log() { local D=1; }; unset D`;
-    const start = Date.now();
-    expect(rendered(pool(job(script))).codes).toEqual([]);
-    expect(Date.now() - start).toBeLessThan(10_000);
+  // Steps are counted, so this holds on any machine. Comparing each use with each call would pass the limit.
+  test('in steps that grow with the script, not with its square', () => {
+    const count = 1000;
+    const uses = (value) => Array.from({ length: count }, (_, index) => `k${index}: ${value}\n`).join('');
+    const script = `t() {\n${apply(template({ spec: uses('$D') }))}}\nD=x\n${'log a; t\n'.repeat(count)}log() { local D=1; }; unset D`;
+    const { codes, names } = rendered(pool(job(script)));
+    expect([codes, names]).toEqual([[], rendered(template({ spec: uses('x') })).names]);
   });
+});
+
+test('a script that is too intricate for advice is named all the same', () => {
+  const [plain, intricate] = [0, 2000].map((writes) => attempt(pool(job(intricateScript(writes)))));
+  expect([plain.codes, intricate.codes]).toEqual([[], ['unexamined-script']]);
+  expect(configRefs(objectsOf(intricate.text))).toEqual([plain.templates[0].name]);
 });

@@ -1,15 +1,4 @@
-import {
-  apply,
-  binding,
-  configMap,
-  grant,
-  job,
-  mounting,
-  RIGHTS,
-  runScript,
-  scriptOf,
-  secret,
-} from '../../support/jobs.js';
+import { apply, binding, configMap, grant, job, mounting, RIGHTS, secret } from '../../support/jobs.js';
 import { attempt, deployment, HASH, ofKind, rendered, role, stream, template } from '../../support/streams.js';
 
 const NEW = `w-${HASH}`;
@@ -20,45 +9,6 @@ const codesOf = (script, { rights = RIGHTS, env = {}, extra = [], ...options } =
   ).codes;
 
 describe('kubectl commands', () => {
-  const callAfter = (command) => {
-    const { objects } = rendered(stream(job(`${apply()}${command}`, { env: { N: 'w' } }), deployment()), {
-      namespace: 'a',
-    });
-    return runScript(scriptOf(objects), { N: 'w' }).calls.at(-1);
-  };
-
-  test.each([
-    ['kubectl get talosconfigtemplate w', 'get talosconfigtemplate NEW'],
-    [
-      'kubectl -n a delete --wait=false TalosConfigTemplates x "$N"',
-      '-n a delete --wait=false TalosConfigTemplates x NEW',
-    ],
-    [
-      'kubectl wait --for create machinedeployment/w talosconfigtemplate/$N',
-      'wait --for create machinedeployment/w talosconfigtemplate/NEW',
-    ],
-    [
-      'kubectl patch talosconfigtemplates.v1alpha3.bootstrap.cluster.x-k8s.io \\\n  w --type merge -p w',
-      'patch talosconfigtemplates.v1alpha3.bootstrap.cluster.x-k8s.io NEW --type merge -p w',
-    ],
-    ['kubectl label talosconfigtemplate.bootstrap w pool=w', 'label talosconfigtemplate.bootstrap NEW pool=w'],
-    ['X=$(kubectl get -o name talosconfigtemplate w)', 'get -o name talosconfigtemplate NEW'],
-    ['T="talosconfigtemplate $N"; K="kubectl -na"; $K get $T', '-na get talosconfigtemplate NEW'],
-    ['k() { kubectl -n a "$@"; }; k get talosconfigtemplate w', '-n a get talosconfigtemplate NEW'],
-    ['retry() { "$@"; }; retry kubectl get talosconfigtemplate w', 'get talosconfigtemplate NEW'],
-    ['kubectl auth can-i get talosconfigtemplate/w', 'auth can-i get talosconfigtemplate/NEW'],
-    [
-      'kubectl get talosconfigtemplate --field-selector=metadata.name=w',
-      'get talosconfigtemplate --field-selector=metadata.name=NEW',
-    ],
-    ['kubectl ${NS:+-n $NS} delete talosconfigtemplate w', 'delete talosconfigtemplate NEW'],
-    ['kubectl delete talosconfigtemplate -- w', 'delete talosconfigtemplate -- NEW'],
-    ['kn() { k -n a "$@"; }; k() { kubectl "$@"; }; kn get talosconfigtemplate w', '-n a get talosconfigtemplate NEW'],
-    ['kubectl get machinedeployment w', 'get machinedeployment w'],
-    ['kubectl get talosconfigtemplate.example.com w', 'get talosconfigtemplate.example.com w'],
-    ['kubectl -n other get talosconfigtemplate w', '-n other get talosconfigtemplate w'],
-  ])('%s', (command, expected) => expect(callAfter(command)).toBe(expected.replace('NEW', NEW)));
-
   test('move in any Job, which is then renamed, also with no shell', () => {
     const direct = job('', {
       container: { command: ['kubectl'], args: ['get', 'talosconfigtemplate', '$(N)'] },

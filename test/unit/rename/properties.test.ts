@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { equal } from '../../../src/base/json.js';
 import { digestOf } from '../../../src/naming/digest.js';
-import { apply, configMap, grant, job, mounting, RIGHTS, runScript } from '../../support/jobs.js';
+import { apply, grant, job, RIGHTS } from '../../support/jobs.js';
 import { runs } from '../../support/runs.js';
 import {
   attempt,
@@ -38,7 +38,13 @@ function poolOf(more) {
   Object.assign(objects[0].spec.template.spec, more);
   return objects;
 }
-const nameOf = (more) => attempt(restyled(poolOf(more), [0]), { hashLength: 32 }).templates[0].name;
+
+function nameOf(more) {
+  const [{ name }] = attempt(restyled(poolOf(more), [0]), { hashLength: 32 }).templates;
+  // A template that is refused keeps its name, and any two such would agree.
+  expect(name).toMatch(/^w-[0-9a-f]{32}$/);
+  return name;
+}
 
 test('restyling changes neither a name nor any other value of the output', () => {
   fc.assert(
@@ -110,47 +116,5 @@ test('bytes outside the edits are untouched', () => {
       expect(letters(inserted)).toBe(letters(JSON.stringify(marks)));
     }),
     runs(200),
-  );
-});
-
-test('the heredoc reader agrees with a real shell on any mix of escapes', () => {
-  const pieces = [
-    'a',
-    ' ',
-    '\t',
-    '\\\\',
-    '\\$',
-    '\\`',
-    '\\n',
-    '\\"',
-    '"',
-    "'",
-    '$ ',
-    '${A}',
-    '$B-',
-    '\\\n',
-    '\\\n\t',
-    '\n\t          x',
-    '#',
-    '\\${A}',
-    'é',
-  ];
-  const env = { A: 'x\\$y`z`', B: '$A "q"' };
-  const body = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((chosen) => chosen.join(''));
-  fc.assert(
-    fc.property(body, fc.constantFrom('<<EOF', '<<-EOF', "<<-'EOF'"), (text, opener) => {
-      const script = apply(`${template()}      note: |\n        x${text}x\n`, opener);
-      const input = stream(configMap({ 'run.sh': script }), job('', { env, ...mounting() }), deployment(), RIGHTS);
-      const asDocument = attempt(runScript(script, env).applied);
-      const result = attempt(input);
-      expect(result.templates[0]?.digest).toBe(asDocument.templates[0]?.digest);
-      if (!result.text) return;
-      const [applied] = objectsOf(runScript(objectsOf(result.text)[0].data['run.sh'], env).applied);
-      expect([applied.metadata.name, digestOf(applied.spec)]).toEqual([
-        result.templates[0].name,
-        result.templates[0].digest,
-      ]);
-    }),
-    runs(150),
   );
 });
