@@ -1,5 +1,3 @@
-import type { Code } from '../findings/catalogue.js';
-
 /** Wrong usage, or a missing file, program or cluster: exit status 2. */
 export class UsageError extends Error {
   override readonly name = 'UsageError';
@@ -13,7 +11,7 @@ export class InputError extends Error {
   override readonly name = 'InputError';
 
   constructor(
-    readonly code: Extract<Code, 'invalid-yaml' | 'limit-exceeded'>,
+    readonly code: 'invalid-yaml' | 'limit-exceeded',
     message: string,
     readonly offset = 0,
   ) {

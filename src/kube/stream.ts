@@ -1,9 +1,8 @@
 import { groupBy, lazy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
-import { equal, setIn, type Json, type Path } from '../base/json.js';
+import { equal, setIn, stringAt, type Json, type Path } from '../base/json.js';
 import { LIMITS, MEBIBYTE } from '../base/limits.js';
 import { countNewlines, escapeRegExp } from '../base/text.js';
-import { inputFinding, type Finding } from '../findings/finding.js';
 import { YamlDocument } from '../yaml/document.js';
 import { REMOVED, splicesFor, withoutRemoved } from '../yaml/rewrite.js';
 import { applySplices } from '../yaml/splice.js';
@@ -13,12 +12,33 @@ import { identify } from './identity.js';
 import { ANNOTATION, annotationOf, type Change, type Resource, type ResourceSource } from './resource.js';
 
 /** The only ways in which YAML can spell a word without its letters standing side by side. */
-const DISGUISE = String.raw`\\(?:[xuU]0*[2-7][0-9a-fA-F]|[\r\n])|!\S*binary|^%TAG`;
+const DISGUISE = /\\(?:[xuU]0*[2-7][0-9a-fA-F]|[\r\n])|!\S*binary|^%TAG/m;
 
+const ENVELOPE = 'ResourceList';
+
+/** One document's text, and what has been worked out about it so far. */
 interface Piece {
   text: string;
   isDefinition?: boolean;
-  read?: { document?: YamlDocument; resources: Resource[] };
+  isDisguised?: boolean;
+  parsed?: YamlDocument | InputError;
+}
+
+/** A document that is not YAML. The message never quotes it. */
+export interface Unreadable {
+  message: string;
+  /** The chart file. */
+  source: string | null;
+  line: number;
+}
+
+function parsed(piece: Piece): YamlDocument | InputError {
+  try {
+    return (piece.parsed ??= new YamlDocument(piece.text));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return (piece.parsed = error);
+  }
 }
 
 /** A definition names kinds but refers to no object, and definitions are the bulk of large charts. */
@@ -29,13 +49,22 @@ function isDefinition(text: string): boolean {
   return !/\n(?:kind|["'<?*&!])/.test(text.slice(kind.index + kind[0].length));
 }
 
+function mayHold(piece: Piece, isMentioned: (text: string) => boolean): boolean {
+  return (
+    !piece.isDefinition &&
+    (isMentioned(piece.text) || (piece.isDisguised ??= DISGUISE.test(piece.text))) &&
+    !(piece.isDefinition ??= isDefinition(piece.text))
+  );
+}
+
 function sourceComment(text: string): string | undefined {
   return /^# Source: (.*\S)/m.exec(text)?.[1];
 }
 
 export class Stream implements ResourceSource {
   /** Documents that were asked for and could not be read. */
-  readonly unreadable: Finding[] = [];
+  readonly unreadable: Unreadable[] = [];
+  private readonly resources = new Map<Piece, Resource[]>();
   private readonly origins = new Map<Resource, { index: number; document: YamlDocument; path: Path }>();
   private readonly firstLines = lazy(() => {
     let next = 1;
@@ -51,24 +80,35 @@ export class Stream implements ResourceSource {
     return new Stream(splitDocuments(text), releaseNamespace);
   }
 
+  /** The same documents, none of them parsed again, as a release in that namespace. */
+  releasedIn(namespace: string | undefined): Stream {
+    return new Stream(this.pieces, namespace);
+  }
+
+  /** The envelope that kustomize hands to a function. Its `items` are resources like those of any List. */
+  resourceList(): Json | undefined {
+    return this.pieces
+      .filter((piece) => piece.text.length <= LIMITS.parsedBytes && mayHold(piece, (text) => text.includes(ENVELOPE)))
+      .map(parsed)
+      .map((document) => (document instanceof InputError ? null : document.value))
+      .find((value) => stringAt(value, 'kind') === ENVELOPE);
+  }
+
   get text(): string {
     return this.pieces.map(({ text }) => text).join('');
   }
 
   mentioning(words: readonly string[], also?: (text: string) => boolean): Resource[] {
-    const pattern = new RegExp([...words.map(escapeRegExp), DISGUISE].join('|'), 'm');
-    const isWanted = (piece: Piece): boolean =>
-      !piece.isDefinition &&
-      (pattern.test(piece.text) || also?.(piece.text) === true) &&
-      !(piece.isDefinition ??= isDefinition(piece.text));
-    const wanted = [...this.pieces.entries()].filter(([, piece]) => isWanted(piece));
+    const pattern = new RegExp(words.map(escapeRegExp).join('|'));
+    const isMentioned = (text: string): boolean => (words.length > 0 && pattern.test(text)) || also?.(text) === true;
+    const wanted = [...this.pieces.entries()].filter(([, piece]) => mayHold(piece, isMentioned));
     if (wanted.reduce((size, [, { text }]) => size + text.length, 0) > LIMITS.parsedBytes) {
       throw new InputError(
         'limit-exceeded',
         `the documents that may concern a template are larger than ${LIMITS.parsedBytes / MEBIBYTE} MiB together`,
       );
     }
-    return wanted.flatMap(([index, piece]) => this.read(piece, index).resources);
+    return wanted.flatMap(([index, piece]) => this.resourcesOf(piece, index));
   }
 
   /** Splices the changes in and reads each edited document again. `misread` lists those that came out otherwise. */
@@ -86,7 +126,8 @@ export class Stream implements ResourceSource {
       const requote = edits.flatMap(({ path, change }) => change.requote.map((inner) => [...path, ...inner]));
       const piece = { text: applySplices((pieces[index] as Piece).text, splicesFor(document, wanted, requote)) };
       pieces[index] = piece;
-      if (!equal(stream.read(piece, index).document?.value, withoutRemoved(wanted))) misread.push(resource);
+      const again = stream.documentOf(piece, index);
+      if (!equal(again?.value, withoutRemoved(wanted))) misread.push(resource);
     }
     return { stream, misread };
   }
@@ -97,44 +138,51 @@ export class Stream implements ResourceSource {
     return origin;
   }
 
-  private read(piece: Piece, index: number): NonNullable<Piece['read']> {
-    if (piece.read) return piece.read;
-    const lineAt = (offset: number): number => (this.firstLines()[index] ?? 1) + countNewlines(piece.text, offset);
-    try {
-      const document = new YamlDocument(piece.text);
-      const resources = objectsIn(document.value).map(({ value, path }) => {
-        // Spelled out, since a spread here stands out in profiles.
-        const { group, kind, namespace, name } = identify(value, this.releaseNamespace);
-        const resource: Resource = {
-          group,
-          kind,
-          namespace,
-          name,
-          value,
-          source:
-            annotationOf(value, ANNOTATION.helm4File) ??
-            sourceComment(piece.text) ??
-            annotationOf(value, 'config.kubernetes.io/path'),
-          blocks: document.blocks.flatMap((block) => {
-            const inner = relativeTo(path, block.path);
-            return inner ? [{ ...block, path: inner }] : [];
-          }),
-          emptyInFlow: document.emptyInFlow.map((each) => relativeTo(path, each)).filter((each) => each !== undefined),
-          finalScalar: relativeTo(path, document.finalScalar),
-          lineOf: (inner) => lineAt(document.locate([...path, ...inner]).offset),
-        };
-        this.origins.set(resource, { index, document, path });
-        return resource;
-      });
-      return (piece.read = { document, resources });
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      // Past a limit, the answer has to come at once, not after every other document.
-      if (error.code === 'limit-exceeded')
-        throw new InputError(error.code, `${error.message} (stream line ${lineAt(error.offset)})`);
-      const where = { source: sourceComment(piece.text) ?? null, line: lineAt(error.offset) };
-      this.unreadable.push(inputFinding(error.code, error.message, where));
-      return (piece.read = { resources: [] });
-    }
+  private lineAt({ text }: Piece, index: number, offset: number): number {
+    return (this.firstLines()[index] ?? 1) + countNewlines(text, offset);
+  }
+
+  private documentOf(piece: Piece, index: number): YamlDocument | undefined {
+    const document = parsed(piece);
+    if (!(document instanceof InputError)) return document;
+    const { code, message, offset } = document;
+    const line = this.lineAt(piece, index, offset);
+    // Past a limit, the answer has to come at once, not after every other document.
+    if (code === 'limit-exceeded') throw new InputError(code, `${message} (stream line ${line})`);
+    this.unreadable.push({ message, source: sourceComment(piece.text) ?? null, line });
+    this.resources.set(piece, []);
+    return undefined;
+  }
+
+  private resourcesOf(piece: Piece, index: number): Resource[] {
+    const known = this.resources.get(piece);
+    const document = known ? undefined : this.documentOf(piece, index);
+    if (!document) return known ?? [];
+    const resources = objectsIn(document.value).map(({ value, path }) => {
+      // Spelled out, since a spread here stands out in profiles.
+      const { group, kind, namespace, name } = identify(value, this.releaseNamespace);
+      const resource: Resource = {
+        group,
+        kind,
+        namespace,
+        name,
+        value,
+        source:
+          annotationOf(value, ANNOTATION.helm4File) ??
+          sourceComment(piece.text) ??
+          annotationOf(value, 'config.kubernetes.io/path'),
+        blocks: document.blocks.flatMap((block) => {
+          const inner = relativeTo(path, block.path);
+          return inner ? [{ ...block, path: inner }] : [];
+        }),
+        emptyInFlow: document.emptyInFlow.map((each) => relativeTo(path, each)).filter((each) => each !== undefined),
+        finalScalar: relativeTo(path, document.finalScalar),
+        lineOf: (inner) => this.lineAt(piece, index, document.locate([...path, ...inner]).offset),
+      };
+      this.origins.set(resource, { index, document, path });
+      return resource;
+    });
+    this.resources.set(piece, resources);
+    return resources;
   }
 }

@@ -1,10 +1,10 @@
+import type { Json } from '../base/json.js';
+import type { Problem } from '../findings/finding.js';
+import type { Resource } from '../kube/resource.js';
+import type { Renaming } from '../rename/renaming.js';
+import { isTemplate } from '../rename/templates.js';
 import { pairUp, resourcesAfter } from './diff.js';
 import { changesOf, listOfFields } from './fields.js';
-import type { Problem } from '../findings/finding.js';
-import type { Json } from '../base/json.js';
-import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
-import { NAME_PATH, type Renaming } from '../rename/renaming.js';
-import { isTemplate } from '../rename/templates.js';
 
 const changedFields = (before: Json | undefined, after: Json | undefined): string =>
   listOfFields(changesOf(before, after));
@@ -40,24 +40,6 @@ export function immutableChanges(before: Renaming, after: Renaming): Problem[] {
         resource: pair.after,
         path: ['spec'],
         says: `keeps its name while its spec changes, in ${fields}`,
-        fix,
-      },
-    ];
-  });
-}
-
-/** In a stream that we rendered, and that is judged as it stands. */
-export function staleDigests({ templates, options }: Renaming): Problem[] {
-  return templates.flatMap(({ resource, digest, managed }): Problem[] => {
-    const recorded = annotationOf(resource.value, ANNOTATION.digest);
-    if (!options.asIs || !managed || recorded === undefined || recorded === `v1:${digest}`) return [];
-    const fix = 'run talos-hash last, after anything else that edits the spec.';
-    return [
-      {
-        code: 'stale-digest',
-        resource,
-        path: NAME_PATH,
-        says: 'has a spec that is not the one it was named after',
         fix,
       },
     ];

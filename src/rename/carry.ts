@@ -1,13 +1,12 @@
 import { unique } from '../base/collections.js';
 import { InputError, UsageError } from '../base/errors.js';
 import { entriesAt, equal, isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../base/json.js';
-import { isProviderGroup } from '../capi/kinds.js';
+import { CORE_GROUP, isProviderGroup } from '../capi/kinds.js';
 import { objectsIn } from '../kube/envelope.js';
 import { describe, identify, keyOf } from '../kube/identity.js';
 import { ANNOTATION, annotationOf } from '../kube/resource.js';
 import { Stream } from '../kube/stream.js';
 import { decode } from '../yaml/encoding.js';
-import { splitDocuments } from '../yaml/split.js';
 import { readValues } from '../yaml/values.js';
 import { blockLines, flowText } from '../yaml/write.js';
 import { isCarried } from './gather.js';
@@ -69,15 +68,6 @@ export function readPrevious(input: string | Uint8Array, file: string, namespace
   return templates;
 }
 
-function isResourceList(text: string): boolean {
-  try {
-    return text.includes('ResourceList') && stringAt(readValues(text)[0], 'kind') === 'ResourceList';
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
-}
-
 function withDocuments(text: string, documents: string): string {
   if (documents === '' || text === '' || text.endsWith('\n')) return text + documents;
   // Ending the last line could change a block scalar, so the documents go in front.
@@ -88,13 +78,13 @@ function withDocuments(text: string, documents: string): string {
 }
 
 /** Adds the earlier templates to a finished render. One of the same name that the chart renders takes their place. */
-export function carry(text: string, previous: readonly JsonObject[], namespace: string | undefined): string {
+export function carry(stream: Stream, previous: readonly JsonObject[], namespace: string | undefined): string {
+  const { text } = stream;
   if (previous.length === 0 && !text.includes(ANNOTATION.carried)) return text;
-  if (previous.length > 0 && splitDocuments(text).some((document) => isResourceList(document.text)))
+  if (previous.length > 0 && stream.resourceList())
     throw new UsageError('--previous is for Helm, and cannot add to a kustomize ResourceList');
 
-  const stream = Stream.of(text, namespace);
-  const present = stream.mentioning(['.cluster.x-k8s.io']);
+  const present = stream.mentioning([`.${CORE_GROUP}`]);
   const carried = present.filter(isCarried);
   // Helm does not tell us the release namespace, but it wrote it on the templates.
   const [sample] = [...previous, ...carried.map(({ value }) => value)];

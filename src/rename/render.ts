@@ -1,17 +1,17 @@
-import { AGREEMENT_CHECKS, ALL_CHECKS, runChecks } from './checks/all.js';
 import { InputError } from '../base/errors.js';
-import { fails, inputFinding, toFindings, type Finding, type Problem } from '../findings/finding.js';
 import type { JsonObject } from '../base/json.js';
-import { DEFAULT_OPTIONS } from '../options/options.js';
-import type { Report } from './results.js';
+import { fails, inputFinding, toFindings, type Finding, type Problem } from '../findings/finding.js';
 import type { Resource } from '../kube/resource.js';
-import { buildRenaming } from './build.js';
-import { documentChanges, type Renaming, type RenameOptions } from './renaming.js';
-import { reportTemplates } from '../report/json.js';
-import { decode, type Decoded } from '../yaml/encoding.js';
 import { Stream } from '../kube/stream.js';
+import { DEFAULT_OPTIONS } from '../options/options.js';
+import { decode, type Decoded } from '../yaml/encoding.js';
+import { buildRenaming } from './build.js';
 import { carry } from './carry.js';
+import { AGREEMENT_CHECKS, ALL_CHECKS, runChecks } from './checks/all.js';
+import { reportTemplates } from './consumers.js';
 import { functionConfigOptions } from './krm.js';
+import { documentChanges, type RenameOptions, type Renaming } from './renaming.js';
+import type { Report } from './results.js';
 
 export type Input = string | Uint8Array;
 export type GivenOptions = Partial<RenameOptions>;
@@ -33,41 +33,47 @@ const NEED_EVERY_DOCUMENT = [
   'rbac-unknown',
 ];
 
+export function unreadableFindings({ unreadable }: Stream): Finding[] {
+  return unreadable.map(({ message, ...where }) => inputFinding('invalid-yaml', message, where));
+}
+
 function mismatch(resource: Resource, says: string): Problem {
   const fix = 'this is a fault in talos-hash. Write the object in plain block style, and report the case.';
   return { code: 'output-mismatch', resource, path: [], says, fix };
 }
 
 /** Makes the edits, and judges the result afresh: it must read as planned, agree, and need no further edit. */
-function edit(stream: Stream, renaming: Renaming): { text: string; faults: Finding[] } {
+function edit(stream: Stream, renaming: Renaming): { stream: Stream; faults: Finding[] } {
   const { stream: edited, misread } = stream.rewrite(documentChanges(renaming));
-  const { text } = edited;
-  if (renaming.changes.size === 0) return { text, faults: [] };
+  if (renaming.changes.size === 0) return { stream: edited, faults: [] };
   const again = buildRenaming(edited, renaming.options);
   const problems =
     misread.length > 0
       ? misread.map((resource) => mismatch(resource, 'does not read as planned after editing'))
       : [...documentChanges(again).keys()].map((resource) => mismatch(resource, 'would change again in a second pass'));
   return {
-    text,
+    stream: edited,
     faults: problems.length > 0 ? toFindings(problems, renaming.options) : runChecks(again, AGREEMENT_CHECKS),
   };
 }
 
 function outcomeOf(source: Decoded, given: GivenOptions, previous: readonly JsonObject[]): Outcome {
-  const options = { ...DEFAULT_OPTIONS, asIs: false, ...functionConfigOptions(source.text), ...given };
-  const stream = Stream.of(source.text, options.namespace);
+  const documents = Stream.of(source.text);
+  const options = { ...DEFAULT_OPTIONS, asIs: false, ...functionConfigOptions(documents.resourceList()), ...given };
+  const stream = documents.releasedIn(options.namespace);
   const renaming = buildRenaming(stream, options);
   const isWhole = stream.unreadable.length === 0;
   const checked = runChecks(renaming, ALL_CHECKS).filter(({ code }) => isWhole || !NEED_EVERY_DOCUMENT.includes(code));
-  const findings = [...stream.unreadable, ...checked].sort((left, right) => (left.line ?? 0) - (right.line ?? 0));
+  const findings = [...unreadableFindings(stream), ...checked].sort(
+    (left, right) => (left.line ?? 0) - (right.line ?? 0),
+  );
 
   const edited = fails(findings, options) ? undefined : edit(stream, renaming);
   const ok = edited?.faults.length === 0;
   return {
     report: { ok, findings: [...findings, ...(edited?.faults ?? [])], templates: reportTemplates(renaming) },
     renaming: isWhole ? renaming : undefined,
-    output: ok ? { ...source, text: carry(edited.text, previous, options.namespace) } : undefined,
+    output: ok ? { ...source, text: carry(edited.stream, previous, options.namespace) } : undefined,
   };
 }
 

@@ -1,28 +1,3 @@
-import { groupBy } from '../base/collections.js';
-import { nameOf } from '../findings/finding.js';
-import { formatPath } from '../base/json.js';
-import type { TemplateReport } from '../rename/results.js';
-import type { Renaming } from '../rename/renaming.js';
-
-export function reportTemplates({ templates, links }: Renaming): TemplateReport[] {
-  const uses = groupBy(
-    links.flatMap((link) => link.targets.map((target) => ({ target, link }))),
-    ({ target }) => target,
-  );
-  return templates.map((template) => ({
-    kind: template.kind,
-    namespace: template.namespace ?? null,
-    sourceName: template.sourceName,
-    name: template.name,
-    digest: template.digest ?? null,
-    managed: template.managed,
-    consumers: (uses.get(template) ?? []).map(({ link }) => ({
-      ...nameOf(link.resource),
-      path: formatPath(link.path),
-    })),
-  }));
-}
-
 export function formatJson(value: object): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }

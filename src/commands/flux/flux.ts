@@ -7,7 +7,7 @@ import type { Resource } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
 import type { Helm, Kustomize } from '../../ports/programs.js';
 import type { Files } from '../../ports/system.js';
-import { withProblems, type GivenOptions } from '../../rename/render.js';
+import { unreadableFindings, withProblems, type GivenOptions } from '../../rename/render.js';
 import { decode, type Decoded } from '../../yaml/encoding.js';
 import { fluxProblems, stalePatches, type Recompile } from './checks.js';
 import { chartRenderer, compile, type ChartRenderer } from './compile.js';
@@ -52,7 +52,12 @@ function readManifests(
   const stream = Stream.of(source.text);
   const resources = stream.mentioning(['HelmRelease', 'ConfigMap', 'Secret']);
   for (const resource of resources) resource.source = file;
-  return { source, stream, resources, unreadable: stream.unreadable.map((finding) => ({ ...finding, source: file })) };
+  return {
+    source,
+    stream,
+    resources,
+    unreadable: unreadableFindings(stream).map((finding) => ({ ...finding, source: file })),
+  };
 }
 
 export async function flux(

@@ -1,43 +1,51 @@
+import { CORE_GROUP } from '../../capi/kinds.js';
 import { toFindings, type Finding, type Problem } from '../../findings/finding.js';
 import type { Renaming } from '../renaming.js';
+import { SIDERO_GROUP } from '../../talos/holders.js';
 import { emptyFlowValues, finalNewlines, foldedBlocks } from './helm.js';
-import { staleDigests } from '../../pools/history.js';
 import { ambiguousNames, unmatchedNames, unreferencedTemplates } from './links.js';
 import { machineConfigs } from './machine-config.js';
-import { duplicateTemplates, nameCollisions } from './names.js';
+import { duplicateTemplates, nameCollisions, staleDigests } from './names.js';
 import { jobRights } from './rights.js';
 import { missingReplacePaths, unexaminedScripts, unhashedInputs, unmovedCommands, unmovedMentions } from './scripts.js';
 
-type Check = (renaming: Renaming) => Problem[];
+/** A stream is parsed only where it may matter, so each check says what it reads beyond templates and their consumers. */
+interface Check {
+  run: (renaming: Renaming) => Problem[];
+  /** Kinds or API groups. */
+  needs?: readonly string[];
+  /** The same, but only in a document that may hold a block scalar. */
+  needsBlocksOf?: readonly string[];
+}
 
 /** Whether every name means exactly one thing. These also run on the output. */
 export const AGREEMENT_CHECKS: readonly Check[] = [
-  ({ problems }) => problems,
-  unmatchedNames,
-  ambiguousNames,
-  duplicateTemplates,
-  nameCollisions,
+  { run: ({ problems }) => problems },
+  { run: unmatchedNames },
+  { run: ambiguousNames },
+  { run: duplicateTemplates },
+  { run: nameCollisions },
 ];
 
 export const ALL_CHECKS: readonly Check[] = [
   ...AGREEMENT_CHECKS,
-  unreferencedTemplates,
-  finalNewlines,
-  foldedBlocks,
-  emptyFlowValues,
-  unexaminedScripts,
-  unhashedInputs,
-  missingReplacePaths,
-  unmovedCommands,
-  unmovedMentions,
-  jobRights,
-  machineConfigs,
-  staleDigests,
+  { run: unreferencedTemplates },
+  { run: finalNewlines, needsBlocksOf: [CORE_GROUP] },
+  { run: foldedBlocks, needsBlocksOf: [CORE_GROUP] },
+  { run: emptyFlowValues },
+  { run: unexaminedScripts },
+  { run: unhashedInputs },
+  { run: missingReplacePaths },
+  { run: unmovedCommands },
+  { run: unmovedMentions },
+  { run: jobRights },
+  { run: machineConfigs, needs: ['TalosConfigTemplate', 'TalosControlPlane', 'MetalMachineTemplate', SIDERO_GROUP] },
+  { run: staleDigests },
 ];
 
 export function runChecks(renaming: Renaming, checks: readonly Check[]): Finding[] {
   return toFindings(
-    checks.flatMap((check) => check(renaming)),
+    checks.flatMap(({ run }) => run(renaming)),
     renaming.options,
   );
 }

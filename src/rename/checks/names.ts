@@ -1,6 +1,7 @@
 import { groupBy } from '../../base/collections.js';
 import type { Problem } from '../../findings/finding.js';
-import { describe } from '../../kube/identity.js';
+import { describe, keyOf } from '../../kube/identity.js';
+import { ANNOTATION, annotationOf } from '../../kube/resource.js';
 import { NAME_PATH, type Renaming, type Template } from '../renaming.js';
 
 /** Each template that shares a name with an earlier one, beside the first that it differs from. */
@@ -9,9 +10,7 @@ function clashes(
   nameOf: (template: Template) => string,
   differ: (first: Template, later: Template) => boolean,
 ): [Template, Template][] {
-  const groups = groupBy(templates, (template) =>
-    [template.group, template.kind, template.namespace, nameOf(template)].join('/'),
-  );
+  const groups = groupBy(templates, (template) => keyOf({ ...template, name: nameOf(template) }));
   return [...groups.values()].flatMap(([first, ...rest]) =>
     rest.filter((later) => differ(first, later)).map((later): [Template, Template] => [first, later]),
   );
@@ -55,4 +54,22 @@ export function nameCollisions({ templates }: Renaming): Problem[] {
     says: `would get the same name as ${describe(first.resource)} (${placeOf(first)})`,
     fix: 'rename one of the two in the chart. If the chart hashes this kind itself and renders live ones again, leave it out of --kinds.',
   }));
+}
+
+/** In a stream that we rendered, and that is judged as it stands. */
+export function staleDigests({ templates, options }: Renaming): Problem[] {
+  return templates.flatMap(({ resource, digest, managed }): Problem[] => {
+    const recorded = annotationOf(resource.value, ANNOTATION.digest);
+    if (!options.asIs || !managed || recorded === undefined || recorded === `v1:${digest}`) return [];
+    const fix = 'run talos-hash last, after anything else that edits the spec.';
+    return [
+      {
+        code: 'stale-digest',
+        resource,
+        path: NAME_PATH,
+        says: 'has a spec that is not the one it was named after',
+        fix,
+      },
+    ];
+  });
 }
