@@ -1,5 +1,8 @@
 module.exports = {
   testMatch: ['<rootDir>/test/**/*.test.ts'],
+  testEnvironment: '<rootDir>/test/support/environment.ts',
+  // Jest's default leaves a core idle, which on two cores is half of them.
+  maxWorkers: Math.min(require('node:os').availableParallelism(), 4),
   transform: { '\\.(ts|js|tpl)$': '<rootDir>/test/support/transform.js' },
   // These packages are ES modules only, and dist/ is tested as it was built.
   transformIgnorePatterns: ['/node_modules/(?!unbash/|yaml/browser/)', '<rootDir>/dist/'],

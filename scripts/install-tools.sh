@@ -28,5 +28,7 @@ install helm4 kubernetes-helm=4.2.0
 install cluster kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
 install hosts kustomize=5.8.1 helmfile=1.5.2 actionlint=1.7.12 flux=2.8.8
 install talos talosctl=1.12.6
+install ct chart-testing=3.14.0
+install oldest nodejs=20.12.2
 install lts nodejs=26.10.0
 if [ "${1:-}" = bench ]; then install bench go-yq=4.53.2 time; fi

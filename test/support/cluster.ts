@@ -1,15 +1,10 @@
-import { spawn } from 'node:child_process';
-import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { chmodSync, closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
-import { basename, join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crdsFor } from './crds.js';
-import { describeWith, isolatedEnv, PROGRAMS, run, scratch, succeed } from './programs.js';
+import { describeWith, isolatedEnv, PROGRAMS, run, succeed } from './programs.js';
 import { GROUP, template } from './streams.js';
 
-const LOOPBACK = '127.0.0.1';
 const RBAC = 'rbac.authorization.k8s.io';
 
 /** The words of the real webhook's refusal. */
@@ -32,21 +27,33 @@ spec: {policyName: immutable, validationActions: [Deny]}
 `;
 
 /**
- * `describe` with an API server of its own. `body` gets the cluster, which is ready once hooks and tests run.
+ * `describe` with an API server to itself. `body` gets the cluster, which is ready once hooks and tests run.
  * `layout` is Cluster API's version, v1beta1 or v1beta2; `programs` are further ones that the tests need.
  */
-export function describeCluster(title, { layout = 'v1beta1', programs = [] }, body) {
-  describeWith(['etcd', 'apiServer', 'kubectl', ...programs], title, () => {
-    const servers = [];
-    const cluster = {};
-    afterAll(() => Promise.all(servers.map(({ stop }) => stop())));
-    beforeAll(async () => {
-      Object.assign(cluster, clusterAt(await startServers(servers)));
-      cluster.installCrds(crdsFor(layout));
-      await enforceImmutability(cluster.namespace());
-    });
-    body(cluster);
+export function describeCluster(title, { layout, programs = [] }, body) {
+  describeWith(['etcd', 'apiServer', 'kubectl', ...programs], title, () => body(useCluster({ layout })));
+}
+
+/**
+ * A cluster for the enclosing `describe`; call it inside `describeCluster` for a second one. Nobody else uses its
+ * server meanwhile, so a test may install a cluster-wide policy, or take the server away with `await cluster.stop()`.
+ * Either costs the next `describe` a boot.
+ */
+export function useCluster({ layout = 'v1beta1' } = {}) {
+  const cluster = {};
+  let server;
+  beforeAll(async () => {
+    server = await globalThis.apiServers.borrow(layout, (fresh) => prepare(fresh, layout));
+    Object.assign(cluster, clusterAt(server.access), { stop: server.stop });
   });
+  afterAll(() => server?.giveBack());
+  return cluster;
+}
+
+async function prepare({ access }, layout) {
+  const cluster = clusterAt(access);
+  cluster.installCrds(crdsFor(layout));
+  await enforceImmutability(cluster);
 }
 
 /** Repeats a run until `done` accepts its result. */
@@ -56,83 +63,6 @@ async function until(what, attempt, done = ({ status }) => status === 0) {
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}\n${result.stderr}`);
     await sleep(100);
   }
-}
-
-async function freePorts(count) {
-  const listeners = Array.from({ length: count }, () => createServer().listen(0, LOOPBACK));
-  await Promise.all(listeners.map((listener) => once(listener, 'listening')));
-  const ports = listeners.map((listener) => listener.address().port);
-  await Promise.all(listeners.map((listener) => once(listener.close(), 'close')));
-  return ports;
-}
-
-function startServer(program, folder, flags) {
-  // A pipe would fill up, and stall the server, while a test waits in spawnSync.
-  const logFile = join(folder, `${basename(program)}.log`);
-  const log = openSync(logFile, 'w');
-  const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-  const child = spawn(program, args, { env: {}, stdio: ['ignore', log, log] });
-  closeSync(log);
-  let end;
-  const ended = new Promise((resolve) => child.on('exit', resolve).on('error', resolve)).then((reason) => {
-    end = `${basename(program)} ended: ${reason}`;
-  });
-  return {
-    assertRunning() {
-      if (end) throw new Error(`${end}\n${readFileSync(logFile, 'utf8').slice(-2000)}`);
-    },
-    // A graceful stop takes seconds, to save data that is thrown away.
-    stop() {
-      child.kill('SIGKILL');
-      return ended;
-    },
-  };
-}
-
-/** Each server joins `servers` as it starts, so that it is stopped even if a later step fails. */
-async function startServers(servers) {
-  const token = randomUUID();
-  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
-  const folder = scratch({
-    'tokens.csv': `${token},admin,admin,system:masters\n`,
-    'accounts.key': privateKey.export({ type: 'pkcs1', format: 'pem' }),
-  });
-  const [clientPort, peerPort, port] = await freePorts(3);
-  const [clientUrl, peerUrl] = [clientPort, peerPort].map((each) => `http://${LOOPBACK}:${each}`);
-  const url = `https://${LOOPBACK}:${port}`;
-  servers.push(
-    startServer(PROGRAMS.etcd, folder, {
-      'data-dir': join(folder, 'etcd'),
-      'listen-client-urls': clientUrl,
-      'advertise-client-urls': clientUrl,
-      'listen-peer-urls': peerUrl,
-      'initial-advertise-peer-urls': peerUrl,
-      'initial-cluster': `default=${peerUrl}`,
-    }),
-  );
-  servers.push(
-    startServer(PROGRAMS.apiServer, folder, {
-      'etcd-servers': clientUrl,
-      'bind-address': LOOPBACK,
-      'advertise-address': LOOPBACK,
-      'secure-port': port,
-      'endpoint-reconciler-type': 'none',
-      'cert-dir': folder,
-      'token-auth-file': join(folder, 'tokens.csv'),
-      'authorization-mode': 'RBAC',
-      'service-account-issuer': url,
-      'service-account-key-file': join(folder, 'accounts.key'),
-      'service-account-signing-key-file': join(folder, 'accounts.key'),
-      'service-cluster-ip-range': '10.0.0.0/24',
-    }),
-  );
-  const access = { url, authority: join(folder, 'apiserver.crt'), token };
-  const { kubectl } = clientOf(access);
-  await until('the API server', () => {
-    servers.forEach(({ assertRunning }) => assertRunning());
-    return kubectl('get', '--raw=/readyz', '--request-timeout=5s');
-  });
-  return access;
 }
 
 /** One user's view of one namespace, with a kubeconfig and Helm folders of its own in `env`. */

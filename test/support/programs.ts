@@ -1,27 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { PROGRAMS } from './tools.js';
 
 export const ROOT = join(__dirname, '../..');
 export const EXECUTABLE = join(ROOT, 'dist/talos-hash.js');
 
-const TOOLS =
-  process.env.TALOS_HASH_TOOLS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'talos-hash/tools');
-
-export const PROGRAMS = {
-  helm3: join(TOOLS, 'helm3/bin/helm'),
-  helm4: join(TOOLS, 'helm4/bin/helm'),
-  etcd: join(TOOLS, 'cluster/bin/etcd'),
-  apiServer: join(TOOLS, 'cluster/bin/kube-apiserver'),
-  kubectl: join(TOOLS, 'cluster/bin/kubectl'),
-  kustomize: join(TOOLS, 'hosts/bin/kustomize'),
-  helmfile: join(TOOLS, 'hosts/bin/helmfile'),
-  actionlint: join(TOOLS, 'hosts/bin/actionlint'),
-  flux: join(TOOLS, 'hosts/bin/flux'),
-  newestNode: join(TOOLS, 'lts/bin/node'),
-  talosctl: join(TOOLS, 'talos/bin/talosctl'),
-};
+export { PROGRAMS };
 
 /** `describe` for tests of real programs: a missing one is a visible skip, and a failure in CI. */
 export function describeWith(programs, title, body) {
