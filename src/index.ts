@@ -3,13 +3,14 @@ import type { Finding } from './findings/finding.js';
 import { readOptions, type Options as AllOptions } from './options/options.js';
 import type { Diff, Report } from './rename/results.js';
 import { formatFindings } from './report/text.js';
+import { withStreamChecks } from './commands/check/stream.js';
 import { runDiff } from './commands/diff.js';
 import { runRender } from './rename/render.js';
 
 export type { Code, Severity } from './findings/catalogue.js';
 export type { Finding, ResourceName } from './findings/finding.js';
 export type { Pin } from './options/pins.js';
-export type { Cause, Consumer, Diff, PoolDiff, Report, TemplateReport } from './rename/results.js';
+export type { Cause, Consumer, Diff, Effect, PoolDiff, Report, TemplateReport } from './rename/results.js';
 export { UsageError };
 
 export type Input = string | Uint8Array;
@@ -51,10 +52,10 @@ export function render(input: Input, options: Options = {}): Rendered {
 
 /** Reports a stream's templates and findings. */
 export function check(input: Input, options: CheckOptions = {}): Report {
-  return runRender(validInput(input), validCheckOptions(options)).report;
+  return withStreamChecks(runRender(validInput(input), validCheckOptions(options)), input).report;
 }
 
-/** Says which pools would roll between two streams, raw or post-rendered, and why. */
+/** Says what moving between two streams, raw or post-rendered, does to each pool's machines, and why. */
 export function diff(before: Input, after: Input, options: CheckOptions = {}): Diff {
-  return runDiff(validInput(before), validInput(after), validCheckOptions(options));
+  return runDiff(validInput(before), validInput(after), validCheckOptions(options), Date.now());
 }

@@ -77,7 +77,7 @@ export function writeFile(file: string, content: string | Buffer): void {
 }
 
 /** Swaps a file's content in one step, through any link to it, and keeps its mode. */
-function replace(file: string, content: string | Buffer): void {
+function replace(file: string, content: string | Buffer, isTrial = false): void {
   attempt(`write ${file}`, () => {
     const real = existsSync(file) ? realpathSync(file) : file;
     const temporary = `${real}.${process.pid}.tmp`;
@@ -85,7 +85,7 @@ function replace(file: string, content: string | Buffer): void {
     try {
       writeFileSync(temporary, content, { flag: 'wx', flush: true, mode });
       if (mode !== undefined) chmodSync(temporary, mode);
-      renameSync(temporary, real);
+      if (!isTrial) renameSync(temporary, real);
     } finally {
       rmSync(temporary, { force: true });
     }
@@ -96,5 +96,6 @@ export const files: Files = {
   exists: existsSync,
   list: (folder) => attempt(`list ${folder}`, () => readdirSync(folder)),
   read: readInput,
+  checkReplaceable: (file) => replace(file, '', true),
   replace,
 };

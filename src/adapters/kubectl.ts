@@ -111,6 +111,17 @@ export class Kubectl implements Cluster {
     return { objects: itemsOf(result.stdout), everywhere: result.succeeded };
   }
 
+  async hasNamespace(name: string): Promise<boolean | undefined> {
+    const result = await this.attempt(['get', '--output=name', '--ignore-not-found', '--', 'namespace', name]);
+    const error = result.succeeded ? undefined : failure('kubectl get', result);
+    if (error && error.reason !== 'forbidden') throw error;
+    return error ? undefined : result.stdout.trim() !== '';
+  }
+
+  async create(object: JsonObject, what: string): Promise<void> {
+    await this.run(['create', '--validate=false', '--field-manager=talos-hash', '--filename=-'], what, object);
+  }
+
   async patch(objects: readonly Resource[], patch: JsonObject, what: string): Promise<void> {
     if (objects.length === 0) return;
     const items = objects.map(({ kind, namespace, name, value: { apiVersion } }) => ({

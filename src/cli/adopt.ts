@@ -1,4 +1,6 @@
+import { clock } from '../adapters/clock.js';
 import { files } from '../adapters/files.js';
+import { helm } from '../adapters/helm.js';
 import { UsageError } from '../base/errors.js';
 import { adopt } from '../commands/adopt.js';
 import { formatAdoption } from '../report/adopt.js';
@@ -8,6 +10,7 @@ import { CLUSTER_FLAGS, connect } from './connect.js';
 import { print, readOneStream } from './io.js';
 import { OPTION_FLAGS, optionsFrom } from './options.js';
 import { chosenFormat, formatFlag, stdoutPaint } from './output.js';
+import { HELM_VERSION_FLAG, helmVersionFrom } from './plan.js';
 
 const FORMATS = ['text', 'json'] as const;
 
@@ -16,6 +19,7 @@ export const command: Command = {
   flags: {
     yes: { help: 'act; without it, only show what would be done' },
     format: formatFlag(FORMATS),
+    ...HELM_VERSION_FLAG,
     ...OPTION_FLAGS,
     config: { value: 'FILE', help: 'the config file that gets the pins; it is made if it is missing' },
     ...CLUSTER_FLAGS,
@@ -25,9 +29,11 @@ export const command: Command = {
     const file = args.last('config');
     if (file === undefined || file === '-') throw new UsageError('adopt needs --config FILE, to write its pins to');
     const options = optionsFrom(args, files.exists(file) ? file : null);
+    const helmVersion = helmVersionFrom(args);
     const input = await readOneStream(args.operands);
     const { cluster } = await connect(args, options.namespace);
-    const result = await adopt({ input, options, file, applies: args.has('yes') }, { cluster, files });
+    const request = { input, options, file, helmVersion, applies: args.has('yes') };
+    const result = await adopt(request, { cluster, clock, files, helm });
     print(format === 'json' ? formatJson(result) : formatAdoption(result, file, await stdoutPaint()));
     return result.ok ? EXIT.fine : EXIT.findings;
   },

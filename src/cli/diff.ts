@@ -1,30 +1,41 @@
+import { clock } from '../adapters/clock.js';
 import { UsageError } from '../base/errors.js';
+import { GATES, readGates, trippedGates } from '../pools/gate.js';
 import type { Diff } from '../rename/results.js';
-import { formatDiff, formatDiffMarkdown } from '../report/diff.js';
+import { formatDiffMarkdown } from '../report/diff-markdown.js';
+import { formatDiff, formatTripped } from '../report/diff.js';
 import { formatJson } from '../report/json.js';
 import { runDiff } from '../commands/diff.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
 import type { Arguments, Flags } from './flags.js';
-import { print, readStreams } from './io.js';
+import { print, readStreams, say } from './io.js';
 import { AS_IS_FLAG, OPTION_FLAGS, optionsFrom, SHOW_SECRETS_FLAG } from './options.js';
 import { chosenFormat, formatFlag, stdoutPaint } from './output.js';
 
 const FORMATS = ['text', 'json', 'markdown'] as const;
 
+export const FAIL_ON_FLAG: Flags = {
+  'fail-on': { value: 'LIST', help: `exit with 3 on any of these effects: ${GATES.join(', ')}` },
+};
+
 export const DIFF_FLAGS: Flags = {
   format: formatFlag(FORMATS),
   'exit-code': { help: 'exit with 3 when a pool would roll' },
+  ...FAIL_ON_FLAG,
   ...SHOW_SECRETS_FLAG,
 };
 
-/** Checks the format before `compare` does any work. */
+/** Checks its flags before `compare` does any work. */
 export async function printDiff(args: Arguments, compare: () => Promise<Diff>): Promise<ExitStatus> {
   const format = chosenFormat(args, FORMATS);
+  const gates = readGates(args.all('fail-on'));
   const diff = await compare();
+  const tripped = trippedGates(diff.pools, gates);
+  formatTripped(tripped).forEach((line) => say(line));
   if (format === 'text') print(formatDiff(diff, await stdoutPaint()));
   else print(format === 'json' ? formatJson(diff) : formatDiffMarkdown(diff));
   if (!diff.ok) return EXIT.findings;
-  return diff.rolls && args.has('exit-code') ? EXIT.rolls : EXIT.fine;
+  return tripped.length > 0 || (diff.rolls && args.has('exit-code')) ? EXIT.rolls : EXIT.fine;
 }
 
 export const command: Command = {
@@ -35,6 +46,6 @@ export const command: Command = {
       if (args.operands.length !== 2) throw new UsageError('diff takes two streams: talos-hash diff OLD NEW');
       const options = optionsFrom(args);
       const [before = '', after = ''] = await readStreams(args.operands);
-      return runDiff(before, after, options);
+      return runDiff(before, after, options, clock.now());
     }),
 };

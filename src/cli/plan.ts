@@ -1,12 +1,27 @@
+import { clock } from '../adapters/clock.js';
+import { helm } from '../adapters/helm.js';
 import { UsageError } from '../base/errors.js';
 import { plan } from '../commands/plan.js';
+import { checkReleaseName } from '../helm/records.js';
+import { quirksOf } from '../helm/versions.js';
 import type { Command } from './command.js';
 import { CLUSTER_FLAGS, connect } from './connect.js';
 import { DIFF_FLAGS, printDiff } from './diff.js';
+import type { Arguments, Flags } from './flags.js';
 import { readOneStream } from './io.js';
 import { OPTION_FLAGS, optionsFrom } from './options.js';
 
-function readCapacity(text: string): [string, number] {
+export const HELM_VERSION_FLAG: Flags = {
+  'helm-version': { value: 'VERSION', help: 'the Helm that will run the upgrade (default: the one on PATH)' },
+};
+
+export function helmVersionFrom(args: Arguments): string | undefined {
+  const version = args.last('helm-version');
+  if (version !== undefined) quirksOf(version);
+  return version;
+}
+
+export function readCapacity(text: string): [string, number] {
   const [, pool, count] = /^(.+)=([1-9]\d*)$/.exec(text) ?? [];
   if (pool === undefined) throw new UsageError(`--capacity takes POOL=N, with N at least 1, not "${text}"`);
   return [pool, Number(count)];
@@ -16,6 +31,8 @@ export const command: Command = {
   usage: 'talos-hash plan [FILE]',
   flags: {
     capacity: { value: 'POOL=N', help: "at most N of this pool's machines can run at once; repeatable" },
+    release: { value: 'NAME', help: 'the Helm release (default: the one that owns the live objects of the render)' },
+    ...HELM_VERSION_FLAG,
     ...DIFF_FLAGS,
     ...OPTION_FLAGS,
     ...CLUSTER_FLAGS,
@@ -23,8 +40,11 @@ export const command: Command = {
   run: (args) =>
     printDiff(args, async () => {
       const capacities = new Map(args.all('capacity').map(readCapacity));
+      const [release, helmVersion] = [args.last('release'), helmVersionFrom(args)];
+      if (release !== undefined) checkReleaseName(release);
       const options = optionsFrom(args);
       const input = await readOneStream(args.operands);
-      return plan({ input, options, capacities }, await connect(args, options.namespace));
+      const { cluster } = await connect(args, options.namespace);
+      return plan({ input, options, capacities, release, helmVersion }, { cluster, clock, helm });
     }),
 };

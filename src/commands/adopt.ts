@@ -5,20 +5,27 @@ import { findReferences } from '../kube/references.js';
 import { ANNOTATION, MANAGED_LABEL, type Resource } from '../kube/resource.js';
 import type { Pin } from '../options/pins.js';
 import { adoptionsOf, threatensControlPlane, withPins } from '../pools/adopt.js';
+import { losesMachines } from '../pools/gate.js';
 import { compareWithLive } from '../pools/plan/compare.js';
 import type { Cluster } from '../ports/cluster.js';
-import type { Files } from '../ports/system.js';
+import type { Helm } from '../ports/programs.js';
+import type { Clock, Files } from '../ports/system.js';
 import { runRender, type GivenOptions, type Input } from '../rename/render.js';
 import type { AdoptResult } from '../report/adopt.js';
+import { withNotes } from '../report/remarks.js';
 import { label } from '../report/text.js';
 import { decode } from '../yaml/encoding.js';
 import { fetchLive } from './live.js';
+import { upgradingHelm } from './newline.js';
+import { deployedObjects } from './plan.js';
 
 export interface AdoptRequest {
   input: Input;
   options: GivenOptions;
   /** The config file that gets the pins. */
   file: string;
+  /** Of the Helm that will run the next upgrade. */
+  helmVersion: string | undefined;
   /** False only says what would be done. */
   applies: boolean;
 }
@@ -32,23 +39,26 @@ export function markAsOurs(cluster: Cluster, templates: readonly Resource[], kee
   return cluster.patch(templates, { metadata }, 'marking the live templates');
 }
 
-function writePins(files: Files, file: string, pins: readonly Pin[]): void {
+/** The config file with these pins; undefined when it has them already. */
+function configWith(pins: readonly Pin[], file: string, files: Files): string | Buffer | undefined {
   const config = decode(files.exists(file) ? files.read(file) : '');
   const text = pins.length > 0 ? withPins(config.text, pins) : config.text;
-  if (text !== config.text || !files.exists(file)) files.replace(file, config.encode(text));
+  return text !== config.text || !files.exists(file) ? config.encode(text) : undefined;
 }
 
 export async function adopt(
-  { input, options: given, file, applies }: AdoptRequest,
-  { cluster, files }: { cluster: Cluster; files: Files },
+  { input, options: given, file, helmVersion, applies }: AdoptRequest,
+  { cluster, clock, files, helm }: { cluster: Cluster; clock: Clock; files: Files; helm: Helm },
 ): Promise<AdoptResult> {
   const options = { ...given, namespace: cluster.namespace };
   const { renaming, report } = runRender(input, { ...options, pins: [] });
+  const isThreatened =
+    report.findings.some(threatensControlPlane) && (await upgradingHelm(helmVersion, helm)).dropsFinalNewline;
   const findings = report.findings.map((finding): Finding =>
-    threatensControlPlane(finding) ? { ...finding, severity: 'error' } : finding,
+    isThreatened && threatensControlPlane(finding) ? { ...finding, severity: 'error' } : finding,
   );
   const result = { context: cluster.context, ok: false, applied: false, templates: [], pools: [], findings };
-  if (!renaming || !report.ok || findings.some(threatensControlPlane)) return result;
+  if (!renaming || !report.ok || isThreatened) return result;
 
   const live = await fetchLive(cluster, renaming);
   const references = live.filter(({ kind }) => kind !== 'MachineSet').flatMap((resource) => findReferences(resource));
@@ -62,16 +72,19 @@ export async function adopt(
   const pins = templates.flatMap(({ pin }) => pin ?? []);
 
   const pinned = runRender(input, { ...options, pins: [...pins, ...(options.pins ?? [])] }).renaming ?? renaming;
-  const pools = compareWithLive({ renaming: pinned, carried: [], capacities: new Map() }, live).pools.filter(
-    ({ status }) => status === 'rolls',
-  );
+  const upgrade = { renaming: pinned, now: clock.now(), deployed: await deployedObjects(cluster, { renaming }, live) };
+  const pools = compareWithLive(upgrade, live)
+    .pools.filter((pool) => pool.status === 'rolls' || losesMachines(pool))
+    .map(withNotes);
+  const config = configWith(pins, file, files);
+  if (config !== undefined && applies) files.checkReplaceable(file);
   if (applies) {
     await markAsOurs(
       cluster,
       adoptions.flatMap((each) => each.live ?? []),
       renaming.options.keep,
     );
-    writePins(files, file, pins);
+    if (config !== undefined) files.replace(file, config);
   }
   return {
     ...result,

@@ -1,8 +1,28 @@
-import { immutableChanges } from '../pools/history.js';
-import { comparePools, renderedPools } from '../pools/diff.js';
-import type { Diff } from '../rename/results.js';
+import { UsageError } from '../base/errors.js';
+import type { Finding } from '../findings/finding.js';
 import { ANNOTATION, annotationOf } from '../kube/resource.js';
+import { compareRenders, type Forecast } from '../pools/diff.js';
+import { sumOf } from '../pools/running.js';
 import { runRender, withProblems, type GivenOptions, type Input, type Outcome } from '../rename/render.js';
+import type { Diff } from '../rename/results.js';
+import { withNotes } from '../report/remarks.js';
+import { holdsNoObject } from './empty.js';
+
+/** The result of `diff`, `plan` and `upgrade`'s plan: a forecast, with the findings of the render that it is about. */
+export function diffOf(render: Outcome, { pools, problems }: Forecast): Diff {
+  const { ok, findings } = withProblems(render, problems).report;
+  return {
+    ok,
+    rolls: pools.some(({ status }) => status === 'rolls'),
+    machinesLost: sumOf(pools.map(({ machinesLost }) => machinesLost)),
+    pools: pools.map(withNotes),
+    findings,
+  };
+}
+
+export function notCompared(findings: Finding[]): Diff {
+  return { ok: false, rolls: false, machinesLost: null, pools: [], findings };
+}
 
 /** A stream that we rendered was applied as it stands, under whatever options held then. */
 function readOld(input: Input, options: GivenOptions): Outcome {
@@ -11,15 +31,16 @@ function readOld(input: Input, options: GivenOptions): Outcome {
   return isOurs && outcome.renaming?.changes.size ? runRender(input, { ...options, asIs: true }) : outcome;
 }
 
-export function runDiff(oldInput: Input, newInput: Input, options: GivenOptions): Diff {
+/** `now` is in milliseconds. An empty OLD is a first install. */
+export function runDiff(oldInput: Input, newInput: Input, options: GivenOptions, now: number): Diff {
   const [before, after] = [readOld(oldInput, options), runRender(newInput, options)];
   if (!before.renaming || !after.renaming) {
     const unreadable = Object.entries({ OLD: before, NEW: after }).filter(([, { renaming }]) => !renaming);
-    const findings = unreadable.flatMap(([run, { report }]) => report.findings.map((finding) => ({ ...finding, run })));
-    return { ok: false, rolls: false, pools: [], findings };
+    return notCompared(
+      unreadable.flatMap(([run, { report }]) => report.findings.map((finding) => ({ ...finding, run }))),
+    );
   }
+  if (holdsNoObject(newInput)) throw new UsageError('NEW holds no Kubernetes object; did the render fail?');
   // The old stream's own findings are left out, so that a change which mends them can pass.
-  const { ok, findings } = withProblems(after, immutableChanges(before.renaming, after.renaming)).report;
-  const pools = comparePools(renderedPools(before.renaming), renderedPools(after.renaming), options);
-  return { ok, rolls: pools.some(({ status }) => status === 'rolls'), pools, findings };
+  return diffOf(after, compareRenders(before.renaming, after.renaming, now));
 }

@@ -1,22 +1,66 @@
 import { unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { isClusterApiGroup } from '../capi/kinds.js';
+import { CURRENT_RECORDS, type ReleaseId } from '../helm/records.js';
 import type { Resource } from '../kube/resource.js';
-import { isCompared } from '../pools/plan/compare.js';
-import type { Cluster } from '../ports/cluster.js';
+import { deployedReleases, type DeployedRelease } from '../pools/deployed.js';
+import { comparedTypes } from '../pools/plan/compare.js';
+import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster, type Scope } from '../ports/cluster.js';
 import type { Renaming } from '../rename/renaming.js';
+
+const listable = (name: string, apiVersion: string, kind: string): ApiType => {
+  const [plural = '', ...group] = name.split('.');
+  return { name, plural, apiVersion, group: group.join('.'), kind };
+};
+const HELM_STORES = [listable('secrets', 'v1', 'Secret'), listable('configmaps', 'v1', 'ConfigMap')];
+const SERVER_CLASSES = listable('serverclasses.metal.sidero.dev', 'metal.sidero.dev/v1alpha2', 'ServerClass');
+
+/** Sidero's ServerClasses show whether a roll has room. They are only evidence, so a cluster may withhold them. */
+async function listServerClasses(cluster: Cluster, live: readonly Resource[]): Promise<Resource[]> {
+  const usesOne = ({ kind, value }: Resource): boolean =>
+    kind === 'MetalMachineTemplate' && JSON.stringify(value.spec ?? null).includes('"serverClassRef"');
+  if (!live.some(usesOne)) return [];
+  return cluster.list([SERVER_CLASSES], ALL_NAMESPACES).catch((error: unknown) => {
+    if (failedAs('forbidden', error) || failedAs('refused', error)) return [];
+    throw error;
+  });
+}
 
 /** The live counterparts of a render: one call for each namespace that it touches. */
 export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<Resource[]> {
-  const types = (await cluster.types()).filter((type) => isCompared(type, renaming.options));
+  const types = comparedTypes(await cluster.types(), renaming);
   if (types.length === 0)
     throw new UsageError(`the context ${cluster.context} has no Cluster API; is it the management cluster?`);
-  const namespaces = renaming.resources
+  const live: Resource[][] = [];
+  for (const namespace of namespacesOf(renaming, cluster))
+    live.push(await cluster.list(types, namespace, { managedFields: true }));
+  return [...live.flat(), ...(await listServerClasses(cluster, live.flat()))];
+}
+
+export function namespacesOf({ resources }: Renaming, cluster: Cluster): string[] {
+  const namespaces = resources
     .filter(({ group }) => isClusterApiGroup(group))
     .map(({ namespace }) => namespace ?? cluster.namespace);
   // A pipe from a Helm that failed is empty, and must not pass for "nothing rolls".
   if (namespaces.length === 0) throw new UsageError('the stream holds no Cluster API object; did the render fail?');
-  const live: Resource[][] = [];
-  for (const namespace of unique(namespaces)) live.push(await cluster.list(types, namespace));
-  return live.flat();
+  return unique(namespaces);
+}
+
+/** What these Helm releases have deployed: one call for each namespace that holds one, or one in all for every namespace. */
+export async function fetchDeployed(
+  cluster: Cluster,
+  releases: readonly ReleaseId[],
+  scope?: Scope,
+): Promise<DeployedRelease[]> {
+  const homes: Scope[] = unique(releases.map(({ namespace }) => (scope === ALL_NAMESPACES ? scope : namespace)));
+  const records = await Promise.all(
+    homes.map((home) => cluster.list(HELM_STORES, home, { selector: CURRENT_RECORDS })),
+  );
+  return deployedReleases(records.flat(), releases);
+}
+
+/** Listing a namespace that does not exist succeeds, and finds nothing. */
+export async function requireNamespace(cluster: Cluster, namespace: string): Promise<void> {
+  if ((await cluster.hasNamespace(namespace)) === false)
+    throw new UsageError(`the context ${cluster.context} has no namespace ${namespace}; check -n`);
 }

@@ -1,31 +1,80 @@
-import { ANNOTATION } from '../kube/resource.js';
+import { unique } from '../base/collections.js';
+import type { ReleaseId } from '../helm/records.js';
+import { ANNOTATION, type Resource } from '../kube/resource.js';
 import { Stream } from '../kube/stream.js';
-import { compareWithLive } from '../pools/plan/compare.js';
-import type { Cluster } from '../ports/cluster.js';
+import { helmReleaseOf } from '../pools/deployer.js';
+import { compareWithLive, type Upgrade } from '../pools/plan/compare.js';
+import { counterpartsOf } from '../pools/plan/release.js';
+import { withNewlineDropped } from '../pools/rendered.js';
+import { failedAs, type Cluster } from '../ports/cluster.js';
+import type { Helm } from '../ports/programs.js';
+import type { Clock } from '../ports/system.js';
 import { isCarried } from '../rename/gather.js';
-import { runRender, withProblems, type GivenOptions, type Input } from '../rename/render.js';
+import type { Renaming } from '../rename/renaming.js';
+import { runRender, type GivenOptions, type Input } from '../rename/render.js';
 import type { Diff } from '../rename/results.js';
 import { decode } from '../yaml/encoding.js';
-import { fetchLive } from './live.js';
+import { diffOf, notCompared } from './diff.js';
+import { fetchDeployed, fetchLive, namespacesOf, requireNamespace } from './live.js';
+import { newlineLosers, upgradingHelm } from './newline.js';
 
 export interface PlanRequest {
   input: Input;
   options: GivenOptions;
   /** By pool: how many of its machines can run at once. */
   capacities: ReadonlyMap<string, number>;
+  /** The name of the Helm release. */
+  release: string | undefined;
+  /** Of the Helm that will run the upgrade. */
+  helmVersion: string | undefined;
+}
+
+/** Helm's records are Secrets, which not everyone may read. The API server's managed fields then stand in for them. */
+export async function deployedObjects(
+  cluster: Cluster,
+  { renaming, release }: { renaming: Renaming; release?: ReleaseId | undefined },
+  live: readonly Resource[],
+): Promise<Upgrade['deployed']> {
+  const releases = release ? [release] : counterpartsOf(renaming, live).flatMap((each) => helmReleaseOf(each) ?? []);
+  try {
+    const deployed = await fetchDeployed(cluster, releases);
+    return deployed.length > 0 ? deployed.flatMap(({ objects }) => objects) : undefined;
+  } catch (error) {
+    if (failedAs('forbidden', error)) return undefined;
+    throw error;
+  }
 }
 
 export async function plan(
-  { input, options, capacities }: PlanRequest,
-  { cluster }: { cluster: Cluster },
+  { input, options, capacities, release: name, helmVersion }: PlanRequest,
+  { cluster, clock, helm }: { cluster: Cluster; clock: Clock; helm: Helm },
 ): Promise<Diff> {
   const { context, namespace } = cluster;
-  const outcome = runRender(input, { ...options, namespace });
-  const { renaming } = outcome;
-  if (!renaming) return { context, ok: false, rolls: false, pools: [], findings: outcome.report.findings };
+  const render = runRender(input, { ...options, namespace });
+  const { renaming } = render;
+  if (!renaming) return { context, ...notCompared(render.report.findings) };
 
-  const carried = Stream.of(decode(input).text, namespace).mentioning([ANNOTATION.carried]).filter(isCarried);
-  const { pools, problems } = compareWithLive({ renaming, carried, capacities }, await fetchLive(cluster, renaming));
-  const { ok, findings } = withProblems(outcome, problems).report;
-  return { context, ok, rolls: pools.some(({ status }) => status === 'rolls'), pools, findings };
+  const { text } = decode(input);
+  const stream = Stream.of(text, namespace);
+  const live = await fetchLive(cluster, renaming);
+  const inhabited = unique(live.map((each) => each.namespace));
+  for (const empty of namespacesOf(renaming, cluster).filter((each) => !inhabited.includes(each))) {
+    const isRendered = stream
+      .mentioning(['Namespace'])
+      .some((each) => each.kind === 'Namespace' && each.name === empty);
+    if (!isRendered) await requireNamespace(cluster, empty);
+  }
+
+  const release = name === undefined ? undefined : { name, namespace };
+  const asksHelm = renaming.resources.some((resource) => withNewlineDropped(resource) !== resource);
+  const upgrade: Upgrade = {
+    renaming,
+    release,
+    capacities,
+    now: clock.now(),
+    deployed: await deployedObjects(cluster, { renaming, release }, live),
+    carried: stream.mentioning([ANNOTATION.carried]).filter(isCarried),
+    dropsNewline: asksHelm ? newlineLosers(await upgradingHelm(helmVersion, helm), text) : undefined,
+  };
+  return { context, ...diffOf(render, compareWithLive(upgrade, live)) };
 }

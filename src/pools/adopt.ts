@@ -1,6 +1,8 @@
 import { causeOf } from './fields.js';
+import { isControlPlaneKind } from '../capi/kinds.js';
+import { keyInAnyGroup } from '../kube/identity.js';
 import { nameOf, type Finding, type ResourceName } from '../findings/finding.js';
-import { isObject, listAt, stringAt, type Json, type JsonObject } from '../base/json.js';
+import { isObject, listAt, type JsonObject } from '../base/json.js';
 import type { Pin } from '../options/pins.js';
 import type { Cause } from '../rename/results.js';
 import type { Resource } from '../kube/resource.js';
@@ -37,7 +39,7 @@ export function adoptionsOf(
     ({ resource, kind, namespace = '', sourceName, name, spec, digest, managed }): Judged[] => {
       if (!managed) return [];
       const identity = { ...nameOf(resource), name: sourceName, causes: [] };
-      const [own, hashed] = [findLive(kind, namespace, sourceName), findLive(kind, namespace, name)];
+      const [own, hashed] = [findLive({ kind, namespace, name: sourceName }), findLive({ kind, namespace, name })];
       // A pin would move a pool back from its hashed name, and so roll it.
       if (name === sourceName || (hashed && inUse(hashed))) return [{ adoption: { ...identity, verdict: 'hashed' } }];
       if (!own) return [{ adoption: { ...identity, verdict: 'absent' } }];
@@ -64,18 +66,20 @@ export function adoptionsOf(
   );
 }
 
-/** Turning the post-renderer on under Helm 4 would drop that newline, and the control plane would be replaced. */
+/** Under a Helm that drops that newline, turning the post-renderer on would replace the control plane. */
 export function threatensControlPlane({ code, resource }: Finding): boolean {
-  return code === 'helm-final-newline' && (resource?.kind.endsWith('ControlPlane') ?? false);
+  return code === 'helm-final-newline' && isControlPlaneKind(resource?.kind ?? '');
 }
 
 /** The config file with these pins in place of any earlier ones for the same templates. Comments stay. */
 export function withPins(config: string, pins: readonly Pin[]): string {
-  const keyOf = (pin: Json): string => ['kind', 'namespace', 'name'].map((key) => stringAt(pin, key)).join('/');
   const [placed] = readDocuments(config);
   const options = placed && isObject(placed.document.value) ? placed.document.value : {};
   const merged = new Map(
-    [...listAt(options, 'pins'), ...(pins as unknown as JsonObject[])].map((pin) => [keyOf(pin), pin]),
+    [...listAt(options, 'pins'), ...(pins as unknown as JsonObject[])].map((pin) => [
+      keyInAnyGroup(pin as unknown as Pin),
+      pin,
+    ]),
   );
   const wanted = { ...options, pins: [...merged.values()] };
   if (!placed) {

@@ -1,29 +1,16 @@
-import { getIn, setIn, stringAt, type Json } from '../base/json.js';
+import { getIn, setIn, type Json } from '../base/json.js';
 import { isTopologyCopy } from '../capi/kinds.js';
 import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
 import { digestOf } from '../naming/digest.js';
 import { endsInOwnHash } from '../naming/name.js';
 import { withFinalNewlines } from '../naming/newlines.js';
 import { HASH_LENGTH } from '../options/options.js';
+import { deployerOf } from './deployer.js';
 
 export type Fit = 'fits' | 'differs' | 'not-compared';
 
 const SCHEME = 'v1:';
 const OPTIONAL_FIELDS = ['talosVersion', 'data', 'configPatches', 'strategicPatches', 'hostname'];
-
-/**
- * Nothing marks a template as a Job's, and the Job may be long gone. So only one that a deployer has signed is taken
- * to hold what was hashed. `keep` proves nothing: `adopt`, or the heredoc itself, can put it on a Job's template.
- */
-function isDeployed({ value }: Resource): boolean {
-  const marks = [
-    ['annotations', ANNOTATION.releaseName],
-    ['annotations', 'argocd.argoproj.io/tracking-id'],
-    ['labels', 'argocd.argoproj.io/instance'],
-    ['labels', 'kustomize.toolkit.fluxcd.io/name'],
-  ];
-  return marks.some((path) => stringAt(value, 'metadata', ...path) !== undefined);
-}
 
 /** A chart's empty `configPatches:` is hashed as null, and then dropped by the API server. */
 function withNullsRestored(spec: Json): Json[] {
@@ -42,7 +29,9 @@ function bearsAnotherHash({ value, name = '' }: Resource, digest: string): boole
 export function fitOf(template: Resource, madeByJob: boolean): Fit {
   const { kind, value } = template;
   const stamp = annotationOf(value, ANNOTATION.digest);
-  if (!stamp?.startsWith(SCHEME) || madeByJob || isTopologyCopy(template) || !isDeployed(template))
+  // Nothing marks a template as a Job's, and the Job may be long gone. So only one that a deployer has signed is taken
+  // to hold what was hashed. `keep` proves nothing: `adopt`, or the heredoc itself, can put it on a Job's template.
+  if (!stamp?.startsWith(SCHEME) || madeByJob || isTopologyCopy(template) || !deployerOf(template))
     return 'not-compared';
 
   const digest = stamp.slice(SCHEME.length);

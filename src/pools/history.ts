@@ -3,8 +3,9 @@ import type { Problem } from '../findings/finding.js';
 import type { Resource } from '../kube/resource.js';
 import type { Renaming } from '../rename/renaming.js';
 import { isTemplate } from '../rename/templates.js';
-import { pairUp, resourcesAfter } from './diff.js';
 import { changesOf, listOfFields } from './fields.js';
+import { pairUp } from './pairs.js';
+import { resourcesAfter } from './rendered.js';
 
 const changedFields = (before: Json | undefined, after: Json | undefined): string =>
   listOfFields(changesOf(before, after));

@@ -2,20 +2,16 @@ import { changesOf, isDroppedNull, type FieldChange } from './fields.js';
 import { groupBy } from '../base/collections.js';
 import { getIn, hasChildren, isObject, samePath, startsWith, type Json } from '../base/json.js';
 import { hasPlaceholder, originsIn } from '../base/placeholder.js';
-import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
+import { keyInAnyGroup, type Identity } from '../kube/identity.js';
+import type { Resource } from '../kube/resource.js';
 import { holdsInOrder } from '../base/text.js';
 import { configTextPaths, withFinalNewlines } from '../naming/newlines.js';
 
-export type LiveIndex = (kind: string, namespace: string | undefined, name: string | undefined) => Resource | undefined;
+export type LiveIndex = (object: Omit<Identity, 'group'>) => Resource | undefined;
 
 export function indexOf(resources: readonly Resource[]): LiveIndex {
-  const index = groupBy(resources, ({ kind, namespace, name }) => `${kind}/${namespace}/${name}`);
-  return (kind, namespace, name) => index.get(`${kind}/${namespace}/${name}`)?.[0];
-}
-
-export function helmReleaseOf({ value }: Resource): string | undefined {
-  const name = annotationOf(value, ANNOTATION.releaseName);
-  return name && `${annotationOf(value, ANNOTATION.releaseNamespace)}/${name}`;
+  const index = groupBy(resources, keyInAnyGroup);
+  return (object) => index.get(keyInAnyGroup(object))?.[0];
 }
 
 /** A placeholder matches whatever the live object holds in its place. */

@@ -55,6 +55,10 @@ export interface Cluster {
   list(types: readonly ApiType[], scope: Scope, options?: ListOptions): Promise<Resource[]>;
   /** Lists every namespace, and leaves out the types for which that is forbidden. */
   listPermitted(types: readonly ApiType[]): Promise<Listing>;
+  /** Undefined when this account may not ask. */
+  hasNamespace(name: string): Promise<boolean | undefined>;
+  /** An object of that name that exists already is a `conflict`. */
+  create(object: JsonObject, what: string): Promise<void>;
   /** Applies one JSON merge patch to each object. */
   patch(objects: readonly Resource[], patch: JsonObject, what: string): Promise<void>;
   /** Deletes the object only as it was read: one that has changed since is a `conflict`. */

@@ -10,6 +10,8 @@ export interface Files {
   list(folder: string): string[];
   /** `-` is stdin. */
   read(file: string): Buffer;
+  /** Fails as `replace` would, and leaves the file alone. */
+  checkReplaceable(file: string): void;
   /** Swaps a file's content in one step. */
   replace(file: string, content: string | Buffer): void;
 }

@@ -39,8 +39,20 @@ export interface Cause {
   formattingOnly?: true;
 }
 
+export const EFFECTS = ['replace', 'hold', 'scale-down', 'scale-up', 'remove', 'add', 'unapplied'] as const;
+export type Effect = (typeof EFFECTS)[number];
+
 export interface PoolDiff extends ResourceName {
+  /** `rolls` goes with the effect `replace`. A pool that is only resized or held is `unchanged` here. */
   status: 'unchanged' | 'rolls' | 'added' | 'removed';
+  effects: Effect[];
+  /** How many of today's machines go; null when that cannot be known. */
+  machinesLost: number | null;
+  controlPlane: boolean;
+  /** `replace` is the worst that can happen, and may not. The notes say what it depends on. */
+  uncertain?: true;
+  /** Its size, when that changes. Null is one that an autoscaler has chosen. */
+  replicas?: { before: number | null; after: number };
   /** The templates that it moves between. */
   renames: { kind: string; before: string; after: string }[];
   causes: Cause[];
@@ -55,6 +67,8 @@ export interface Diff {
   ok: boolean;
   /** Some pool would replace its machines. */
   rolls: boolean;
+  /** In all pools; null when that cannot be known. */
+  machinesLost: number | null;
   pools: PoolDiff[];
   findings: Finding[];
 }

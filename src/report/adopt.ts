@@ -11,7 +11,7 @@ export interface AdoptResult {
   ok: boolean;
   applied: boolean;
   templates: Adoption[];
-  /** The pools that would roll all the same. */
+  /** The pools that would lose machines all the same. */
   pools: PoolDiff[];
   findings: Finding[];
 }
@@ -41,7 +41,7 @@ export function formatAdoption(
   ];
   return paragraphs(
     lines.join(''),
-    pools.length > 0 ? `The next upgrade would still replace machines:\n${formatPools(pools, paint)}` : '',
+    pools.length > 0 ? `The next upgrade would still cost machines:\n${formatPools(pools, paint)}` : '',
     formatFindings(findings, paint),
     applied
       ? `Wrote ${pins}, and marked ${marks}. Give the post-renderer that file with --config from now on.\n`

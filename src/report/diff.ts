@@ -1,10 +1,24 @@
-import type { Cause, Diff, PoolDiff } from '../rename/results.js';
-import type { ShownValue } from '../secrets/show.js';
 import { plural } from '../base/text.js';
-import { formatFindings, label, oneLine, paragraphs, type Paint } from './text.js';
+import type { Cause, Diff, Effect, PoolDiff } from '../rename/results.js';
+import type { ShownValue } from '../secrets/show.js';
+import { approvalLine, listOfPools } from './approval.js';
+import { formatFindings, label, oneLine, paragraphs, type Colour, type Paint } from './text.js';
 
-const STATUS_COLOURS = { rolls: 'yellow', removed: 'red', added: 'cyan', unchanged: 'green' } as const;
-const STATUSES = Object.keys(STATUS_COLOURS) as PoolDiff['status'][];
+/** The gravest first. A pool's headline is that of its gravest effect. */
+const HEADLINES: readonly [Effect, string, Colour][] = [
+  ['remove', 'REMOVED', 'red'],
+  ['replace', 'rolls', 'yellow'],
+  ['scale-down', 'shrinks', 'red'],
+  ['unapplied', 'unapplied', 'yellow'],
+  ['hold', 'held', 'cyan'],
+  ['scale-up', 'grows', 'cyan'],
+  ['add', 'added', 'cyan'],
+];
+
+export function headlineOf({ effects, uncertain }: PoolDiff): { word: string; colour: Colour } {
+  const [effect, word = 'unchanged', colour = 'green'] = HEADLINES.find(([each]) => effects.includes(each)) ?? [];
+  return { word: effect === 'replace' && uncertain ? 'may roll' : word, colour };
+}
 
 export function formatCause({ field, within, before, after, formattingOnly }: Cause): string {
   // Quotes appear where the reader could not tell the two values apart without them.
@@ -19,57 +33,63 @@ export function formatCause({ field, within, before, after, formattingOnly }: Ca
   return `${field}: ${change}${within === undefined ? '' : `  (in ${within})`}`;
 }
 
-function detailsOf({ renames, causes, notes }: PoolDiff): string[] {
-  const moves = renames.map(({ kind, before, after }) => `${kind} ${before} → ${after}`);
-  return [...moves, ...causes.map(formatCause), ...notes.map((note) => `note: ${note}`)].map(oneLine);
+export const renamesOf = ({ renames }: PoolDiff): string[] =>
+  renames.map(({ kind, before, after }) => oneLine(`${kind} ${before} → ${after}`));
+
+export const reasonsOf = ({ replicas, causes, notes }: PoolDiff): string[] =>
+  [
+    ...(replicas ? [`replicas: ${replicas.before ?? '(autoscaled)'} → ${replicas.after}`] : []),
+    ...causes.map(formatCause),
+    ...notes.map((note) => `note: ${note}`),
+  ].map(oneLine);
+
+/** Each pool counts once, under its headline. */
+export function tally(pools: readonly PoolDiff[]): string {
+  const count = (...words: string[]): number => pools.filter((pool) => words.includes(headlineOf(pool).word)).length;
+  const always = [`${count('rolls', 'may roll')} to roll`, `${count('REMOVED')} removed`, `${count('added')} added`];
+  const others = Object.entries({ shrinks: 'to shrink', grows: 'to grow', held: 'held', unapplied: 'unapplied' })
+    .filter(([word]) => count(word) > 0)
+    .map(([word, says]) => `${count(word)} ${says}`);
+  return `Pools: ${[...always, ...others, `${count('unchanged')} unchanged`].join(', ')}\n`;
 }
 
-function summary(pools: readonly PoolDiff[]): string {
-  const counts = STATUSES.map(
-    (status) => `${pools.filter((pool) => pool.status === status).length} ${status.replace('rolls', 'to roll')}`,
-  );
-  return `Pools: ${counts.join(', ')}\n`;
+/** "replace, scale-down: 3 of 5 machines go" */
+function lossOf({ effects, machinesLost, machines, uncertain }: PoolDiff): string {
+  const known = machines === undefined ? '' : plural(machines, 'machine');
+  if (machinesLost === 0)
+    return effects.length > 0 && effects[0] !== 'add' ? `${effects.join(', ')}: no machine goes` : '';
+  if (machinesLost === null)
+    return `${effects.join(', ')}: ${uncertain ? `${known || 'machines'} may go` : 'an unknown number of machines go'}`;
+  const share = known && machines !== machinesLost ? `${machinesLost} of ${known}` : plural(machinesLost, 'machine');
+  return `${effects.join(', ')}: ${share} ${machinesLost === 1 ? 'goes' : 'go'}`;
 }
-
-const sizeOf = ({ status, machines }: PoolDiff): string =>
-  machines === undefined || status === 'unchanged' ? '' : ` (${plural(machines, 'machine')})`;
 
 export function formatPools(pools: readonly PoolDiff[], paint: Paint): string {
-  const lines = pools.flatMap((pool) => [
-    `${paint(STATUS_COLOURS[pool.status], pool.status.padEnd(9))}  ${label(pool)}${sizeOf(pool)}\n`,
-    ...detailsOf(pool).map((line) => `    ${line}\n`),
-  ]);
+  const lines = pools.flatMap((pool) => {
+    const [{ word, colour }, loss] = [headlineOf(pool), lossOf(pool)];
+    return [
+      `${paint(colour, word.padEnd(9))}  ${label(pool)}${loss && ` (${loss})`}\n`,
+      ...[...renamesOf(pool), ...reasonsOf(pool)].map((line) => `    ${line}\n`),
+    ];
+  });
   return lines.join('');
 }
 
-export function formatDiff({ pools, findings }: Diff, paint: Paint): string {
-  return paragraphs(formatPools(pools, paint), formatFindings(findings, paint), summary(pools));
+/** A run that could not compare must not end in "No machine goes". */
+export function lastLine({ pools, machinesLost }: Diff, quote?: (name: string) => string): string {
+  return pools.length === 0 && machinesLost === null ? 'Nothing could be compared.' : approvalLine(pools, quote);
 }
 
-/** Inside a fence nothing is markup, and no name can mention anyone. */
-function fenced(text: string): string {
-  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return `${fence}text\n${text}${fence}\n`;
+/** One line for each gate of `--fail-on` that was tripped. */
+export function formatTripped(tripped: readonly { gate: string; pools: readonly PoolDiff[] }[]): string[] {
+  return tripped.map(({ gate, pools }) => `--fail-on ${gate} matches ${listOfPools(pools.map(label))}`);
 }
 
-function code(text: string): string {
-  return /^[\w ./-]*$/.test(text)
-    ? `\`${text}\``
-    : `<code>${text.replace(/[^A-Za-z0-9 ]/gu, (char) => `&#${char.codePointAt(0)};`)}</code>`;
-}
-
-export function formatDiffMarkdown({ pools, findings }: Diff): string {
-  const rows = pools.map(
-    (pool) =>
-      `| ${code(label(pool))} | ${pool.status === 'unchanged' ? pool.status : `**${pool.status}**`}${sizeOf(pool)} |\n`,
-  );
-  const details = pools
-    .filter((pool) => detailsOf(pool).length > 0)
-    .map((pool) => `#### ${code(label(pool))}\n\n${fenced(`${detailsOf(pool).join('\n')}\n`)}`);
+export function formatDiff(diff: Diff, paint: Paint): string {
+  const { pools, findings } = diff;
   return paragraphs(
-    `### ${summary(pools)}`,
-    rows.length > 0 ? `| Pool | Effect |\n|---|---|\n${rows.join('')}` : '',
-    ...details,
-    findings.length > 0 ? `#### Findings\n\n${fenced(formatFindings(findings))}` : '',
+    formatPools(pools, paint),
+    formatFindings(findings, paint),
+    `${tally(pools)}${paint('bold', lastLine(diff))}\n`,
   );
 }

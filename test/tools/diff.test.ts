@@ -249,7 +249,7 @@ describe('the command', () => {
 
   test('prints Markdown in which values stay text', () => {
     const { stdout } = command('old', 'new', '--format=markdown');
-    expect(stdout).toContain('| `MachineDeployment w` | **rolls** |');
+    expect(stdout).toContain('| `MachineDeployment w` | **rolls** | unknown |');
     expect(stdout).toMatch(/^````text\n[^]*```\|<b>.*\n````$/m);
   });
 

@@ -62,8 +62,10 @@ const planned =
     });
     return withProblems(
       outcome,
-      compareWithLive({ renaming: outcome.renaming, carried: [], capacities: new Map([['w', capacity]]) }, owned)
-        .problems,
+      compareWithLive(
+        { renaming: outcome.renaming, now: 0, capacities: new Map(capacity ? [['w', capacity]] : []) },
+        owned,
+      ).problems,
     ).report;
   };
 const OLD = attempt(pool({ version: 'v1.10' })).text;
@@ -183,6 +185,26 @@ const CASES = {
     planned(attempt(stream(pool({ version: 'v1.10' }), deployment({ name: 'outsider', ref: 'w' }))).text, pool()),
   ],
   'outgoing-deleted': [planned(pool(), pool())],
+  'empty-stream': [() => check(''), () => check('# nothing\n---\n'), () => check('Error: chart not found\n')],
+  'version-skew': [
+    () => check(stream(`${pool()}      version: v1.35.0\n`, `${controlPlane('|-')}  version: v1.34.1\n`)),
+  ],
+  'unknown-release': [
+    planned(
+      `${OLD}  clusterName: c\n`,
+      stream(template({ name: 'x' }), `${deployment({ name: 'x' })}  clusterName: c\n`),
+      0,
+    ),
+  ],
+  'malformed-reference': [
+    ['kind: TalosConfigTemplate', 'kind: talosconfigtemplate'],
+    ['kind: TalosConfigTemplate', 'kind: TalosConfigTemplates'],
+    ['kind: TalosConfigTemplate', ''],
+    [`${GROUP}/`, ''],
+  ].map(([right, wrong]) => stream(pool(), deployment({ name: 'other', ref: 'w' }).replace(right, wrong))),
+  'unmatched-kind': ['TalosConfigTemplates', 'Talosconfigtemplate', 'TalosCofnigTemplate'].map(
+    (kinds) => () => check(pool(), { kinds }),
+  ),
   'roll-deadlock': [planned(OLD, pool(), 1)],
   'roll-overprovision': [planned(OLD, SURGING, 1)],
   'startup-timeout': [

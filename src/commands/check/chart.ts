@@ -5,6 +5,7 @@ import type { Helm } from '../../ports/programs.js';
 import type { Clock, Files } from '../../ports/system.js';
 import { withheldHooks } from '../../rename/checks/helm.js';
 import { runRender, withProblems, type GivenOptions, type Input, type Outcome } from '../../rename/render.js';
+import { withStreamChecks } from './stream.js';
 
 /** 26 hours apart, so that even a date differs between the two renders. */
 const TIME_ZONES = ['Etc/GMT+12', 'Etc/GMT-14'] as const;
@@ -38,7 +39,7 @@ export interface ChartRun {
 }
 
 export function checkChartRun({ first, second, withholdsHooks }: ChartRun, options: GivenOptions): Outcome {
-  const outcome = runRender(first, options);
+  const outcome = withStreamChecks(runRender(first, options), first);
   const [renaming, again] = [outcome.renaming, runRender(second, options).renaming];
   if (!renaming) return outcome;
   return withProblems(outcome, [

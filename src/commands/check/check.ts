@@ -2,6 +2,7 @@ import type { Talosctl } from '../../ports/programs.js';
 import { runRender, withProblems, type GivenOptions, type Input } from '../../rename/render.js';
 import type { Report } from '../../rename/results.js';
 import { checkChart, type ChartPorts, type ChartSource } from './chart.js';
+import { withStreamChecks } from './stream.js';
 import { talosctlValidator } from './talosctl.js';
 
 export interface CheckRequest {
@@ -28,7 +29,10 @@ export async function check(
   const runs =
     'chart' in source
       ? await checkChart(source, options, ports)
-      : source.streams.map(({ file, input }) => ({ run: file, outcome: runRender(input, options) }));
+      : source.streams.map(({ file, input }) => ({
+          run: file,
+          outcome: withStreamChecks(runRender(input, options), input),
+        }));
   const reports = [];
   for (const { run, outcome } of runs) {
     const problems = validate && outcome.renaming ? await validate(outcome.renaming) : [];

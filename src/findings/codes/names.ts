@@ -13,6 +13,18 @@ export const NAME_CODES = {
     remedy:
       'Correct or remove the `resourceNames` entry. If another release owns the template, pass `--external NAME`.',
   },
+  'malformed-reference': {
+    severity: 'error',
+    meaning:
+      "A reference such as `configRef` has the name of a renamed template, but its kind is missing or misspelled, or its API group is not Cluster API's. It would keep the old name.",
+    remedy: "Write the template's own kind and API group.",
+  },
+  'unmatched-kind': {
+    severity: 'error',
+    meaning:
+      'An entry of `--kinds` matches nothing, while a template of a similar kind goes unrenamed, or a chart with a `Required` document gets nothing renamed. A warning where the entry may be meant for another chart.',
+    remedy: 'Spell the kind as the chart does.',
+  },
   'ambiguous-reference': {
     severity: 'error',
     binding: true,

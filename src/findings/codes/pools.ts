@@ -25,15 +25,33 @@ export const POOL_CODES = {
       'The upgrade would delete a template that the outgoing MachineSet still names, so a machine lost during the roll could not be replaced. Found by `plan`.',
     remedy: 'Run `talos-hash adopt`, or annotate the live template `helm.sh/resource-policy: keep`.',
   },
+  'empty-stream': {
+    severity: 'warning',
+    meaning:
+      'The stream holds no Kubernetes object, which is what a Helm that failed leaves in a pipe. Found by `check`.',
+    remedy: 'See that the render succeeded.',
+  },
+  'version-skew': {
+    severity: 'warning',
+    meaning:
+      'A worker is a minor version of Kubernetes ahead of its control plane or more than three behind, so Cluster API creates no machine for it; or a control plane skips a minor version or goes back one. Found by `check`, `diff` and `plan`.',
+    remedy: 'Upgrade the control plane first, one minor version at a time.',
+  },
+  'unknown-release': {
+    severity: 'warning',
+    meaning:
+      'No object of the render is live, while its Cluster has other pools. If they belong to the same release, the upgrade deletes them. Found by `plan`.',
+    remedy: 'Name the Helm release with `--release`.',
+  },
   'roll-deadlock': {
     severity: 'warning',
     meaning:
-      'A roll removes no old machine until a new one is available, and there may be no room for a new one. Found by `plan`.',
+      'A roll removes no old machine until a new one is available, and there is no room for a new one. Found by `plan`, from `--capacity`, a Machine that waits for a host, or the free servers of Sidero.',
     remedy: 'Set the `maxUnavailable` that the finding gives. If there is room, say so with `--capacity POOL=N`.',
   },
   'roll-overprovision': {
     severity: 'warning',
-    meaning: 'A roll asks for more machines at once than there may be room for, and the rest queue. Found by `plan`.',
+    meaning: 'A roll asks for more machines at once than there is room for, and the rest queue. Found by `plan`.',
     remedy: 'Lower `maxSurge`. If there is room, say so with `--capacity POOL=N`.',
   },
   'startup-timeout': {

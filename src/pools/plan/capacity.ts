@@ -1,10 +1,12 @@
 import { entriesAt, formatPath, getIn, stringAt, type JsonObject } from '../../base/json.js';
 import { plural } from '../../base/text.js';
-import { deadlocks, rolloutOf, unavailableFor } from '../../capi/rollout.js';
+import { deadlocks, rolloutOf, unavailableFor, type Rollout } from '../../capi/rollout.js';
 import type { Problem } from '../../findings/finding.js';
 import { describe } from '../../kube/identity.js';
 import type { Resource } from '../../kube/resource.js';
 import { readSelector, selects } from '../../kube/selector.js';
+import type { Pool } from '../pool.js';
+import type { Room } from './room.js';
 
 /** As written; undefined when the check is off. */
 function startupTimeout({ value }: Resource): string | undefined {
@@ -14,9 +16,14 @@ function startupTimeout({ value }: Resource): string | undefined {
   return /[1-9]/.test(timeout) && getIn(value, 'spec', 'nodeStartupTimeout') !== 0 ? timeout : undefined;
 }
 
-function watches(check: Resource, { name = '', namespace, value }: Resource): boolean {
-  const cluster = stringAt(value, 'spec', 'clusterName') ?? '';
-  const added = { 'cluster.x-k8s.io/deployment-name': name, 'cluster.x-k8s.io/cluster-name': cluster };
+function watches(
+  check: Resource,
+  { name, namespace, cluster = '', isControlPlane, resource: { value } }: Pool,
+): boolean {
+  const added: JsonObject = {
+    'cluster.x-k8s.io/cluster-name': cluster,
+    ...(isControlPlane ? { 'cluster.x-k8s.io/control-plane': '' } : { 'cluster.x-k8s.io/deployment-name': name }),
+  };
   const machine: JsonObject = {
     metadata: {
       labels: { ...Object.fromEntries(entriesAt(value, 'spec', 'template', 'metadata', 'labels')), ...added },
@@ -31,48 +38,59 @@ function watches(check: Resource, { name = '', namespace, value }: Resource): bo
   );
 }
 
-/** What can go wrong when a MachineDeployment rolls and at most `capacity` of its machines can run at once. */
+function cureFor(pool: Pool, rollout: Rollout, room: number): string {
+  const setting = formatPath([...rollout.path, 'rollingUpdate']);
+  if (!pool.isControlPlane)
+    return `set maxUnavailable: ${unavailableFor(rollout, room)} and maxSurge: 0 in ${setting}.`;
+  // etcd keeps its quorum without one member only if it has three.
+  return rollout.replicas >= 3 && room === rollout.replicas
+    ? `add a host, or set maxSurge: 0 in ${setting}.`
+    : 'add a host: this control plane cannot give up a machine before it has another.';
+}
+
+/** Whether a roll takes no old machine away until an extra one has joined. */
+export function needsSpareHost({ resource }: Pool, liveReplicas: number): boolean {
+  const rollout = rolloutOf(resource.value, liveReplicas);
+  return deadlocks(rollout, rollout.replicas);
+}
+
+/** What goes wrong when a MachineDeployment or a control plane rolls in this much room. */
 export function capacityProblems(
-  deployment: Resource,
+  pool: Pool,
   liveReplicas: number,
-  capacity: number | undefined,
+  { machines: room, evidence }: Room,
   healthChecks: readonly Resource[],
 ): Problem[] {
-  const rollout = rolloutOf(deployment.value, liveReplicas);
-  const { replicas, maxSurge, maxUnavailable, onDelete, path } = rollout;
-  if (onDelete || replicas === 0) return [];
-  const room = capacity ?? replicas;
-  const when =
-    capacity === undefined
-      ? `if there is no room beyond its ${plural(replicas, 'machine')}`
-      : `with room for ${plural(capacity, 'machine')}`;
-  const orCapacity = capacity === undefined ? ` If there is room, pass --capacity ${deployment.name}=N.` : '';
-  const setting = formatPath([...path, 'rollingUpdate']);
+  const { resource } = pool;
+  const rollout = rolloutOf(resource.value, liveReplicas);
+  const { replicas, maxSurge, maxUnavailable, path } = rollout;
   const queued = replicas + maxSurge - room;
-  if (queued <= 0) return [];
+  if (replicas === 0 || queued <= 0) return [];
+  const when = `with room for ${plural(room, 'machine')}${evidence === undefined ? '' : ` (${evidence})`}`;
+  const orCapacity = evidence === undefined ? '' : ` If there is more room, pass --capacity ${pool.name}=N.`;
 
   const strategy: Problem = deadlocks(rollout, room)
     ? {
         code: 'roll-deadlock',
-        resource: deployment,
+        resource,
         path,
         says: `deadlocks ${when}: an old one goes only when more than ${replicas} - ${maxUnavailable} = ${replicas - maxUnavailable} are available`,
-        fix: `set maxUnavailable: ${unavailableFor(rollout, room)} and maxSurge: 0 in ${setting}.${orCapacity}`,
+        fix: cureFor(pool, rollout, room) + orCapacity,
       }
     : {
         code: 'roll-overprovision',
-        resource: deployment,
+        resource,
         path,
         says: `asks for ${replicas} + ${maxSurge} machines during a roll, so ${queued} would queue ${when}`,
-        fix: `${room < replicas ? `lower replicas to ${room}, and ` : ''}set maxSurge: ${Math.max(0, room - replicas)} in ${setting}.${orCapacity}`,
+        fix: `${room < replicas ? `lower replicas to ${room}, and ` : ''}set maxSurge: ${Math.max(0, room - replicas)} in ${formatPath([...path, 'rollingUpdate'])}.${orCapacity}`,
       };
   const remediations = healthChecks
-    .filter((check) => startupTimeout(check) !== undefined && watches(check, deployment))
+    .filter((check) => startupTimeout(check) !== undefined && watches(check, pool))
     .map((check): Problem => ({
       code: 'startup-timeout',
       resource: check,
       path: ['spec'],
-      says: `would remediate a machine of ${describe(deployment)} that merely queues for ${startupTimeout(check)}, ${when}`,
+      says: `would remediate a machine of ${describe(pool)} that merely queues for ${startupTimeout(check)}, ${when}`,
       fix: `set maxSurge: 0 on the pool, or raise the node startup timeout above the length of a roll; 0 turns it off.${orCapacity}`,
     }));
   return [strategy, ...remediations];

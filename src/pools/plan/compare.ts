@@ -1,111 +1,207 @@
 import { UsageError } from '../../base/errors.js';
-import { getIn, type JsonObject } from '../../base/json.js';
+import { getIn, isObject, type Json, type JsonObject } from '../../base/json.js';
 import { originsIn } from '../../base/placeholder.js';
 import { didYouMean } from '../../base/text.js';
-import { isClusterApiGroup, isControlPlaneKind, isTemplateKind, TEMPLATE_CONSUMERS } from '../../capi/kinds.js';
-import { comparePools, renderedPools, resourcesAfter } from '../diff.js';
+import {
+  isClusterApiGroup,
+  isControlPlaneKind,
+  isTemplateKind,
+  isTopologyCopy,
+  TEMPLATE_CONSUMERS,
+} from '../../capi/kinds.js';
 import type { Problem } from '../../findings/finding.js';
-import type { Identity } from '../../kube/identity.js';
-import type { Resource } from '../../kube/resource.js';
-import { helmReleaseOf, indexOf, liveSpecChanges, withoutDefaults } from '../live.js';
-import { isRenamedKind, type Options } from '../../options/options.js';
-import { poolsOf, type Pool } from '../pools.js';
+import type { ReleaseId } from '../../helm/records.js';
+import { keyInAnyGroup, type Identity } from '../../kube/identity.js';
+import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
+import { isRenamedKind } from '../../options/options.js';
 import type { Renaming } from '../../rename/renaming.js';
-import type { PoolDiff } from '../../rename/results.js';
 import { isTemplate } from '../../rename/templates.js';
-import { capacityProblems } from './capacity.js';
+import { comparePools, deletedClusters, type ComparedPool } from '../compare.js';
+import { deployerOf } from '../deployer.js';
+import type { Forecast } from '../diff.js';
+import { canaryHolding } from '../held.js';
+import { indexOf, liveSpecChanges, withoutDefaults } from '../live.js';
+import type { Pool } from '../pool.js';
+import { poolReader } from '../read.js';
+import type { Remark } from '../remarks.js';
+import { resourcesAfter, withNewlineDropped } from '../rendered.js';
+import { liveBatches, Members, sumOf } from '../running.js';
+import { versionJumps, versionSkews } from '../skew.js';
+import { asApplied } from './applied.js';
+import { capacityProblems, needsSpareHost } from './capacity.js';
+import { deployersOf, unknownRelease } from './release.js';
+import { observedRoom } from './room.js';
 import { clashingSpecs, outgoingTemplates } from './templates.js';
-
-/** Pools, templates and whatever may use one; not the objects that exist once for each machine. */
-export function isCompared({ group, kind }: Pick<Identity, 'group' | 'kind'>, options: Options): boolean {
-  const isShared = isTemplateKind(kind) || isControlPlaneKind(kind) || TEMPLATE_CONSUMERS.includes(kind);
-  return isClusterApiGroup(group) && (isShared || isRenamedKind(kind, options));
-}
-
-function machinesIn({ value }: Resource): number | undefined {
-  const count = getIn(value, 'status', 'replicas') ?? getIn(value, 'spec', 'replicas');
-  return typeof count === 'number' ? count : undefined;
-}
-
-/** A live pool as its chart would have written it. */
-function asWritten(live: Pool, rendered: Pool | undefined): Pool {
-  // The webhook adds the "v", and "clusterctl alpha rollout" sets a time that Helm leaves alone.
-  const fields = Object.entries(live.fields).flatMap(([key, value]): [string, JsonObject[string]][] => {
-    const own = rendered?.fields[key];
-    if (own === undefined) return /^(rolloutAfter|after)$/.test(key) ? [] : [[key, value]];
-    return [
-      [
-        key,
-        key === 'version' && typeof own === 'string' && value === `v${own}`
-          ? own
-          : withoutDefaults(live.kind, value, own),
-      ],
-    ];
-  });
-  return { ...live, fields: Object.fromEntries(fields) };
-}
 
 export interface Upgrade {
   renaming: Renaming;
+  /** In milliseconds. */
+  now: number;
+  /** The Helm release. Without it, the live objects that the render replaces tell. */
+  release?: ReleaseId | undefined;
+  /** The objects in that release's deployed manifest. They show which live settings the chart made. */
+  deployed?: readonly Resource[] | undefined;
   /** Templates that the stream carries along from earlier revisions. */
-  carried: readonly Resource[];
-  /** The most machines that can run at once, by pool. */
-  capacities: ReadonlyMap<string, number>;
+  carried?: readonly Resource[];
+  /** The most machines that can run at once, by `POOL` or `NAMESPACE/POOL`. */
+  capacities?: ReadonlyMap<string, number>;
+  /** Whether Helm will drop the newline of a block that ends this object. Default: it will not. */
+  dropsNewline?: ((rendered: Resource, live: Resource | undefined) => boolean) | undefined;
 }
 
-/** What an upgrade to this render would do to the live objects. */
-export function compareWithLive(
-  { renaming, carried, capacities }: Upgrade,
-  live: readonly Resource[],
-): { pools: PoolDiff[]; problems: Problem[] } {
-  const rendered = resourcesAfter(renaming);
-  const [findLive, findRendered] = [indexOf(live), indexOf([...rendered, ...carried])];
-  const isRendered = ({ kind, namespace, name }: Resource): boolean =>
-    findRendered(kind, namespace, name) !== undefined;
-  const releases = new Set(live.filter(isRendered).flatMap((resource) => helmReleaseOf(resource) ?? []));
-  // A MachineSet inherits its MachineDeployment's annotations, Helm's included.
+/** The types whose live objects `compareWithLive` needs, with their managed fields. */
+export function comparedTypes<Type extends Pick<Identity, 'group' | 'kind'>>(
+  types: readonly Type[],
+  renaming: Renaming,
+): Type[] {
+  const rendered = new Set(renaming.resources.map(({ kind }) => kind));
+  const isNeeded = (kind: string): boolean =>
+    isTemplateKind(kind) ||
+    isControlPlaneKind(kind) ||
+    [...TEMPLATE_CONSUMERS, 'Machine'].includes(kind) ||
+    isRenamedKind(kind, renaming.options) ||
+    // What a MachinePool or a single Machine names in place of a template.
+    (rendered.has(kind) && /(Config|Machine|MachinePool)$/.test(kind));
+  return types.filter(({ group, kind }) => isClusterApiGroup(group) && isNeeded(kind));
+}
+
+/** Keeps what either chart wrote, one level down too, so that a variable which the new one drops is seen to go. */
+function writtenInputs(live: Pool, charts: readonly (Pool | undefined)[]): JsonObject {
+  const entries = Object.entries(live.patchInputs).map(([key, value]): [string, Json] => {
+    if (!isObject(value)) return [key, value];
+    const kept = charts.map((chart) => withoutDefaults(live.kind, value, getIn(chart?.patchInputs, key)));
+    return [key, Object.assign({}, ...kept) as JsonObject];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A live pool without the defaults that the server has filled in. */
+function asWritten(live: Pool, rendered: Pool | undefined, deployed: Pool | undefined): Pool {
+  const fields = Object.entries(live.fields).map(([key, value]): [string, Json] => {
+    const own = rendered?.fields[key];
+    return [key, own === undefined ? value : withoutDefaults(live.kind, value, own)];
+  });
+  return { ...live, fields: Object.fromEntries(fields), patchInputs: writtenInputs(live, [deployed, rendered]) };
+}
+
+const byKey = (pools: readonly Pool[]): Map<string, Pool> => new Map(pools.map((pool) => [keyInAnyGroup(pool), pool]));
+const hasStrategy = ({ type, kind }: Pool): boolean =>
+  kind !== 'Cluster' && (type === 'deployment' || type === 'control-plane');
+
+function checkCapacityNames(capacities: ReadonlyMap<string, number>, pools: readonly Pool[]): void {
+  const names = pools.filter(hasStrategy).flatMap(({ name, namespace }) => [name, `${namespace}/${name}`]);
+  const unknown = [...capacities.keys()].find((name) => !names.includes(name));
+  if (unknown === undefined) return;
+  const says = `--capacity names no rendered MachineDeployment or control plane "${unknown}"; ${didYouMean(unknown, names)}`;
+  throw new UsageError(says.replace(/;? $/, ''));
+}
+
+function liveRemarks({ before, after, change }: ComparedPool): Remark[] {
+  if (!before || !after) return [];
+  const usesRunTime = after.uses.some(({ template }) => originsIn(template?.value.spec ?? null).length > 0);
+  const isRenamedOnly = change.causes.some(({ field }) => field === 'configRef');
+  const applying = {
+    'held-for-canary': canaryHolding(before.resource) !== undefined,
+    'run-time-values': usesRunTime,
+    'run-time-name': usesRunTime && isRenamedOnly,
+  };
+  return (Object.keys(applying) as (keyof typeof applying)[])
+    .filter((about) => applying[about])
+    .map((about) => ({ about }));
+}
+
+/** What an upgrade to this render would do. `live` holds the `comparedTypes`, and may hold Sidero's ServerClasses. */
+export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Forecast {
+  const {
+    renaming,
+    now,
+    release,
+    deployed,
+    carried = [],
+    capacities = new Map<string, number>(),
+    dropsNewline,
+  } = upgrade;
+  const isOurTemplate = (resource: Resource): boolean => isTemplate(resource, renaming.options);
+  const [findLive, findDeployed, members] = [indexOf(live), indexOf(deployed ?? []), new Members(live)];
+
+  const losesNewline = new Set<string>();
+  const rendered = comparedTypes(resourcesAfter(renaming), renaming)
+    .filter(({ isOperand }) => !isOperand)
+    .map((emitted) => {
+      const counterpart = findLive(emitted);
+      const sent = dropsNewline?.(emitted, counterpart) ? withNewlineDropped(emitted) : emitted;
+      if (sent !== emitted) losesNewline.add(keyInAnyGroup(emitted));
+      return counterpart ? asApplied(sent, counterpart, findDeployed(emitted)) : sent;
+    });
+  const findRendered = indexOf([...rendered, ...carried]);
+  const isRendered = (resource: Resource): boolean => findRendered(resource) !== undefined;
+  const deployers = deployersOf(renaming, live, release);
+  // What a pool or a topology makes inherits its annotations, Helm's included.
+  const isMade = (resource: Resource): boolean => members.isOwned(resource) || isTopologyCopy(resource);
+  const wasLeftBehind = (resource: Resource): boolean =>
+    deployed !== undefined &&
+    !findDeployed(resource) &&
+    annotationOf(resource.value, ANNOTATION.resourcePolicy) === 'keep';
   const isInRelease = (resource: Resource): boolean =>
-    isRendered(resource) || (resource.kind !== 'MachineSet' && releases.has(helmReleaseOf(resource) ?? ''));
+    isRendered(resource) ||
+    (deployers.includes(deployerOf(resource) ?? '') && !isMade(resource) && !wasLeftBehind(resource));
+  const [inRelease, outside] = [live.filter(isInRelease), live.filter((resource) => !isInRelease(resource))];
 
-  const after = renderedPools(renaming).filter((pool) => isCompared(pool.resource, renaming.options));
-  const keyOf = ({ kind, namespace, name }: { kind: string; namespace?: string | null; name: string | null }): string =>
-    `${kind}/${namespace}/${name}`;
-  const poolsAfter = new Map(after.map((pool) => [keyOf(pool), pool]));
-  const before = poolsOf(live, (resource) => isTemplate(resource, renaming.options))
-    .filter(({ resource }) => isInRelease(resource))
-    .map((pool) => asWritten(pool, poolsAfter.get(keyOf(pool))));
-  const livePools = new Map(before.map((pool) => [keyOf(pool), pool]));
+  const after = rendered.flatMap(poolReader([...rendered, ...outside], isOurTemplate));
+  checkCapacityNames(capacities, after);
+  const readLive = poolReader(live, isOurTemplate);
+  const neighbours = outside.filter((resource) => !isMade(resource));
+  const otherPools = neighbours.flatMap(readLive);
+  const deleted = deletedClusters(inRelease, rendered);
+  const [renderedPools, deployedPools] = [byKey(after), byKey(deployed?.flatMap(poolReader(deployed)) ?? [])];
+  const before = [
+    ...inRelease.flatMap(readLive),
+    ...otherPools.filter(({ namespace, cluster }) => deleted.named(namespace, cluster)),
+  ].map((pool) => asWritten(pool, renderedPools.get(keyInAnyGroup(pool)), deployedPools.get(keyInAnyGroup(pool))));
 
-  const deployments = after
-    .filter(({ kind }) => kind === 'MachineDeployment')
-    .flatMap(({ name, namespace }) => [name, `${namespace}/${name}`]);
-  const unknown = [...capacities.keys()].find((name) => !deployments.includes(name));
-  if (unknown !== undefined)
-    throw new UsageError(
-      `--capacity names no rendered MachineDeployment "${unknown}"; ${didYouMean(unknown, deployments)}`.trim(),
-    );
-  const healthChecks = [...rendered, ...live.filter((resource) => !isInRelease(resource))].filter(
-    ({ kind }) => kind === 'MachineHealthCheck',
+  const batchesOf = (pool: Pool): ReturnType<typeof liveBatches> => liveBatches(pool, members, readLive);
+  const compared = comparePools(
+    { pools: before, resources: inRelease },
+    { pools: after, resources: rendered },
+    {
+      options: renaming.options,
+      now,
+      batchesOf,
+      compareSpecs: (kind, old, fresh) => liveSpecChanges(kind, withoutDefaults(kind, old ?? null, fresh), fresh),
+    },
   );
 
-  const comparison = { renaming, live, findLive, isInRelease, isRendered };
-  const problems = [...clashingSpecs(comparison), ...outgoingTemplates(comparison)];
-  const diffs = comparePools(before, after, renaming.options, (kind, old, now) =>
-    liveSpecChanges(kind, withoutDefaults(kind, old ?? null, now), now),
-  );
-  const pools = diffs.map((diff): PoolDiff => {
-    const [old, now] = [livePools.get(keyOf(diff)), poolsAfter.get(keyOf(diff))];
-    const machines = old && machinesIn(old.resource);
-    if (diff.status === 'rolls' && now?.kind === 'MachineDeployment') {
-      const capacity = capacities.get(`${now.namespace}/${now.name}`) ?? capacities.get(now.name);
-      problems.push(...capacityProblems(now.resource, machines ?? 1, capacity, healthChecks));
+  const comparison = { renaming, live, findLive, members, isInRelease, isRendered };
+  const problems: Problem[] = [
+    ...clashingSpecs(comparison),
+    ...outgoingTemplates(comparison),
+    ...(inRelease.length === 0 && !release ? unknownRelease(after, otherPools) : []),
+    ...versionJumps(inRelease, rendered),
+    ...versionSkews(rendered, neighbours),
+  ];
+  const healthChecks = [...rendered, ...outside].filter(({ kind }) => kind === 'MachineHealthCheck');
+  const serverClasses = live.filter(({ kind }) => kind === 'ServerClass');
+
+  const pools = compared.map((each) => {
+    const { before: old, after: pool, change } = each;
+    const size = old ? sumOf(batchesOf(old).map(({ machines }) => machines)) : null;
+    const remarks = [...change.remarks, ...liveRemarks(each)];
+    if (old && pool && change.status === 'rolls' && change.machinesLost !== 0 && hasStrategy(pool)) {
+      const given = capacities.get(`${pool.namespace}/${pool.name}`) ?? capacities.get(pool.name);
+      const seen = { machines: members.machinesOf(old.resource), size: size ?? 1, serverClasses };
+      const room = given === undefined ? observedRoom(old, pool, seen) : { machines: given };
+      if (room) problems.push(...capacityProblems(pool, seen.size, room, healthChecks));
+      else if (needsSpareHost(pool, seen.size)) remarks.push({ about: 'needs-spare-host' });
     }
-    const usesRunTime = old && now?.uses.some(({ template }) => originsIn(template?.value.spec ?? null).length > 0);
-    const notes = [...diff.notes];
-    if (usesRunTime) notes.push('A Job creates its template, and the run-time values in it were not compared.');
-    if (usesRunTime && diff.causes.some(({ field }) => field === 'configRef'))
-      notes.push('Its new name may come from a missing pin, or from a run-time value that has a new source.');
-    return { ...diff, notes, ...(machines !== undefined && { machines }) };
+    const isHelmsDoing =
+      pool && losesNewline.has(keyInAnyGroup(pool)) && change.causes.some((cause) => cause.formattingOnly);
+    return {
+      ...change,
+      remarks: isHelmsDoing
+        ? [{ about: 'final-newline' } as const, ...remarks.filter(({ about }) => about !== 'formatting-only')]
+        : remarks,
+      ...(size !== null && { machines: size }),
+    };
   });
   return { pools, problems };
 }

@@ -1,18 +1,20 @@
 import { groupBy } from '../../base/collections.js';
-import { listAt } from '../../base/json.js';
+import { helmReleaseOf } from '../deployer.js';
 import { fitOf } from '../drift.js';
 import { listOfFields } from '../fields.js';
 import type { Problem } from '../../findings/finding.js';
-import { describe } from '../../kube/identity.js';
+import { describe, keyInAnyGroup } from '../../kube/identity.js';
 import { findReferences } from '../../kube/references.js';
 import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
-import { helmReleaseOf, liveSpecChanges, withoutDefaults, type LiveIndex } from '../live.js';
+import { liveSpecChanges, withoutDefaults, type LiveIndex } from '../live.js';
 import { NAME_PATH, type Renaming, type Template } from '../../rename/renaming.js';
+import type { Members } from '../running.js';
 
 export interface Comparison {
   renaming: Renaming;
   live: readonly Resource[];
   findLive: LiveIndex;
+  members: Members;
   /** Whether the upgrade applies or removes this live object. */
   isInRelease: (resource: Resource) => boolean;
   /** Whether the render holds an object of this identity. */
@@ -22,7 +24,7 @@ export interface Comparison {
 /** The live template under each name that the render uses. */
 export function clashingSpecs({ renaming, findLive }: Comparison): Problem[] {
   return renaming.templates.flatMap(({ resource, kind, namespace, name, sourceName, spec }): Problem[] => {
-    const live = findLive(kind, namespace, name)?.value.spec;
+    const live = findLive({ kind, namespace, name })?.value.spec;
     const changes =
       live === undefined || spec === undefined ? [] : liveSpecChanges(kind, withoutDefaults(kind, live, spec), spec);
     if (changes.length === 0) return [];
@@ -55,30 +57,26 @@ function earlierUses({
   live,
   findLive,
 }: Comparison): { consumer: Resource; old: Resource; template: Template }[] {
-  const bySource = groupBy(
-    renaming.templates,
-    ({ kind, namespace, sourceName }) => `${kind}/${namespace}/${sourceName}`,
+  const bySource = groupBy(renaming.templates, ({ kind, namespace, sourceName }) =>
+    keyInAnyGroup({ kind, namespace, name: sourceName }),
   );
   return live.flatMap((consumer) =>
     findReferences(consumer).flatMap(({ kind, namespace, name }) => {
-      const old = findLive(kind, namespace, name);
+      const old = findLive({ kind, namespace, name });
       const sourceName = (old && annotationOf(old.value, ANNOTATION.sourceName)) ?? name;
-      const template = bySource.get(`${kind}/${namespace}/${sourceName}`)?.[0];
+      const template = bySource.get(keyInAnyGroup({ kind, namespace, name: sourceName }))?.[0];
       return old && template && template.name !== name ? [{ consumer, old, template }] : [];
     }),
   );
 }
 
 export function outgoingTemplates(comparison: Comparison): Problem[] {
-  const { isInRelease, isRendered } = comparison;
+  const { isInRelease, isRendered, members } = comparison;
   return [...groupBy(earlierUses(comparison), ({ old }) => old)].flatMap(([old, uses]): Problem[] => {
     const [{ template }] = uses;
     const at = { resource: template.resource, path: NAME_PATH };
-    // A MachineSet that a MachineDeployment owns follows it.
-    const follows = ({ kind, value }: Resource): boolean =>
-      kind === 'MachineSet' && listAt(value, 'metadata', 'ownerReferences').length > 0;
     const problems = uses
-      .filter(({ consumer }) => !isInRelease(consumer) && !follows(consumer))
+      .filter(({ consumer }) => !isInRelease(consumer) && !members.isOwned(consumer))
       .map(({ consumer }): Problem => ({
         code: 'outside-consumer',
         ...at,

@@ -6,6 +6,7 @@ import { emptyFlowValues, finalNewlines, foldedBlocks } from './helm.js';
 import { ambiguousNames, unmatchedNames, unreferencedTemplates } from './links.js';
 import { machineConfigs } from './machine-config.js';
 import { duplicateTemplates, nameCollisions, staleDigests } from './names.js';
+import { malformedReferences, REFERENCE_WORDS, unmatchedKinds } from './near-misses.js';
 import { jobRights } from './rights.js';
 import { missingReplacePaths, unexaminedScripts, unhashedInputs, unmovedCommands, unmovedMentions } from './scripts.js';
 
@@ -29,6 +30,8 @@ export const AGREEMENT_CHECKS: readonly Check[] = [
 
 export const ALL_CHECKS: readonly Check[] = [
   ...AGREEMENT_CHECKS,
+  { run: malformedReferences, needs: REFERENCE_WORDS },
+  { run: unmatchedKinds },
   { run: unreferencedTemplates },
   { run: finalNewlines, needsBlocksOf: [CORE_GROUP] },
   { run: foldedBlocks, needsBlocksOf: [CORE_GROUP] },

@@ -1,0 +1,15 @@
+import { inputFinding } from '../../findings/finding.js';
+import { versionSkews } from '../../pools/skew.js';
+import { withProblems, type Input, type Outcome } from '../../rename/render.js';
+import { holdsNoObject } from '../empty.js';
+
+/** What `check` finds beyond what a render does. */
+export function withStreamChecks(render: Outcome, input: Input): Outcome {
+  const { renaming, report } = render;
+  if (!renaming) return render;
+  const { strict, ignore } = renaming.options;
+  if (renaming.resources.length > 0 || ignore.includes('empty-stream') || !holdsNoObject(input))
+    return withProblems(render, versionSkews(renaming.resources));
+  const findings = [...report.findings, inputFinding('empty-stream', 'the stream holds no Kubernetes object')];
+  return { renaming, report: { ...report, ok: report.ok && !strict, findings } };
+}

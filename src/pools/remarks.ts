@@ -1,0 +1,58 @@
+import type { OwnedChange } from './difference.js';
+
+/** A fact about a pool's change that a reader should know. report/ puts each into words. */
+export type Remark =
+  | { about: PlainRemark }
+  | { about: 'edited-in-place'; kind: string; name: string; cure: 'kinds' | 'new-name' | 'none' }
+  | { about: 'roll-at'; time: number }
+  | { about: 'cluster-removed'; cluster: string }
+  | { about: 'default-size'; size: number }
+  | { about: 'node-metadata-key'; section: string; key: string; isSynced: boolean };
+
+export type PlainRemark =
+  | 'paused'
+  | 'paused-size'
+  | 'on-delete'
+  | 'held-for-canary'
+  | 'under-way'
+  | 'may-be-pending'
+  | 'made-when'
+  | 'provider-decides'
+  | 'patches-decide'
+  | 'every-cluster'
+  | 'unknown-kind'
+  | 'set-keeps'
+  | 'machine-keeps'
+  | 'autoscaled'
+  | 'last-member'
+  | 'cluster-changed'
+  | 'kept-by-helm'
+  | 'removal-waits'
+  | 'needs-spare-host'
+  | 'final-newline'
+  | 'formatting-only'
+  | 'node-metadata-only'
+  | 'run-time-values'
+  | 'run-time-name';
+
+/** The keys that Cluster API copies from a Machine to its Node by default. */
+const SYNCED: Record<string, RegExp> = {
+  nodeLabels: /^(node-role\.kubernetes\.io|([^/]+\.)?(node-restriction\.kubernetes\.io|node\.cluster\.x-k8s\.io))\//,
+  nodeAnnotations: /^([^/]+\.)?node\.cluster\.x-k8s\.io\//,
+};
+
+/** Says so when a roll was hardly needed. */
+export function remarksOnNeed(changes: readonly OwnedChange[], isControlPlane: boolean): Remark[] {
+  if (changes.length === 0) return [];
+  const paths = changes.filter(({ change }) => !change.formattingOnly).map(({ change }) => change.path.map(String));
+  if (paths.length === 0) return [{ about: 'formatting-only' }];
+  const isNodeMetadata = ([root, section = '']: string[]): boolean =>
+    root === 'machine' && /^node(Labels|Annotations|Taints)$/.test(section);
+  if (isControlPlane || !paths.every(isNodeMetadata)) return [];
+  const perKey = paths.flatMap(([, section = '', key]): Remark[] =>
+    key === undefined
+      ? []
+      : [{ about: 'node-metadata-key', section, key, isSynced: SYNCED[section]?.test(key) ?? false }],
+  );
+  return [{ about: 'node-metadata-only' }, ...perKey];
+}

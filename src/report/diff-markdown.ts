@@ -1,0 +1,50 @@
+import { groupBy, unique } from '../base/collections.js';
+import type { Diff, PoolDiff } from '../rename/results.js';
+import { headlineOf, lastLine, reasonsOf, renamesOf, tally } from './diff.js';
+import { formatFindings, label, oneLine, paragraphs } from './text.js';
+
+/** Inside a fence nothing is markup, and no name can mention anyone. */
+function fenced(text: string): string {
+  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  return `${fence}text\n${text}${fence}\n`;
+}
+
+function code(text: string): string {
+  return /^[\w ./-]*$/.test(text)
+    ? `\`${text}\``
+    : `<code>${text.replace(/[^A-Za-z0-9 ]/gu, (char) => `&#${char.codePointAt(0)};`)}</code>`;
+}
+
+function rowOf(pool: PoolDiff): string {
+  const { word } = headlineOf(pool);
+  const others = pool.effects.length > 1 ? ` (${pool.effects.join(', ')})` : '';
+  const lost = `${pool.machinesLost ?? 'unknown'}${pool.machines === undefined ? '' : ` of ${pool.machines}`}`;
+  return `| ${code(label(pool))} | ${word === 'unchanged' ? word : `**${word}**`}${others} | ${lost} |\n`;
+}
+
+/** Each line stands once, under all the pools that share it. */
+function detailsOf(pools: readonly PoolDiff[]): string[] {
+  const lines = pools.flatMap((pool, index) =>
+    unique([...renamesOf(pool), ...reasonsOf(pool)]).map((line) => ({ line, pool, index })),
+  );
+  const sharings = [...groupBy(lines, ({ line }) => line).values()];
+  const sections = [...groupBy(sharings, (sharers) => sharers.map(({ index }) => index).join()).values()];
+  return sections
+    .sort(([left], [right]) => right.length - left.length)
+    .map((section) => {
+      const names = section[0].map(({ pool }) => code(label(pool)));
+      const heading = names.length > 1 ? `In ${names.length} pools\n\n${names.join(', ')}` : names.join();
+      return `#### ${heading}\n\n${fenced(section.map(([{ line }]) => `${line}\n`).join(''))}`;
+    });
+}
+
+export function formatDiffMarkdown(diff: Diff): string {
+  const { pools, findings } = diff;
+  return paragraphs(
+    `### ${tally(pools)}`,
+    pools.length > 0 ? `| Pool | Effect | Machines lost |\n|---|---|---|\n${pools.map(rowOf).join('')}` : '',
+    ...detailsOf(pools),
+    findings.length > 0 ? `#### Findings\n\n${fenced(formatFindings(findings))}` : '',
+    `**${lastLine(diff, (name) => code(oneLine(name)))}**\n`,
+  );
+}
