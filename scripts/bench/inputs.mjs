@@ -3,10 +3,8 @@ import { readFileSync } from 'node:fs';
 const BOOTSTRAP = 'bootstrap.cluster.x-k8s.io';
 const repeat = (count, make) => Array.from({ length: count }, (_, index) => make(index)).join('');
 
-/** A template, a machine template, a MachineDeployment and a Role. The annotation makes kustomize hash the name. */
-function pool(index, more = '') {
-  const name = `pool-${index}`;
-  return `---
+/** The annotation makes kustomize hash the name. */
+const template = (name, more = '') => `---
 apiVersion: ${BOOTSTRAP}/v1alpha3
 kind: TalosConfigTemplate
 metadata:
@@ -25,7 +23,9 @@ spec:
               disk: /dev/sda
             nodeLabels:
               example.com/pool: ${name}
-${more}---
+${more}`;
+
+const machineTemplate = (name) => `---
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: KubevirtMachineTemplate
 metadata:
@@ -34,7 +34,9 @@ spec:
   template:
     spec:
       instanceType: u1.large
----
+`;
+
+const deployment = (name) => `---
 apiVersion: cluster.x-k8s.io/v1beta1
 kind: MachineDeployment
 metadata:
@@ -55,7 +57,9 @@ spec:
         apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
         kind: KubevirtMachineTemplate
         name: ${name}
----
+`;
+
+const role = (name) => `---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -66,9 +70,24 @@ rules:
     resourceNames: [${name}]
     verbs: [get]
 `;
-}
 
-export const pools = (count) => repeat(count, (index) => pool(index));
+const pool = (name, more) => template(name, more) + machineTemplate(name) + deployment(name) + role(name);
+
+export const pools = (count) => repeat(count, (index) => pool(`pool-${index}`));
+
+/** With half the objects, and no Role to search, these cost kustomize far less. */
+export const lightPools = (count) => repeat(count, (index) => template(`pool-${index}`) + deployment(`pool-${index}`));
+
+/** One template with many strategic patches, each of which adds to a list and to a mapping of the config. */
+export function strategicPatches(count) {
+  const patch = (index) => `        - |
+          machine:
+            certSANs: [host-${index}.example]
+            sysctls:
+              net.example.setting${index}: "1"
+`;
+  return pool('pool-0', repeat(count, patch));
+}
 
 /** About 100 kB each. They name our kind and group, as Cluster API's own do, so no plain search rules them out. */
 function definition(index) {
@@ -103,7 +122,7 @@ export function largeSpec(kilobytes) {
         - {op: add, path: /machine/sysctls/${host}, value: x}\n`;
   };
   const first = '      configPatches:\n        - {op: add, path: /machine/sysctls, value: {}}\n';
-  return pool(0, first + repeat(Math.round((kilobytes * 1000) / patches(0).length), patches));
+  return pool('pool-0', first + repeat(Math.round((kilobytes * 1000) / patches(0).length), patches));
 }
 
 /** The reference pool, among enough other objects of a chart to make 20 kB. */
