@@ -8,7 +8,7 @@ const ROWS =
   'base yaml kube capi secrets findings options naming helm jobs talos rename pools flux embed ports report commands adapters cli'
     .split(' ')
     .map((folder) => [folder]);
-const SOLE_IMPORTERS = { yaml: 'yaml', 'object-hash': 'naming', unbash: 'jobs', execa: 'adapters' };
+const SOLE_IMPORTERS = { yaml: 'yaml', 'js-yaml': 'yaml', 'object-hash': 'naming', unbash: 'jobs', execa: 'adapters' };
 const MAY_HAVE_EFFECTS = ['cli', 'adapters'];
 
 const layers = ROWS.flatMap((row, index) =>

@@ -3,8 +3,10 @@ import { InputError } from '../base/errors.js';
 import { equal, setIn, stringAt, type Json, type Path } from '../base/json.js';
 import { LIMITS, MEBIBYTE } from '../base/limits.js';
 import { countNewlines, escapeRegExp } from '../base/text.js';
-import { YamlDocument } from '../yaml/document.js';
+import { KUBERNETES } from '../yaml/dialects.js';
+import { YamlDocument, type Contents } from '../yaml/document.js';
 import { REMOVED, splicesFor, withoutRemoved } from '../yaml/rewrite.js';
+import { skim } from '../yaml/skim.js';
 import { applySplices } from '../yaml/splice.js';
 import { splitDocuments } from '../yaml/split.js';
 import { objectsIn, relativeTo } from './envelope.js';
@@ -21,7 +23,9 @@ interface Piece {
   text: string;
   isDefinition?: boolean;
   isDisguised?: boolean;
-  parsed?: YamlDocument | InputError;
+  /** We wrote this text, and read it only to check the edit. */
+  isEdited?: boolean;
+  parsed?: Contents | InputError;
 }
 
 /** A document that is not YAML. The message never quotes it. */
@@ -32,13 +36,18 @@ export interface Unreadable {
   line: number;
 }
 
-function parsed(piece: Piece): YamlDocument | InputError {
+function parsed(piece: Piece): Contents | InputError {
   try {
-    return (piece.parsed ??= new YamlDocument(piece.text));
+    return (piece.parsed ??= (piece.isEdited && skim(piece.text, KUBERNETES)) || new YamlDocument(piece.text));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return (piece.parsed = error);
   }
+}
+
+/** A piece that has been read, with the place of each value in its text. Skimming leaves those out. */
+function withPlaces(piece: Piece): YamlDocument {
+  return piece.parsed instanceof YamlDocument ? piece.parsed : (piece.parsed = new YamlDocument(piece.text));
 }
 
 /** A definition names kinds but refers to no object, and definitions are the bulk of large charts. */
@@ -65,7 +74,7 @@ export class Stream implements ResourceSource {
   /** Documents that were asked for and could not be read. */
   readonly unreadable: Unreadable[] = [];
   private readonly resources = new Map<Piece, Resource[]>();
-  private readonly origins = new Map<Resource, { index: number; document: YamlDocument; path: Path }>();
+  private readonly origins = new Map<Resource, { index: number; path: Path }>();
   private readonly firstLines = lazy(() => {
     let next = 1;
     return this.pieces.map(({ text }) => (next += countNewlines(text)) - countNewlines(text));
@@ -118,13 +127,15 @@ export class Stream implements ResourceSource {
     const misread: Resource[] = [];
     const located = [...changes].map(([resource, change]) => ({ resource, change, ...this.originOf(resource) }));
     for (const [index, edits] of groupBy(located, (edit) => edit.index)) {
-      const [{ document, resource }] = edits;
+      const [{ resource }] = edits;
+      const original = pieces[index] as Piece;
+      const document = withPlaces(original);
       const wanted = edits.reduce<Json>(
         (root, { path, change }) => setIn(root, path, change.value ?? REMOVED),
         document.value,
       );
       const requote = edits.flatMap(({ path, change }) => change.requote.map((inner) => [...path, ...inner]));
-      const piece = { text: applySplices((pieces[index] as Piece).text, splicesFor(document, wanted, requote)) };
+      const piece = { text: applySplices(original.text, splicesFor(document, wanted, requote)), isEdited: true };
       pieces[index] = piece;
       const again = stream.documentOf(piece, index);
       if (!equal(again?.value, withoutRemoved(wanted))) misread.push(resource);
@@ -132,7 +143,7 @@ export class Stream implements ResourceSource {
     return { stream, misread };
   }
 
-  private originOf(resource: Resource): { index: number; document: YamlDocument; path: Path } {
+  private originOf(resource: Resource): { index: number; path: Path } {
     const origin = this.origins.get(resource);
     if (!origin) throw new Error('a change names a resource of another stream');
     return origin;
@@ -142,7 +153,7 @@ export class Stream implements ResourceSource {
     return (this.firstLines()[index] ?? 1) + countNewlines(text, offset);
   }
 
-  private documentOf(piece: Piece, index: number): YamlDocument | undefined {
+  private documentOf(piece: Piece, index: number): Contents | undefined {
     const document = parsed(piece);
     if (!(document instanceof InputError)) return document;
     const { code, message, offset } = document;
@@ -177,9 +188,9 @@ export class Stream implements ResourceSource {
         }),
         emptyInFlow: document.emptyInFlow.map((each) => relativeTo(path, each)).filter((each) => each !== undefined),
         finalScalar: relativeTo(path, document.finalScalar),
-        lineOf: (inner) => this.lineAt(piece, index, document.locate([...path, ...inner]).offset),
+        lineOf: (inner) => this.lineAt(piece, index, withPlaces(piece).locate([...path, ...inner]).offset),
       };
-      this.origins.set(resource, { index, document, path });
+      this.origins.set(resource, { index, path });
       return resource;
     });
     this.resources.set(piece, resources);

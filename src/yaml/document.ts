@@ -58,13 +58,20 @@ function anchorsOf(root: Node | null): Map<Alias, Node> {
   return targets;
 }
 
+/** A document's value, and three kinds of value in it that some Helm versions alter. */
+export interface Contents {
+  readonly value: Json;
+  readonly blocks: BlockScalar[];
+  readonly emptyInFlow: Path[];
+  readonly finalScalar: Path | undefined;
+}
+
 /** One YAML document: its value in a dialect, and where each part is written. Throws an InputError. */
-export class YamlDocument {
+export class YamlDocument implements Contents {
   /** As given, but a byte order mark and a lone CR, which `yaml` does not know, stand as line feeds. Offsets hold. */
   readonly text: string;
   readonly root: Node | null;
   readonly value: Json;
-  // Three kinds of value that some Helm versions alter, noted while the document is first read.
   readonly blocks: BlockScalar[] = [];
   readonly emptyInFlow: Path[] = [];
   finalScalar: Path | undefined;

@@ -3,6 +3,7 @@ import type { Json } from '../base/json.js';
 import { countNewlines } from '../base/text.js';
 import { KUBERNETES, type Dialect } from './dialects.js';
 import { YamlDocument } from './document.js';
+import { skim } from './skim.js';
 import { splitDocuments, type DocumentText } from './split.js';
 
 export interface PlacedDocument {
@@ -34,8 +35,9 @@ export function readDocuments(text: string, dialect = KUBERNETES): PlacedDocumen
  */
 export function* eachValue(text: string, dialect: Dialect): Generator<Json, void> {
   for (const piece of splitDocuments(text)) {
-    const { root, value } = parse(text, piece, dialect);
-    if (root !== null || /^---/m.test(piece.text)) yield value;
+    const reading = skim(piece.text, dialect) ?? parse(text, piece, dialect);
+    const isEmpty = reading instanceof YamlDocument && reading.root === null;
+    if (!isEmpty || /^---/m.test(piece.text)) yield reading.value;
   }
 }
 

@@ -1,0 +1,78 @@
+// Whatever the fast reader accepts, it must read exactly as the full one does.
+import fc from 'fast-check';
+import { KUBERNETES, TALOS } from '../../../src/yaml/dialects.js';
+import { YamlDocument } from '../../../src/yaml/document.js';
+import { skim } from '../../../src/yaml/skim.js';
+import { splitDocuments } from '../../../src/yaml/split.js';
+import { JOB_POOL } from '../../support/jobs.js';
+import { runs } from '../../support/runs.js';
+import { deployment, template } from '../../support/streams.js';
+import { mutated } from '../../support/styles.js';
+
+/** As text, so that the order of keys counts too. */
+const shown = ({ value, blocks, emptyInFlow, finalScalar }) =>
+  JSON.stringify([value, blocks, emptyInFlow, finalScalar], (_, each) =>
+    typeof each === 'bigint' || typeof each === 'number' ? `${typeof each} ${each}` : each,
+  );
+
+function agrees(text, dialect) {
+  const skimmed = skim(text, dialect);
+  if (skimmed) expect(shown(skimmed)).toBe(shown(new YamlDocument(text, dialect)));
+  return skimmed !== undefined;
+}
+
+const EVERYDAY = [
+  'a: b\nc:\n  d: [1, "e", 1.10, yes, 0644, ~]\n  f: {g: h}\n',
+  "---\n# c\na:\n- b: |\n    x\n\n     y\n  c: 'd''e'\n- - e\n  - f\n",
+  'a:\n  b: |-\n    x\n# c\n',
+  '{"a": [1, {"b": "c\\n\\u00e9"}],\n "d": 9007199254740993}\n',
+  '- a\n-\n- b:\n  c: "d" # e\n',
+  'a: [\n  b,\n  c\n ]\nd: |+\n  e\n\n',
+  'a:\n  "d"\ne:\n  |\n  f\n',
+];
+
+describe.each([
+  ['Kubernetes', KUBERNETES],
+  ['Talos', TALOS],
+])('as %s reads it', (_, dialect) => {
+  test('everyday YAML is skimmed', () => {
+    const texts = [...EVERYDAY, template(), deployment(), ...splitDocuments(JOB_POOL).map(({ text }) => text)];
+    expect(texts.filter((text) => !agrees(text, dialect))).toEqual([]);
+  });
+
+  test('so is damaged YAML, or it is left to the full reader', () => {
+    const fragments = [
+      ...'a|k: |b:|\n|\n\n|\n  |\n    | |- |-|\n- |-\n|[|]|{|}|, |:|"|\'|"x"|""|#| #c|\n# c\n|>|\\|1|~|? '.split('|'),
+      ...['|', '|\n  t\n', '|2\n', '\\n', '\\x41', '\\U0001F600', '\\ud800', '@', '`', '%', '!', '&a ', '*a', '<<'],
+      ...['---', '...', '\t', '\r', '\u00a0', '\u0085', '\u2028', '\uFEFF', '😀', '"x"- ', '[a]- ', '{a: b}c: '],
+    ];
+    const settings = runs(3000);
+    let compared = 0;
+    fc.assert(
+      fc.property(mutated(fc.constantFrom(...EVERYDAY), fragments, /^|$|(?<=[:,-] )/gm), (stream) => {
+        for (const { text } of splitDocuments(stream)) compared += Number(agrees(text, dialect));
+      }),
+      settings,
+    );
+    expect(compared).toBeGreaterThan(settings.numRuns / 10);
+  });
+});
+
+test.each([
+  // The libraries are known to differ on these.
+  ' ---\n- a\n',
+  'a:\n- "b"c: d\n',
+  'a:\n\n# c\n  b\nc: d\n',
+  // These need what only the full reader does.
+  'a: &x 1\nb: *x\n',
+  'a: !!str 1\n',
+  '<<: {a: 1}\n',
+  'a: 1\na: 2\n',
+  '__proto__: {a: 1}\n',
+  'yes: 1\n',
+  'a: {b: }\n',
+  'a: |\n  b',
+  `${'['.repeat(300)}${']'.repeat(300)}`,
+  'a: "b\n',
+  '# only a comment\n',
+])('%j is left to the full reader', (text) => expect(skim(text, KUBERNETES)).toBeUndefined());
