@@ -9,11 +9,15 @@ const VARIABLES = {
   kubectl: 'KUBECTL_BIN',
   talosctl: 'TALOSCTL_BIN',
 } as const;
-export type Program = keyof typeof VARIABLES;
+type Tool = keyof typeof VARIABLES;
+/** One of ours, or a file that the user named. */
+type Program = Tool | { file: string };
+
+const fileOf = (tool: Tool): string => process.env[VARIABLES[tool]] || tool;
 
 export interface RunOptions {
   input?: string | undefined;
-  env?: Record<string, string>;
+  env?: Record<string, string> | undefined;
   timeoutSeconds?: number;
 }
 
@@ -31,7 +35,7 @@ export async function tryProgram(
   args: readonly string[],
   { input = '', env, timeoutSeconds = 300 }: RunOptions = {},
 ): Promise<Finished> {
-  const file = process.env[VARIABLES[program]] || program;
+  const [name, file] = typeof program === 'string' ? [program, fileOf(program)] : [program.file, program.file];
   const result = await execa(file, args, {
     input,
     env,
@@ -40,14 +44,13 @@ export async function tryProgram(
     stripFinalNewline: false,
     reject: false,
   });
-  if (result.timedOut) throw new ProgramTimeout(`${program} did not finish within ${timeoutSeconds} seconds`);
-  if (result.isMaxBuffer) throw new UsageError(`${program} printed more than the input limit`);
-  if (result.signal) throw new UsageError(`${program} was stopped by ${result.signal}`);
+  if (result.timedOut) throw new ProgramTimeout(`${name} did not finish within ${timeoutSeconds} seconds`);
+  if (result.isMaxBuffer) throw new UsageError(`${name} printed more than the input limit`);
+  if (result.signal) throw new UsageError(`${name} was stopped by ${result.signal}`);
   if (result.exitCode === undefined) {
     const reason = result.code === 'ENOENT' ? 'not found' : (result.code ?? 'it failed to start');
-    throw new UsageError(
-      `cannot run ${file}: ${reason}. Install ${program}, or set ${VARIABLES[program]} to its path.`,
-    );
+    const advice = typeof program === 'string' ? ` Install ${name}, or set ${VARIABLES[program]} to its path.` : '';
+    throw new UsageError(`cannot run ${file}: ${reason}.${advice}`);
   }
   return { succeeded: result.exitCode === 0, stdout: result.stdout, stderr: result.stderr };
 }
@@ -62,4 +65,21 @@ export async function runProgram(
   const { succeeded, stdout, stderr } = await tryProgram(program, args, options);
   if (!succeeded) throw new ProgramRefusal(`${what} failed:\n${stderr.trim() || '(it gave no reason)'}`);
   return stdout;
+}
+
+/** Runs a program that changes the cluster, with its output on ours and no time limit. `kill` ends it at once. */
+export async function runAloud(
+  tool: Tool,
+  args: readonly string[],
+  { env, output, kill }: { env?: Record<string, string>; output: 1 | 2; kill?: AbortSignal },
+): Promise<void> {
+  // In a process group of its own, it gets no signal but ours: a second one would stop Helm before it records its state.
+  const child = execa(fileOf(tool), args, { env, stdio: ['ignore', output, 2], detached: true, reject: false });
+  kill?.addEventListener('abort', () => child.kill('SIGKILL'));
+  const stop = (): Promise<unknown> => {
+    process.kill(child.pid ?? 0, 'SIGTERM');
+    return child;
+  };
+  const { failed } = await whenInterrupted(stop, () => child);
+  if (failed) throw new ProgramRefusal(`${tool} ${args[0]} failed`);
 }

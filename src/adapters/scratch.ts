@@ -4,24 +4,18 @@ import { dirname, join } from 'node:path';
 
 /** Lends a private folder that holds `files`, which may be secret, and removes it whatever happens. */
 export async function withScratch<Result>(
-  files: Record<string, string>,
+  files: Record<string, string | Buffer>,
   use: (folder: string) => Promise<Result>,
 ): Promise<Result> {
   const folder = mkdtempSync(join(tmpdir(), 'talos-hash-'));
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
-  const onSignal = (signal: NodeJS.Signals): void => {
-    remove();
-    process.kill(process.pid, signal);
-  };
-  process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
   try {
     for (const [name, content] of Object.entries(files)) {
       mkdirSync(dirname(join(folder, name)), { recursive: true });
       writeFileSync(join(folder, name), content, { mode: 0o600 });
     }
-    return await use(folder);
+    return await whenInterrupted(remove, () => use(folder));
   } finally {
-    process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
     remove();
   }
 }

@@ -1,0 +1,82 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** The flags of `helm upgrade` that say how to apply, and that `helm rollback` takes too. */
+const ROLLBACK_FLAGS = /^(kube.*|namespace|timeout|no-hooks|history-max|server-side|force-conflicts|burst-limit|qps)$/;
+
+export interface HelmSetup {
+  quirks: HelmQuirks;
+  flags: HelmFlags;
+}
+
+export async function helmSetup(): Promise<HelmSetup> {
+  const [version, help] = await Promise.all([helm.version(), runProgram('helm', ['upgrade', '--help'], 'helm upgrade --help')]);
+  return { quirks: quirksOf(version), flags: helmFlagsIn(help) };
+}
+
+export interface UpgradeLine {
+  release: string;
+  chart: string;
+  flags: readonly HelmFlag[];
+  quirks: HelmQuirks;
+  /** The descriptor that gets Helm's standard output. */
+  output: 1 | 2;
+}
+
+const isPipe = (file: string): boolean => file === '-' || statSync(file, { throwIfNoEntry: false })?.isFile() === false;
+
+/** Helm renders more than once, and stdin or `<(…)` can be read only once. So each such file is copied. */
+function withPipesCopied<Result>(flags: readonly HelmFlag[], use: (flags: HelmFlag[]) => Promise<Result>): Promise<Result> {
+  const withFiles = (map: (file: string) => string): HelmFlag[] =>
+    flags.map(({ name, value }) => ({
+      name,
+      value: name === 'values' ? value?.replace(/[^,]+/g, map) : name === 'set-file' ? value?.replace(/(?<==)[^,]+/g, map) : value,
+    }));
+  const named: string[] = [];
+  withFiles((file) => (named.push(file), file));
+  const pipes = unique(named).filter(isPipe);
+  const copies = Object.fromEntries(pipes.map((file, index) => [index, files.read(file === '/dev/stdin' ? '-' : file)]));
+  return withScratch(copies, (folder) =>
+    use(withFiles((file) => (pipes.includes(file) ? join(folder, String(pipes.indexOf(file))) : file))),
+  );
+}
+
+function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine, plugins: string | undefined): Deployer {
+  const first = ownPostRenderer(flags, plugins);
+  const passed = asWords(flags.filter(({ name }) => !name.startsWith('post-renderer')));
+  const upgrade = (...more: string[]): string[] => ['upgrade', '--install', ...passed, ...more, '--', release, chart];
+  const dryRun = async ({ args = [], env }: Partial<Relay>): Promise<Json> => {
+    const mode = isSet(flags, 'dry-run') ? [] : ['--dry-run=server'];
+    const printed = await runProgram('helm', upgrade(...args, ...mode, '--output=json'), 'rendering the chart', { env });
+    // A download may print lines of its own first.
+    return JSON.parse(printed.trim().split('\n').at(-1) ?? '') as Json;
+  };
+  return {
+    quirks,
+    async render() {
+      let stream = '';
+      const keep: PostRender = async (rendered) => {
+        stream = await first(rendered);
+        return EMPTY_STREAM;
+      };
+      const hooks = listAt(await withRelay(plugins, keep, dryRun), 'hooks');
+      const documentOf = (hook: Json): string => `---\n# Source: ${stringAt(hook, 'path')}\n${stringAt(hook, 'manifest')}\n`;
+      return { stream, hooks: hooks.map(documentOf).join('') };
+    },
+    renderUntouched: async () => stringAt(await dryRun({}), 'manifest') ?? '',
+    upgrade: (postRender, description) =>
+      withRelay(
+        plugins,
+        async (rendered) => (await postRender(await first(rendered))).replace(/^\s*$/, EMPTY_STREAM),
+        ({ args, env, refused }) =>
+          runAloud('helm', upgrade(...args, ...(description ? [`--description=${description}`] : [])), { env, output, kill: refused }),
+      ),
+    rollBack: (revision) =>
+      runAloud('helm', ['rollback', ...asWords(flags.filter(({ name }) => ROLLBACK_FLAGS.test(name))), release, String(revision)], { output: 2 }),
+  };
+}
+
+export async function withDeployer<Result>(line: UpgradeLine, use: (deployer: Deployer) => Promise<Result>): Promise<Result> {
+  const plugins = line.quirks.takesPlugin ? await pluginFolders() : undefined;
+  return withPipesCopied(line.flags, (flags) => use(deployerFor({ ...line, flags }, plugins)));
+}

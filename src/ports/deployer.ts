@@ -1,0 +1,21 @@
+/** Takes Helm's rendered stream and gives what Helm is to apply. If it throws, Helm applies nothing. */
+export type PostRender = (stream: string) => Promise<string>;
+
+export interface DryRun {
+  /** What a post-renderer gets, after any of the user's own. */
+  stream: string;
+  /** The hooks, where Helm withholds them from the stream. */
+  hooks: string;
+}
+
+/** Helm, set to one release, chart and command line. */
+export interface Deployer {
+  readonly quirks: HelmQuirks;
+  /** Renders as the upgrade will, with `lookup`, and changes nothing. */
+  render(): Promise<DryRun>;
+  /** The manifest that Helm would apply with no post-renderer at all. */
+  renderUntouched(): Promise<string>;
+  /** Runs `helm upgrade --install`, with Helm's own output on the terminal. */
+  upgrade(postRender: PostRender, description?: string): Promise<void>;
+  rollBack(revision: number): Promise<void>;
+}
