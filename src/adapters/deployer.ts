@@ -1,5 +1,17 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { unique } from '../base/collections.js';
+import { listAt, stringAt, type Json } from '../base/json.js';
+import { asWords, helmFlagsIn, isSet, type HelmFlag, type HelmFlags } from '../helm/arguments.js';
+import { EMPTY_STREAM } from '../helm/refusal.js';
+import { quirksOf, type HelmQuirks } from '../helm/versions.js';
+import type { Deployer, PostRender } from '../ports/deployer.js';
+import { files } from './files.js';
+import { helm, pluginFolders } from './helm.js';
+import { ownPostRenderer } from './own-post-renderer.js';
+import { runAloud, runProgram } from './program.js';
+import { withRelay, type Relay } from './relay.js';
+import { withScratch } from './scratch.js';
 
 /** The flags of `helm upgrade` that say how to apply, and that `helm rollback` takes too. */
 const ROLLBACK_FLAGS = /^(kube.*|namespace|timeout|no-hooks|history-max|server-side|force-conflicts|burst-limit|qps)$/;
@@ -10,7 +22,10 @@ export interface HelmSetup {
 }
 
 export async function helmSetup(): Promise<HelmSetup> {
-  const [version, help] = await Promise.all([helm.version(), runProgram('helm', ['upgrade', '--help'], 'helm upgrade --help')]);
+  const [version, help] = await Promise.all([
+    helm.version(),
+    runProgram('helm', ['upgrade', '--help'], 'helm upgrade --help'),
+  ]);
   return { quirks: quirksOf(version), flags: helmFlagsIn(help) };
 }
 
@@ -26,16 +41,26 @@ export interface UpgradeLine {
 const isPipe = (file: string): boolean => file === '-' || statSync(file, { throwIfNoEntry: false })?.isFile() === false;
 
 /** Helm renders more than once, and stdin or `<(…)` can be read only once. So each such file is copied. */
-function withPipesCopied<Result>(flags: readonly HelmFlag[], use: (flags: HelmFlag[]) => Promise<Result>): Promise<Result> {
+function withPipesCopied<Result>(
+  flags: readonly HelmFlag[],
+  use: (flags: HelmFlag[]) => Promise<Result>,
+): Promise<Result> {
   const withFiles = (map: (file: string) => string): HelmFlag[] =>
     flags.map(({ name, value }) => ({
       name,
-      value: name === 'values' ? value?.replace(/[^,]+/g, map) : name === 'set-file' ? value?.replace(/(?<==)[^,]+/g, map) : value,
+      value:
+        name === 'values'
+          ? value?.replace(/[^,]+/g, map)
+          : name === 'set-file'
+            ? value?.replace(/(?<==)[^,]+/g, map)
+            : value,
     }));
   const named: string[] = [];
   withFiles((file) => (named.push(file), file));
   const pipes = unique(named).filter(isPipe);
-  const copies = Object.fromEntries(pipes.map((file, index) => [index, files.read(file === '/dev/stdin' ? '-' : file)]));
+  const copies = Object.fromEntries(
+    pipes.map((file, index) => [index, files.read(file === '/dev/stdin' ? '-' : file)]),
+  );
   return withScratch(copies, (folder) =>
     use(withFiles((file) => (pipes.includes(file) ? join(folder, String(pipes.indexOf(file))) : file))),
   );
@@ -47,7 +72,9 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine, plu
   const upgrade = (...more: string[]): string[] => ['upgrade', '--install', ...passed, ...more, '--', release, chart];
   const dryRun = async ({ args = [], env }: Partial<Relay>): Promise<Json> => {
     const mode = isSet(flags, 'dry-run') ? [] : ['--dry-run=server'];
-    const printed = await runProgram('helm', upgrade(...args, ...mode, '--output=json'), 'rendering the chart', { env });
+    const printed = await runProgram('helm', upgrade(...args, ...mode, '--output=json'), 'rendering the chart', {
+      env,
+    });
     // A download may print lines of its own first.
     return JSON.parse(printed.trim().split('\n').at(-1) ?? '') as Json;
   };
@@ -60,7 +87,8 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine, plu
         return EMPTY_STREAM;
       };
       const hooks = listAt(await withRelay(plugins, keep, dryRun), 'hooks');
-      const documentOf = (hook: Json): string => `---\n# Source: ${stringAt(hook, 'path')}\n${stringAt(hook, 'manifest')}\n`;
+      const documentOf = (hook: Json): string =>
+        `---\n# Source: ${stringAt(hook, 'path')}\n${stringAt(hook, 'manifest')}\n`;
       return { stream, hooks: hooks.map(documentOf).join('') };
     },
     renderUntouched: async () => stringAt(await dryRun({}), 'manifest') ?? '',
@@ -69,14 +97,25 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine, plu
         plugins,
         async (rendered) => (await postRender(await first(rendered))).replace(/^\s*$/, EMPTY_STREAM),
         ({ args, env, refused }) =>
-          runAloud('helm', upgrade(...args, ...(description ? [`--description=${description}`] : [])), { env, output, kill: refused }),
+          runAloud('helm', upgrade(...args, ...(description ? [`--description=${description}`] : [])), {
+            env,
+            output,
+            kill: refused,
+          }),
       ),
     rollBack: (revision) =>
-      runAloud('helm', ['rollback', ...asWords(flags.filter(({ name }) => ROLLBACK_FLAGS.test(name))), release, String(revision)], { output: 2 }),
+      runAloud(
+        'helm',
+        ['rollback', ...asWords(flags.filter(({ name }) => ROLLBACK_FLAGS.test(name))), release, String(revision)],
+        { output: 2, mustFinish: true },
+      ),
   };
 }
 
-export async function withDeployer<Result>(line: UpgradeLine, use: (deployer: Deployer) => Promise<Result>): Promise<Result> {
+export async function withDeployer<Result>(
+  line: UpgradeLine,
+  use: (deployer: Deployer) => Promise<Result>,
+): Promise<Result> {
   const plugins = line.quirks.takesPlugin ? await pluginFolders() : undefined;
   return withPipesCopied(line.flags, (flags) => use(deployerFor({ ...line, flags }, plugins)));
 }

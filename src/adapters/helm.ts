@@ -1,6 +1,8 @@
+import { EMPTY_STREAM } from '../helm/refusal.js';
+import type { PostRender } from '../ports/deployer.js';
 import type { ChartRender, Helm } from '../ports/programs.js';
 import { runProgram } from './program.js';
-import { withScratch } from './scratch.js';
+import { withRelay } from './relay.js';
 
 async function version(): Promise<string> {
   return (await runProgram('helm', ['version', '--short'], 'helm version')).trim();
@@ -32,7 +34,9 @@ async function postRendererInput(render: ChartRender): Promise<string> {
     input = stream;
     return Promise.resolve(EMPTY_STREAM);
   };
-  await withRelay(await pluginFolders(), keep, ({ args, env }) => template({ ...render, args: [...render.args, ...args] }, env));
+  await withRelay(await pluginFolders(), keep, ({ args, env }) =>
+    template({ ...render, args: [...render.args, ...args] }, env),
+  );
   return input;
 }
 

@@ -1,5 +1,6 @@
+import { join } from 'node:path';
 import { UsageError } from '../base/errors.js';
-import { isObject, listAt, stringAt, type Json, type JsonObject } from '../base/json.js';
+import { isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../base/json.js';
 import { CORE_GROUP } from '../capi/kinds.js';
 import { describe, groupOf } from '../kube/identity.js';
 import { liveResource, type Resource } from '../kube/resource.js';
@@ -7,23 +8,18 @@ import {
   ALL_NAMESPACES,
   ClusterError,
   type ApiType,
+  type ApplyMethod,
   type Cluster,
   type ClusterFailure,
   type Listing,
   type ListOptions,
+  type Refusal,
   type Scope,
 } from '../ports/cluster.js';
-import { ProgramTimeout, tryProgram, type Finished } from './program.js';
-
-export interface Connection {
-  kubeconfig: string | undefined;
-  context: string | undefined;
-  namespace: string | undefined;
-  /** For each call of kubectl. */
-  timeoutSeconds: number;
-}
-
-const flag = (name: string, value: string | undefined): string[] => (value === undefined ? [] : [`--${name}=${value}`]);
+import { flag, runKubectl, type Connection } from './connection.js';
+import { refusalsIn } from './kubectl-refusals.js';
+import { ProgramTimeout, type Finished } from './program.js';
+import { withScratch } from './scratch.js';
 
 /** kubectl's warnings and log lines, which come beside any result. */
 const CHATTER = /^(Warning: |[IWE]\d{4} |$)/;
@@ -46,6 +42,13 @@ function failure(what: string, { stderr }: Finished): ClusterError {
   return new ClusterError(reason ?? 'refused', `${what} failed:\n${stderr.trim()}`);
 }
 
+const listOf = (items: readonly JsonObject[]): object => ({ apiVersion: 'v1', kind: 'List', items });
+
+/** Enough for kubectl to find an object. */
+function headOf({ kind, namespace = '', name = '', value: { apiVersion = null } }: Resource): JsonObject {
+  return { apiVersion, kind, metadata: { namespace, name } };
+}
+
 function itemsOf(list: string): Resource[] {
   return listAt(JSON.parse(list || 'null') as Json, 'items')
     .filter(isObject)
@@ -59,26 +62,30 @@ function getArguments(types: readonly ApiType[], scope: Scope): string[] {
 
 export class Kubectl implements Cluster {
   private constructor(
-    private readonly connection: Connection,
+    readonly connection: Connection,
     readonly namespace: string,
   ) {}
 
-  /** Settles the context once, so that switching it in another terminal cannot split a run between two clusters. */
-  static async connect(connection: Connection): Promise<Kubectl> {
-    const { kubeconfig, context, namespace } = connection;
-    const view = await new Kubectl(connection, '').attempt(['config', 'view', '--minify', '--output=json']);
-    const inPod = process.env.KUBERNETES_SERVICE_HOST && kubeconfig === undefined && context === undefined;
-    if (!view.succeeded && !inPod) throw new UsageError(`kubectl has no cluster to use:\n${view.stderr.trim()}`);
+  /**
+   * Settles the context once, so that switching it in another terminal cannot split a run between two clusters.
+   * `chooseNamespace` gets the context's own.
+   */
+  static async connect(connection: Connection, chooseNamespace: (ofContext: string) => string): Promise<Kubectl> {
+    const { kubeconfig, context, overrides } = connection;
+    const view = await runKubectl({ ...connection, overrides: {} }, ['config', 'view', '--minify', '--output=json']);
+    const inPod = process.env.KUBERNETES_SERVICE_HOST && kubeconfig === undefined;
+    const needsNoConfig = context === undefined && (inPod || overrides['kube-apiserver']);
+    if (!view.succeeded && !needsNoConfig)
+      throw new UsageError(`kubectl has no cluster to use:\n${view.stderr.trim()}`);
     const config = view.succeeded ? (JSON.parse(view.stdout) as Json) : null;
-    const ofContext = stringAt(config, 'contexts', 0, 'context', 'namespace');
     return new Kubectl(
       { ...connection, context: stringAt(config, 'current-context') },
-      namespace ?? ofContext ?? 'default',
+      chooseNamespace(stringAt(config, 'contexts', 0, 'context', 'namespace') ?? 'default'),
     );
   }
 
   get context(): string {
-    return this.connection.context ?? '(in-cluster)';
+    return this.connection.context ?? this.connection.overrides['kube-apiserver'] ?? '(in-cluster)';
   }
 
   async types(): Promise<ApiType[]> {
@@ -124,14 +131,41 @@ export class Kubectl implements Cluster {
 
   async patch(objects: readonly Resource[], patch: JsonObject, what: string): Promise<void> {
     if (objects.length === 0) return;
-    const items = objects.map(({ kind, namespace, name, value: { apiVersion } }) => ({
-      apiVersion,
-      kind,
-      metadata: { namespace, name },
-    }));
     // Never an apply: that takes over the fields of a client-side "kubectl apply", and so erases the spec.
     const how = ['--type=merge', `--patch=${JSON.stringify(patch)}`, '--field-manager=talos-hash'];
-    await this.run(['patch', ...how, '--filename=-'], what, { apiVersion: 'v1', kind: 'List', items });
+    await this.run(['patch', ...how, '--filename=-'], what, listOf(objects.map(headOf)));
+  }
+
+  patchForHelm(object: Resource, patch: JsonObject): Promise<void> {
+    return withScratch({ patch: JSON.stringify(patch) }, async (folder) => {
+      const how = ['--type=merge', `--patch-file=${join(folder, 'patch')}`, '--field-manager=helm'];
+      await this.run(['patch', ...how, '--filename=-'], `patching ${describe(object)}`, headOf(object));
+    });
+  }
+
+  async replace(object: Resource): Promise<void> {
+    await this.run(['replace', '--validate=false', '--filename=-'], `writing ${describe(object)}`, object.value);
+  }
+
+  async tryApply(objects: readonly Resource[], method: ApplyMethod): Promise<Refusal[]> {
+    if (objects.length === 0) return [];
+    const how = { client: [], server: ['--server-side'], 'server-forced': ['--server-side', '--force-conflicts'] }[
+      method
+    ];
+    const args = [
+      'apply',
+      '--dry-run=server',
+      '--validate=false',
+      '--openapi-patch=false',
+      '--field-manager=helm',
+      ...how,
+    ];
+    const items = objects.map(({ value, namespace = '' }) => setIn(value, ['metadata', 'namespace'], namespace));
+    const result = await this.attempt([...args, '--output=name', '--filename=-'], listOf(items));
+    if (result.succeeded) return [];
+    const error = failure('asking the server', result);
+    if (error.reason === 'unreachable') throw error;
+    return refusalsIn(result, objects);
   }
 
   /** `kubectl delete` has no flag for preconditions, hence the raw request. */
@@ -144,12 +178,9 @@ export class Kubectl implements Cluster {
     await this.run(['delete', `--raw=${path}`, '--filename=-'], `deleting ${describe(object)}`, options);
   }
 
-  /** With --request-timeout, kubectl would ignore a pod's own credentials, so the process is timed instead. */
   private async attempt(args: readonly string[], body?: object): Promise<Finished> {
-    const { kubeconfig, context, timeoutSeconds } = this.connection;
-    const where = [...flag('kubeconfig', kubeconfig), ...flag('context', context)];
     try {
-      return await tryProgram('kubectl', [...where, ...args], { input: body && JSON.stringify(body), timeoutSeconds });
+      return await runKubectl(this.connection, args, body && JSON.stringify(body));
     } catch (error) {
       throw error instanceof ProgramTimeout ? new ClusterError('unreachable', error.message) : error;
     }

@@ -1,4 +1,12 @@
 import { delimiter, join } from 'node:path';
+import { UsageError } from '../base/errors.js';
+import { listAt, stringAt, stringsAt, type Json } from '../base/json.js';
+import { valuesOf, type HelmFlag } from '../helm/arguments.js';
+import type { PostRender } from '../ports/deployer.js';
+import { decode } from '../yaml/encoding.js';
+import { readValues } from '../yaml/values.js';
+import { files } from './files.js';
+import { runProgram } from './program.js';
 
 const GO_PLATFORM = {
   os: process.platform === 'win32' ? 'windows' : process.platform,
@@ -14,7 +22,9 @@ function findPlugin(name: string, pluginFolders: string): { folder: string; mani
         return { folder, manifest };
     }
   }
-  throw new UsageError(`--post-renderer: Helm 4 takes the name of a post-renderer plugin, and has none called "${name}"`);
+  throw new UsageError(
+    `--post-renderer: Helm 4 takes the name of a post-renderer plugin, and has none called "${name}"`,
+  );
 }
 
 /** Helm takes the command that names most of this platform, and expands variables in it. */
@@ -23,8 +33,11 @@ function pluginCommand(name: string, pluginFolders: string): { words: string[]; 
   const { os, arch } = GO_PLATFORM;
   const commands = listAt(manifest, 'runtimeConfig', 'platformCommand');
   const platformOf = (each: Json): string => ['os', 'arch'].map((key) => stringAt(each, key)?.toLowerCase()).join('/');
-  const [command] = [`${os}/${arch}`, `${os}/`, '/'].flatMap((wanted) => commands.filter((each) => platformOf(each) === wanted));
-  if (!command) throw new UsageError(`the post-renderer ${name} is no program for this platform, so it cannot run before ours`);
+  const [command] = [`${os}/${arch}`, `${os}/`, '/'].flatMap((wanted) =>
+    commands.filter((each) => platformOf(each) === wanted),
+  );
+  if (!command)
+    throw new UsageError(`the post-renderer ${name} is no program for this platform, so it cannot run before ours`);
 
   const env: Record<string, string> = { HELM_PLUGIN_NAME: name, HELM_PLUGIN_DIR: folder };
   const expand = (word: string): string =>
@@ -32,7 +45,10 @@ function pluginCommand(name: string, pluginFolders: string): { words: string[]; 
       const variable = braced ?? bare ?? '';
       return env[variable] ?? process.env[variable] ?? '';
     });
-  return { words: [...(stringAt(command, 'command') ?? '').split(' '), ...stringsAt(command, 'args')].map(expand), env };
+  return {
+    words: [...(stringAt(command, 'command') ?? '').split(' '), ...stringsAt(command, 'args')].map(expand),
+    env,
+  };
 }
 
 /** Helm takes one post-renderer, so we run the user's as Helm would have. `pluginFolders` is for Helm 4. */

@@ -1,6 +1,7 @@
 import { execa } from 'execa';
 import { ProgramRefusal, UsageError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
+import { whenInterrupted } from './signals.js';
 
 /** The variable that names each program, where it is not the one on PATH. */
 const VARIABLES = {
@@ -67,17 +68,29 @@ export async function runProgram(
   return stdout;
 }
 
-/** Runs a program that changes the cluster, with its output on ours and no time limit. `kill` ends it at once. */
-export async function runAloud(
-  tool: Tool,
-  args: readonly string[],
-  { env, output, kill }: { env?: Record<string, string>; output: 1 | 2; kill?: AbortSignal },
-): Promise<void> {
-  // In a process group of its own, it gets no signal but ours: a second one would stop Helm before it records its state.
-  const child = execa(fileOf(tool), args, { env, stdio: ['ignore', output, 2], detached: true, reject: false });
+interface AloudOptions {
+  env?: Record<string, string>;
+  /** The descriptor that gets its standard output. */
+  output: 1 | 2;
+  /** Ends it at once. */
+  kill?: AbortSignal;
+  /** It cannot stop cleanly, so it is shielded from Ctrl-C and left to finish. */
+  mustFinish?: boolean;
+}
+
+/** Runs a program that changes the cluster, with no time limit. If we are interrupted, we end only after it has. */
+export async function runAloud(tool: Tool, args: readonly string[], options: AloudOptions): Promise<void> {
+  const { env, output, kill, mustFinish: detached = false } = options;
+  const child = execa(fileOf(tool), args, {
+    env,
+    detached,
+    stdio: ['ignore', output, 2],
+    forceKillAfterDelay: false,
+    reject: false,
+  });
   kill?.addEventListener('abort', () => child.kill('SIGKILL'));
   const stop = (): Promise<unknown> => {
-    process.kill(child.pid ?? 0, 'SIGTERM');
+    if (!detached) child.kill('SIGTERM');
     return child;
   };
   const { failed } = await whenInterrupted(stop, () => child);

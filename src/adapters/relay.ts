@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { delimiter, dirname, join } from 'node:path';
+import type { PostRender } from '../ports/deployer.js';
+import { withScratch } from './scratch.js';
 
 /**
  * The post-renderer that Helm starts. It hands the stream to us over a socket, so no machine config is written to disk.
@@ -43,7 +45,10 @@ export function withRelay<Result>(
     const refusal = new AbortController();
     const answer = async (socket: Socket): Promise<void> => {
       const chunks: Buffer[] = [];
-      await once(socket.on('data', (chunk) => chunks.push(chunk)), 'end');
+      await once(
+        socket.on('data', (chunk) => chunks.push(chunk)),
+        'end',
+      );
       socket.end(`${await postRender(Buffer.concat(chunks).toString())}\0`);
     };
     const server = createServer({ allowHalfOpen: true }, (socket) => {
@@ -56,7 +61,10 @@ export function withRelay<Result>(
     await once(server.listen(join(folder, 'r/socket')), 'listening');
     const setting: Omit<Relay, 'refused'> =
       pluginFolders === undefined
-        ? { args: [`--post-renderer=${process.execPath}`, `--post-renderer-args=${join(folder, 'r/relay.cjs')}`], env: {} }
+        ? {
+            args: [`--post-renderer=${process.execPath}`, `--post-renderer-args=${join(folder, 'r/relay.cjs')}`],
+            env: {},
+          }
         : {
             args: [`--post-renderer=${PLUGIN.name}`],
             env: {

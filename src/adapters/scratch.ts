@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { whenInterrupted } from './signals.js';
 
 /** Lends a private folder that holds `files`, which may be secret, and removes it whatever happens. */
 export async function withScratch<Result>(

@@ -8,6 +8,8 @@ export interface Command {
   flags: Flags;
   /** It hands whatever follows `--` to another program. For any other command, those are operands. */
   passesOn?: true;
+  /** Another program's flags are mixed in with its own, so it gets the whole line as `passedOn`. */
+  readsOwnLine?: true;
   run(args: Arguments): ExitStatus | Promise<ExitStatus>;
 }
 

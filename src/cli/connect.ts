@@ -1,3 +1,4 @@
+import { HELM_OVERRIDES, type Connection } from '../adapters/connection.js';
 import { Kubectl } from '../adapters/kubectl.js';
 import { UsageError } from '../base/errors.js';
 import { ALL_NAMESPACES, type Cluster, type Scope } from '../ports/cluster.js';
@@ -26,16 +27,41 @@ export function durationFlag(args: Arguments, name: string, fallback: string): n
   );
 }
 
-/** Says on stderr which cluster is meant. `namespace` is the one that a config file gave. */
-export async function connect(args: Arguments, namespace?: string): Promise<{ cluster: Cluster; scope: Scope }> {
+/** Where to connect, as flags have it. Helm's variables fill in the rest, since it strips those flags from a plugin's. */
+export interface Destination extends Partial<Connection> {
+  namespace?: string | undefined;
+  /** The namespace that a config file gave. */
+  configured?: string | undefined;
+}
+
+function namespaceFor({ namespace, configured }: Destination, ofContext: string): string {
+  const ofHelm = process.env.HELM_NAMESPACE || undefined;
+  // Helm sets its variable even when no -n was given, so that one cannot be told from none.
+  if (!namespace && configured && ofHelm === ofContext && ofHelm !== configured)
+    throw new UsageError(
+      `the config file says namespace ${configured}, and Helm says ${ofHelm}; pass -n ${configured}`,
+    );
+  return namespace ?? ofHelm ?? configured ?? ofContext;
+}
+
+/** Says on stderr which cluster is meant. */
+export async function connectTo(destination: Destination, everywhere = false): Promise<Kubectl> {
+  const { kubeconfig, context = process.env.HELM_KUBECONTEXT || undefined, timeoutSeconds = 60 } = destination;
+  const ofHelm = Object.entries(HELM_OVERRIDES).map(([name, variable]) => [name, process.env[variable]] as const);
+  const overrides = { ...Object.fromEntries(ofHelm), ...destination.overrides };
+  const cluster = await Kubectl.connect({ kubeconfig, context, overrides, timeoutSeconds }, (ofContext) =>
+    namespaceFor(destination, ofContext),
+  );
+  say(`Using the context ${cluster.context}, ${everywhere ? 'all namespaces' : `namespace ${cluster.namespace}`}`);
+  return cluster;
+}
+
+/** Connects by `CLUSTER_FLAGS`. */
+export async function connect(args: Arguments, configured?: string): Promise<{ cluster: Cluster; scope: Scope }> {
   const everywhere = args.has('all-namespaces');
   if (everywhere && args.has('namespace')) throw new UsageError('give either --namespace or --all-namespaces');
-  const cluster = await Kubectl.connect({
-    kubeconfig: args.last('kubeconfig'),
-    context: args.last('context'),
-    namespace: args.last('namespace') ?? namespace,
-    timeoutSeconds: Math.min(durationFlag(args, 'timeout', '60s'), 86400),
-  });
-  say(`Using the context ${cluster.context}, ${everywhere ? 'all namespaces' : `namespace ${cluster.namespace}`}`);
+  const [kubeconfig, context, namespace] = ['kubeconfig', 'context', 'namespace'].map((name) => args.last(name));
+  const timeoutSeconds = Math.min(durationFlag(args, 'timeout', '60s'), 86400);
+  const cluster = await connectTo({ kubeconfig, context, namespace, configured, timeoutSeconds }, everywhere);
   return { cluster, scope: everywhere ? ALL_NAMESPACES : cluster.namespace };
 }

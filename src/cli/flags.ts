@@ -17,7 +17,8 @@ export class Arguments {
   readonly passedOn: string[] = [];
   private readonly given = new Map<string, string[]>();
 
-  constructor(args: readonly string[], flags: Flags) {
+  /** `others` are flags that were taken out before, and only serve as suggestions. */
+  constructor(args: readonly string[], flags: Flags, others: readonly string[] = []) {
     const options = Object.fromEntries(
       Object.entries(flags).map(([name, { value, short }]) => [
         name,
@@ -35,7 +36,7 @@ export class Arguments {
       }
       const { name, rawName, value, inlineValue } = token;
       const flag = Object.hasOwn(flags, name) ? flags[name] : undefined;
-      if (!flag) throw unknownFlag(rawName, flags);
+      if (!flag) throw unknownFlag(rawName, [...Object.keys(flags).map((each) => `--${each}`), ...others]);
       const tookAFlag = !inlineValue && /^-./.test(value ?? '');
       if (flag.value && (!value || tookAFlag))
         throw new UsageError(`${rawName} needs a value: ${rawName} ${flag.value}`);
@@ -57,12 +58,9 @@ export class Arguments {
   }
 }
 
-function unknownFlag(rawName: string, flags: Flags): UsageError {
+function unknownFlag(rawName: string, known: readonly string[]): UsageError {
   const advice = rawName.includes(' ')
     ? `Helm passes each --post-renderer-args as one word, so write ${rawName.replace(/ +/, '=')}`
-    : didYouMean(
-        rawName,
-        Object.keys(flags).map((name) => `--${name}`),
-      ).trim();
+    : didYouMean(rawName, known).trim();
   return new UsageError(`unknown flag ${rawName}; ${advice}`);
 }

@@ -3,7 +3,7 @@ import { STDIN } from '../adapters/files.js';
 import { InputError, UsageError } from '../base/errors.js';
 import { didYouMean } from '../base/text.js';
 import { inputFinding } from '../findings/finding.js';
-import { formatFindings, oneLine, paragraphs, table } from '../report/text.js';
+import { formatFindings, indented, paragraphs, table } from '../report/text.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
 import { Arguments, type Flags } from './flags.js';
 import { isTerminal, print, printError } from './io.js';
@@ -50,7 +50,10 @@ function strayOperand(word: string): UsageError {
 async function dispatch(argv: readonly string[]): Promise<ExitStatus> {
   const subcommand = isHelm4Plugin() ? undefined : SUBCOMMANDS.get(argv[0] ?? '');
   const command = subcommand ? (await subcommand.load()).command : render;
-  const args = new Arguments(argv.slice(subcommand ? 1 : 0), { ...command.flags, ...COMMON_FLAGS });
+  const words = argv.slice(subcommand ? 1 : 0);
+  const asksForHelp = words.includes('--help') || words.includes('-h');
+  const line = !command.readsOwnLine ? words : asksForHelp ? ['--help'] : ['--', ...words];
+  const args = new Arguments(line, { ...command.flags, ...COMMON_FLAGS });
   if (!command.passesOn) args.operands.push(...args.passedOn);
   if (args.has('version')) return show(`${version}\n`);
   if (args.has('help')) return show(helpFor(command, subcommand?.about ?? ABOUT));
@@ -64,7 +67,7 @@ async function dispatch(argv: readonly string[]): Promise<ExitStatus> {
 }
 
 function explain(error: unknown): ExitStatus {
-  const message = (error instanceof Error ? error.message : String(error)).split(/\r?\n/).map(oneLine).join('\n  ');
+  const message = indented(error instanceof Error ? error.message : String(error));
   if (error instanceof InputError) return refuse(formatFindings([inputFinding(error.code, message)]), EXIT.findings);
   if (error instanceof UsageError) return refuse(`talos-hash: ${message}\n`, EXIT.usage);
   return refuse(`talos-hash: internal error: ${message}\n`, EXIT.findings);

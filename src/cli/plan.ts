@@ -21,16 +21,22 @@ export function helmVersionFrom(args: Arguments): string | undefined {
   return version;
 }
 
-export function readCapacity(text: string): [string, number] {
+function readCapacity(text: string): [string, number] {
   const [, pool, count] = /^(.+)=([1-9]\d*)$/.exec(text) ?? [];
   if (pool === undefined) throw new UsageError(`--capacity takes POOL=N, with N at least 1, not "${text}"`);
   return [pool, Number(count)];
 }
 
+export const CAPACITY_FLAG: Flags = {
+  capacity: { value: 'POOL=N', help: "at most N of this pool's machines can run at once; repeatable" },
+};
+
+export const capacitiesFrom = (args: Arguments): Map<string, number> => new Map(args.all('capacity').map(readCapacity));
+
 export const command: Command = {
   usage: 'talos-hash plan [FILE]',
   flags: {
-    capacity: { value: 'POOL=N', help: "at most N of this pool's machines can run at once; repeatable" },
+    ...CAPACITY_FLAG,
     release: { value: 'NAME', help: 'the Helm release (default: the one that owns the live objects of the render)' },
     ...HELM_VERSION_FLAG,
     ...DIFF_FLAGS,
@@ -39,7 +45,7 @@ export const command: Command = {
   },
   run: (args) =>
     printDiff(args, async () => {
-      const capacities = new Map(args.all('capacity').map(readCapacity));
+      const capacities = capacitiesFrom(args);
       const [release, helmVersion] = [args.last('release'), helmVersionFrom(args)];
       if (release !== undefined) checkReleaseName(release);
       const options = optionsFrom(args);

@@ -6,13 +6,18 @@ import { formatJson } from '../report/json.js';
 import { formatPrune } from '../report/prune.js';
 import { EXIT, type Command } from './command.js';
 import { ALL_NAMESPACES_FLAG, CLUSTER_FLAGS, connect, durationFlag } from './connect.js';
-import { Arguments } from './flags.js';
+import { Arguments, type Flags } from './flags.js';
 import { print } from './io.js';
 import { chosenFormat, formatFlag } from './output.js';
 
 const FORMATS = ['text', 'json'] as const;
 
-function policyFrom(args: Arguments): Policy {
+export const PRUNE_POLICY_FLAGS: Flags = {
+  'min-age': { value: 'DURATION', help: 'keep templates younger than this (default 1h)' },
+  'keep-last': { value: 'N', help: 'keep the N newest unused templates of each source name (default 2)' },
+};
+
+export function policyFrom(args: Arguments): Policy {
   const keepLast = args.last('keep-last') ?? '2';
   if (!/^\d{1,9}$/.test(keepLast)) throw new UsageError(`--keep-last takes a whole number, not "${keepLast}"`);
   return { minAgeSeconds: durationFlag(args, 'min-age', '1h'), keepLast: Number(keepLast) };
@@ -22,8 +27,7 @@ export const command: Command = {
   usage: 'talos-hash prune [--yes]',
   flags: {
     yes: { help: 'delete; without it, only say what would go' },
-    'min-age': { value: 'DURATION', help: 'keep templates younger than this (default 1h)' },
-    'keep-last': { value: 'N', help: 'keep the N newest unused templates of each source name (default 2)' },
+    ...PRUNE_POLICY_FLAGS,
     format: formatFlag(FORMATS),
     ...ALL_NAMESPACES_FLAG,
     ...CLUSTER_FLAGS,

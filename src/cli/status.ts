@@ -8,6 +8,7 @@ import { formatJson } from '../report/json.js';
 import { formatStatus } from '../report/status.js';
 import { EXIT, type Command } from './command.js';
 import { ALL_NAMESPACES_FLAG, CLUSTER_FLAGS, connect, durationFlag } from './connect.js';
+import { Arguments, type Flags } from './flags.js';
 import { print, say } from './io.js';
 import { chosenFormat, formatFlag, stdoutPaint } from './output.js';
 import { stderrProgress } from './progress.js';
@@ -15,14 +16,20 @@ import { stderrProgress } from './progress.js';
 const FORMATS = ['text', 'json'] as const;
 const STALLED_AFTER = '15m';
 
+export const STALLED_AFTER_FLAG: Flags = {
+  'stalled-after': {
+    value: 'DURATION',
+    help: `call a pool stalled after this long with no progress (default ${STALLED_AFTER})`,
+  },
+};
+
+export const stalledAfterFrom = (args: Arguments): number => durationFlag(args, 'stalled-after', STALLED_AFTER);
+
 export const command: Command = {
   usage: 'talos-hash status',
   flags: {
     wait: { value: 'DURATION', help: 'follow the pools until none is in progress, and exit with 1 after this long' },
-    'stalled-after': {
-      value: 'DURATION',
-      help: `call a pool stalled after this long with no progress (default ${STALLED_AFTER})`,
-    },
+    ...STALLED_AFTER_FLAG,
     format: formatFlag(FORMATS),
     ...ALL_NAMESPACES_FLAG,
     ...CLUSTER_FLAGS,
@@ -30,7 +37,7 @@ export const command: Command = {
   async run(args) {
     if (args.operands.length > 0) throw new UsageError('status takes no operand; choose pools with --namespace or -A');
     const format = chosenFormat(args, FORMATS);
-    const stalledAfterSeconds = durationFlag(args, 'stalled-after', STALLED_AFTER);
+    const stalledAfterSeconds = stalledAfterFrom(args);
     const waitSeconds = args.has('wait') ? durationFlag(args, 'wait', '0') : undefined;
     const { cluster, scope } = await connect(args);
     const ports = { cluster, clock, say, progress: await stderrProgress() };

@@ -1,6 +1,8 @@
 import type { Subcommand } from './command.js';
 
 export const SUBCOMMANDS = new Map<string, Subcommand>([
+  ['upgrade', { about: 'Upgrade or install a release safely.', load: () => import('./upgrade.js') }],
+  ['guard', { about: 'Print an admission policy.', load: () => import('./guard.js') }],
   ['check', { about: 'Report templates and findings, and emit no stream.', load: () => import('./check.js') }],
   ['diff', { about: 'Say which pools would roll between two streams, and why.', load: () => import('./diff.js') }],
   ['flux', { about: "Write the renames as a HelmRelease's postRenderers.", load: () => import('./flux.js') }],

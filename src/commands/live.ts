@@ -12,7 +12,7 @@ const listable = (name: string, apiVersion: string, kind: string): ApiType => {
   const [plural = '', ...group] = name.split('.');
   return { name, plural, apiVersion, group: group.join('.'), kind };
 };
-const HELM_STORES = [listable('secrets', 'v1', 'Secret'), listable('configmaps', 'v1', 'ConfigMap')];
+export const HELM_STORES = [listable('secrets', 'v1', 'Secret'), listable('configmaps', 'v1', 'ConfigMap')];
 const SERVER_CLASSES = listable('serverclasses.metal.sidero.dev', 'metal.sidero.dev/v1alpha2', 'ServerClass');
 
 /** Sidero's ServerClasses show whether a roll has room. They are only evidence, so a cluster may withhold them. */
@@ -26,15 +26,26 @@ async function listServerClasses(cluster: Cluster, live: readonly Resource[]): P
   });
 }
 
-/** The live counterparts of a render: one call for each namespace that it touches. */
-export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<Resource[]> {
-  const types = comparedTypes(await cluster.types(), renaming);
-  if (types.length === 0)
-    throw new UsageError(`the context ${cluster.context} has no Cluster API; is it the management cluster?`);
+export async function clusterApiTypes(cluster: Cluster): Promise<ApiType[]> {
+  const types = (await cluster.types()).filter(({ group }) => isClusterApiGroup(group));
+  if (types.length > 0) return types;
+  throw new UsageError(`the context ${cluster.context} has no Cluster API; is it the management cluster?`);
+}
+
+/** What `compareWithLive` needs, in one call for each namespace. */
+export async function listLive(
+  cluster: Cluster,
+  types: readonly ApiType[],
+  namespaces: readonly string[],
+): Promise<Resource[]> {
   const live: Resource[][] = [];
-  for (const namespace of namespacesOf(renaming, cluster))
-    live.push(await cluster.list(types, namespace, { managedFields: true }));
+  for (const namespace of namespaces) live.push(await cluster.list(types, namespace, { managedFields: true }));
   return [...live.flat(), ...(await listServerClasses(cluster, live.flat()))];
+}
+
+/** The live counterparts of a render. */
+export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<Resource[]> {
+  return listLive(cluster, comparedTypes(await clusterApiTypes(cluster), renaming), namespacesOf(renaming, cluster));
 }
 
 export function namespacesOf({ resources }: Renaming, cluster: Cluster): string[] {

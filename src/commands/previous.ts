@@ -1,9 +1,10 @@
 import type { JsonObject } from '../base/json.js';
 import { plural } from '../base/text.js';
 import { isProviderGroup, isTemplateKind } from '../capi/kinds.js';
+import type { ReleaseId } from '../helm/records.js';
 import { describe } from '../kube/identity.js';
 import type { Resource } from '../kube/resource.js';
-import { DEFAULT_OPTIONS, isRenamedKind } from '../options/options.js';
+import { DEFAULT_OPTIONS, isRenamedKind, type Options } from '../options/options.js';
 import { asManifest, belongsTo, isManaged, obstacleOf } from '../pools/previous.js';
 import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster } from '../ports/cluster.js';
 import type { Say } from '../ports/system.js';
@@ -31,7 +32,17 @@ async function listApplied(types: readonly ApiType[], { cluster, say }: Ports): 
   }
 }
 
-/** The live templates of a release, as a manifest would hold them. */
+/** The release's own among these live templates, as a manifest would hold them. */
+export function manifestsOf(live: readonly Resource[], release: ReleaseId, options: Options, say: Say): JsonObject[] {
+  return live
+    .filter((each) => belongsTo(each, release) && (isRenamedKind(each.kind, options) || isManaged(each)))
+    .flatMap((each) => {
+      const obstacle = obstacleOf(each);
+      if (obstacle) say(`Leaving out ${describe(each)}: ${obstacle}`);
+      return obstacle ? [] : [asManifest(each)];
+    });
+}
+
 export async function previous(
   { release: name, options: given }: PreviousRequest,
   ports: Ports,
@@ -44,13 +55,7 @@ export async function previous(
   const types = (await cluster.types()).filter(
     ({ group, kind }) => isProviderGroup(group) && (given.kinds ? isRenamedKind(kind, options) : isTemplateKind(kind)),
   );
-  const templates = (await listApplied(types, ports))
-    .filter((each) => belongsTo(each, release) && (isRenamedKind(each.kind, options) || isManaged(each)))
-    .flatMap((each) => {
-      const obstacle = obstacleOf(each);
-      if (obstacle) say(`Leaving out ${describe(each)}: ${obstacle}`);
-      return obstacle ? [] : [asManifest(each)];
-    });
+  const templates = manifestsOf(await listApplied(types, ports), release, options, say);
   say(`Found ${plural(templates.length, 'template')} of the release ${name}`);
   return templates;
 }

@@ -5,7 +5,8 @@ import { JOB_CODES } from './codes/jobs.js';
 import { NAME_CODES } from './codes/names.js';
 import { POOL_CODES } from './codes/pools.js';
 import { TALOS_CODES } from './codes/talos.js';
-import type { CatalogueEntry } from './entry.js';
+import { UPGRADE_CODES } from './codes/upgrade.js';
+import type { CatalogueEntry, Severity } from './entry.js';
 
 export type { Severity } from './entry.js';
 
@@ -16,6 +17,7 @@ const entries = {
   ...TALOS_CODES,
   ...HELM_CODES,
   ...POOL_CODES,
+  ...UPGRADE_CODES,
   ...FLUX_CODES,
 };
 

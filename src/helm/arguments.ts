@@ -1,3 +1,5 @@
+import { UsageError } from '../base/errors.js';
+
 /** What each flag takes, by every spelling: `--values` and `-f` both give `values`. */
 export type HelmFlags = ReadonlyMap<string, { name: string; takesValue: boolean }>;
 
@@ -12,11 +14,13 @@ const UNLISTED = ['atomic', 'force'];
 
 /** Reads Helm's own `--help`, so that a flag of any later version passes through. */
 export function helmFlagsIn(help: string): HelmFlags {
-  const listed = [...help.matchAll(/^ +(?:(-\w), )?--([\w-]+)( \S+)?(?:  |$)/gm)].flatMap(([, short, name = '', type]) => {
-    // A value in brackets, as in --dry-run string[="client"], can only follow an equals sign.
-    const flag = { name, takesValue: type !== undefined && !type.includes('[=') };
-    return [`--${name}`, ...(short ? [short] : [])].map((spelling) => [spelling, flag] as const);
-  });
+  const listed = [...help.matchAll(/^ +(?:(-\w), )?--([\w-]+)( \S+)?(?:  |$)/gm)].flatMap(
+    ([, short, name = '', type]) => {
+      // A value in brackets, as in --dry-run string[="client"], can only follow an equals sign.
+      const flag = { name, takesValue: type !== undefined && !type.includes('[=') };
+      return [`--${name}`, ...(short ? [short] : [])].map((spelling) => [spelling, flag] as const);
+    },
+  );
   return new Map([...UNLISTED.map((name) => [`--${name}`, { name, takesValue: false }] as const), ...listed]);
 }
 

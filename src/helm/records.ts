@@ -1,10 +1,10 @@
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { groupBy } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
-import { listAt, stringAt, type Json } from '../base/json.js';
+import { listAt, setIn, stringAt, type Json } from '../base/json.js';
 import { LIMITS } from '../base/limits.js';
-import { keyOf } from '../kube/identity.js';
-import type { Resource } from '../kube/resource.js';
+import { describe, keyOf } from '../kube/identity.js';
+import { liveResource, type Resource } from '../kube/resource.js';
 
 export interface ReleaseId {
   name: string;
@@ -61,4 +61,57 @@ export function releasesIn(records: readonly Resource[]): StoredRelease[] {
 export function checkReleaseName(name: string): void {
   if (!/^[a-z0-9]([a-z0-9.-]{0,51}[a-z0-9])?$/.test(name))
     throw new UsageError(`"${name}" cannot be the name of a Helm release`);
+}
+
+/** One revision of a release, and the Secret or ConfigMap that holds it. */
+export interface Revision {
+  number: number;
+  status: string;
+  manifest: string;
+  isServerSide: boolean;
+  record: Resource;
+}
+
+/** The newest first. */
+export function revisionsIn(records: readonly Resource[]): Revision[] {
+  const revisions = records.map((record) => {
+    const stored = unpack(record);
+    if (!stringAt(stored, 'name')) throw new UsageError(`Helm's record ${describe(record)} cannot be read`);
+    return {
+      number: Number(labelOf(record, 'version')),
+      status: labelOf(record, 'status'),
+      manifest: stringAt(stored, 'manifest') ?? '',
+      isServerSide: stringAt(stored, 'apply_method') === 'ssa',
+      record,
+    };
+  });
+  return revisions.sort((left, right) => right.number - left.number);
+}
+
+/** The revision that Helm compares an upgrade with. */
+export function baseRevision(revisions: readonly Revision[]): Revision | undefined {
+  const [latest] = revisions;
+  return latest?.status === 'uninstalled'
+    ? undefined
+    : (revisions.find(({ status }) => status === 'deployed') ?? latest);
+}
+
+/** The record as Helm would have left it, had it lived to see its upgrade fail. */
+export function recordAsFailed({ record }: Revision, description: string): Resource {
+  const stored = setIn(setIn(unpack(record) ?? {}, ['info', 'status'], 'failed'), ['info', 'description'], description);
+  const text = gzipSync(JSON.stringify(stored)).toString('base64');
+  const data = record.kind === 'Secret' ? Buffer.from(text).toString('base64') : text;
+  return {
+    ...record,
+    value: setIn(setIn(record.value, ['data', 'release'], data), ['metadata', 'labels', 'status'], 'failed'),
+  };
+}
+
+/** Names the record of a revision that may not exist yet. */
+export function recordOf({ name, namespace }: ReleaseId, revision: number, kind: string): Resource {
+  return liveResource({
+    apiVersion: 'v1',
+    kind,
+    metadata: { namespace, name: `sh.helm.release.v1.${name}.v${revision}` },
+  });
 }

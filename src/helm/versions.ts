@@ -5,6 +5,8 @@ import { ANNOTATION, annotationOf, type BlockScalar, type Resource } from '../ku
 export interface HelmQuirks {
   /** `--post-renderer` takes the name of a plugin, where Helm 3 takes an executable. */
   takesPlugin: boolean;
+  /** It applies on the server, unless told not to or the release began otherwise. */
+  appliesServerSide: boolean;
   /** The post-renderer never sees hooks. */
   withholdsHooks: boolean;
   /** It parses the stream and prints it again, both before and after the post-renderer. */
@@ -25,6 +27,7 @@ export function quirksOf(version: string): HelmQuirks {
   const dropsFinalNewline = isHelm4 && (minor < 2 || (minor === 2 && patch < 4));
   return {
     takesPlugin: isHelm4,
+    appliesServerSide: isHelm4,
     withholdsHooks: !isHelm4,
     reprints: isHelm4,
     dropsFinalNewline,

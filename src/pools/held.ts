@@ -1,6 +1,6 @@
 import { annotationOf, type Resource } from '../kube/resource.js';
 
-/** `upgrade --canary` writes this beside Cluster API's paused annotation. Its value is the canary's name. */
+/** In its first revision, `upgrade --canary` leaves the other pools as they were, with the canary's name under this key. */
 export const HELD_FOR = 'talos-hash/held-for';
 
 export function canaryHolding({ value }: Resource): string | undefined {

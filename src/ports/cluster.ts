@@ -45,6 +45,15 @@ export interface Listing {
   everywhere: boolean;
 }
 
+/** How Helm will apply. `server-forced` takes fields over from other managers. */
+export type ApplyMethod = 'client' | 'server' | 'server-forced';
+
+export interface Refusal {
+  object: Resource;
+  /** The server's words, without the values that they quote. */
+  reason: string;
+}
+
 /** One cluster. Each method is one call of kubectl, however many objects it concerns, and fails with a ClusterError. */
 export interface Cluster {
   readonly context: string;
@@ -61,6 +70,12 @@ export interface Cluster {
   create(object: JsonObject, what: string): Promise<void>;
   /** Applies one JSON merge patch to each object. */
   patch(objects: readonly Resource[], patch: JsonObject, what: string): Promise<void>;
+  /** Applies a merge patch that Helm should have sent, in Helm's name. It may hold secrets. */
+  patchForHelm(object: Resource, patch: JsonObject): Promise<void>;
+  /** Writes an object back. One that has changed since it was read is a `conflict`. */
+  replace(object: Resource): Promise<void>;
+  /** Asks the server whether it would take these objects, and changes nothing. */
+  tryApply(objects: readonly Resource[], method: ApplyMethod): Promise<Refusal[]>;
   /** Deletes the object only as it was read: one that has changed since is a `conflict`. */
   remove(type: ApiType, object: Resource): Promise<void>;
 }

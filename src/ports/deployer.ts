@@ -1,3 +1,5 @@
+import type { HelmQuirks } from '../helm/versions.js';
+
 /** Takes Helm's rendered stream and gives what Helm is to apply. If it throws, Helm applies nothing. */
 export type PostRender = (stream: string) => Promise<string>;
 

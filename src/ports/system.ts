@@ -2,6 +2,8 @@ export interface Clock {
   /** In milliseconds since 1970. */
   now(): number;
   sleep(milliseconds: number): Promise<void>;
+  /** Repeats `action` until the returned function is called. */
+  every(milliseconds: number, action: () => void): () => void;
 }
 
 /** A failure is a UsageError that names the file and the cause. */

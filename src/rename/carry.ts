@@ -68,7 +68,7 @@ export function readPrevious(input: string | Uint8Array, file: string, namespace
   return templates;
 }
 
-function withDocuments(text: string, documents: string): string {
+export function withDocuments(text: string, documents: string): string {
   if (documents === '' || text === '' || text.endsWith('\n')) return text + documents;
   // Ending the last line could change a block scalar, so the documents go in front.
   const mark = text.startsWith('\uFEFF') ? '\uFEFF' : '';

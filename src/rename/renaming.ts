@@ -40,7 +40,14 @@ export interface Link extends Reference {
   ambiguous: boolean;
 }
 
+/** A pin that `upgrade` has worked out from the cluster, where the template may go by any name. */
+export interface LivePin extends Pin {
+  liveName: string;
+}
+
 export interface RenameOptions extends Options, Showing {
+  /** They beat `pins`. */
+  livePins?: readonly LivePin[];
   /** Rename nothing: take the names as they stand. */
   asIs: boolean;
   /** Only the output and the findings are wanted, so Cluster API objects that bear on neither can go unread. */

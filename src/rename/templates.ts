@@ -10,8 +10,9 @@ import { digestOf, inexactNumberIn } from '../naming/digest.js';
 import { endsInOwnHash, templateName } from '../naming/name.js';
 import { withFinalNewlines } from '../naming/newlines.js';
 import { isRenamedKind, type Options } from '../options/options.js';
+import type { Pin } from '../options/pins.js';
 import { Draft } from './draft.js';
-import { NAME_PATH, type RenameOptions, type Template } from './renaming.js';
+import { NAME_PATH, type LivePin, type RenameOptions, type Template } from './renaming.js';
 import { linkTo, movedName, Targets } from './targets.js';
 
 const OR_SKIP = `, or annotate the template ${ANNOTATION.skip}: "true".`;
@@ -106,7 +107,12 @@ export function nameTemplates(
     references.filter(({ path }) => path[0] === 'spec'),
     ({ resource }) => resource,
   );
-  const pins = groupBy(options.pins, ({ kind, name, digest }) => `${kind}/${name}/${digest}`);
+  const allPins: (Pin & Partial<LivePin>)[] = [
+    // Our own output is read again, and has the live name by then.
+    ...(options.livePins ?? []).flatMap((pin) => [pin, { ...pin, name: pin.liveName }]),
+    ...options.pins,
+  ];
+  const pins = groupBy(allPins, ({ kind, name, digest }) => `${kind}/${name}/${digest}`);
   const underWay = new Set<Template>();
 
   /** A spec that names another template is hashed with that template's new name in it. */
@@ -131,13 +137,19 @@ export function nameTemplates(
     const { resource, givenName } = template;
     template.spec = withFinalNewlines(template.kind, withReferencesMoved(template).spec as JsonObject);
     const digest = (template.digest = digestOf(template.spec));
-    if (endsInOwnHash(givenName, digest))
+    const isRenamed = template.managed && !options.asIs;
+    const [pin] = isRenamed
+      ? inNamespace(pins.get(`${template.kind}/${givenName}/v1:${digest}`) ?? [], template.namespace)
+      : [];
+    if (endsInOwnHash(givenName, digest) || pin?.liveName === givenName)
       template.sourceName = annotationOf(resource.value, ANNOTATION.sourceName) ?? givenName;
-    if (template.managed && !options.asIs) {
-      const [pin] = inNamespace(pins.get(`${template.kind}/${givenName}/v1:${digest}`) ?? [], template.namespace);
-      if (pin) Object.assign(template, { pin, spec: withFinalNewlines(template.kind, template.spec, pin) });
-      else template.name = templateName(givenName, digest, options.hashLength);
-    }
+    if (pin)
+      Object.assign(template, {
+        pin,
+        name: pin.liveName ?? givenName,
+        spec: withFinalNewlines(template.kind, template.spec, pin),
+      });
+    else if (isRenamed) template.name = templateName(givenName, digest, options.hashLength);
     underWay.delete(template);
   };
 

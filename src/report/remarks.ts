@@ -9,8 +9,7 @@ const PLAIN: Record<PlainRemark, string> = {
   paused: 'It is paused, so this waits until it or its Cluster is resumed.',
   'paused-size': 'Its new size waits too, though releases of Cluster API before 1.13 may apply that at once.',
   'on-delete': 'Its strategy is OnDelete, so each machine is replaced only when you delete it.',
-  'held-for-canary':
-    'An interrupted "talos-hash upgrade --canary" holds it. This is what happens once that is run again.',
+  'held-for-canary': 'An unfinished "talos-hash upgrade --canary" has left it as it was, so far.',
   'under-way': 'It is in the middle of a roll, so these machines go with or without this change.',
   'may-be-pending': 'Cannot tell whether it rolls: an earlier change may still be waiting for its machines.',
   'made-when': 'Its machines go if they were made before rolloutAfter, which only the cluster can tell.',

@@ -51,3 +51,8 @@ export function formatFindings(findings: readonly Finding[], paint = NO_PAINT): 
 export function paragraphs(...blocks: string[]): string {
   return blocks.filter(Boolean).join('\n');
 }
+
+/** A message of several lines, such as a program's own, set off under its first. */
+export function indented(message: string): string {
+  return message.split(/\r?\n/).map(oneLine).join('\n  ');
+}

@@ -22,13 +22,18 @@ export async function follow(
   look: () => Promise<PoolStatus[]>,
   seconds: number,
   { clock, progress, say }: FollowPorts,
+  endsWait: (pool: PoolStatus) => boolean = () => false,
 ): Promise<PoolStatus[]> {
   const deadline = clock.now() + seconds * 1000;
   const left = (): number => Math.max(0, deadline - clock.now());
   let pools = await look();
   let failures = 0;
   progress.show(pools, left() / 1000);
-  for (let pause = PAUSE_MS.first; pools.some(({ inProgress }) => inProgress) && left() > 0; pause *= 1.5) {
+  for (
+    let pause = PAUSE_MS.first;
+    pools.some(({ inProgress }) => inProgress) && !pools.some(endsWait) && left() > 0;
+    pause *= 1.5
+  ) {
     await clock.sleep(Math.min(pause, PAUSE_MS.longest, left()));
     try {
       pools = await look();

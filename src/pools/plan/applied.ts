@@ -2,7 +2,6 @@
 import { equal, getIn, listAt, setIn, stringAt, type Json, type JsonObject } from '../../base/json.js';
 import { MACHINE_SPEC, PAUSED_ANNOTATION, ROLLOUT_AFTER } from '../../capi/settings.js';
 import type { Resource } from '../../kube/resource.js';
-import { canaryHolding } from '../held.js';
 
 const REPLICAS = ['spec', 'replicas'];
 const PAUSED = ['metadata', 'annotations', PAUSED_ANNOTATION];
@@ -38,8 +37,6 @@ export function asApplied(rendered: Resource, live: Resource, deployed: Resource
 
   const stays = (paths: readonly string[][]): boolean => {
     const [written, earlier] = [valueOf(rendered.value, paths), valueOf(deployed?.value, paths)];
-    // An interrupted `upgrade --canary` has paused it, and the next upgrade resumes it.
-    if (paths.includes(PAUSED) && canaryHolding(live) !== undefined) return false;
     if (written !== undefined) return sendsDifference && paths.includes(REPLICAS) && equal(written, earlier);
     if (sendsDifference) return earlier === undefined;
     const wrote = (entry: Json | undefined): boolean =>

@@ -1,0 +1,145 @@
+import { createInterface } from 'node:readline';
+import { clock } from '../adapters/clock.js';
+import { HELM_OVERRIDES } from '../adapters/connection.js';
+import { helmSetup, withDeployer } from '../adapters/deployer.js';
+import { STDIN } from '../adapters/files.js';
+import { whenInterrupted } from '../adapters/signals.js';
+import { talosctl } from '../adapters/talosctl.js';
+import { UsageError } from '../base/errors.js';
+import type { Terminal, UpgradeRequest } from '../commands/upgrade/request.js';
+import { upgrade } from '../commands/upgrade/upgrade.js';
+import { takeHelmFlags, valuesOf, type HelmFlag } from '../helm/arguments.js';
+import { checkReleaseName } from '../helm/records.js';
+import { readGates } from '../pools/gate.js';
+import { formatJson } from '../report/json.js';
+import { indented, NO_PAINT } from '../report/text.js';
+import type { UpgradeOutcome } from '../report/upgrade.js';
+import { EXIT, type Command, type ExitStatus } from './command.js';
+import { connectTo, durationFlag, type Destination } from './connect.js';
+import { FAIL_ON_FLAG } from './diff.js';
+import { Arguments, type Flags } from './flags.js';
+import { isTerminal, print, printError, say, STDERR, STDOUT } from './io.js';
+import { OPTION_FLAGS, optionsFrom, SHOW_SECRETS_FLAG } from './options.js';
+import { chosenFormat, formatFlag, stdoutPaint } from './output.js';
+import { capacitiesFrom, CAPACITY_FLAG } from './plan.js';
+import { stderrProgress } from './progress.js';
+import { policyFrom, PRUNE_POLICY_FLAGS } from './prune.js';
+import { STALLED_AFTER_FLAG, stalledAfterFrom } from './status.js';
+
+const FORMATS = ['text', 'json'] as const;
+const ROLL_TIMEOUT = '24h';
+
+const FLAGS: Flags = {
+  yes: { help: 'let machines go without being asked' },
+  ...FAIL_ON_FLAG,
+  canary: { value: 'POOL', help: 'roll this pool first, and the others only once it is current' },
+  'rollback-on-stall': { help: 'if the roll stalls, go back to the previous revision' },
+  ...STALLED_AFTER_FLAG,
+  'roll-timeout': { value: 'DURATION', help: `follow the roll for this long; 0 does not (default ${ROLL_TIMEOUT})` },
+  prune: { help: 'afterwards, delete the old templates that nothing uses' },
+  ...PRUNE_POLICY_FLAGS,
+  ...CAPACITY_FLAG,
+  ...SHOW_SECRETS_FLAG,
+  format: formatFlag(FORMATS),
+  ...OPTION_FLAGS,
+  context: { value: 'NAME', help: "the same as Helm's --kube-context" },
+};
+
+const EXITS: Partial<Record<UpgradeOutcome, ExitStatus>> = { declined: EXIT.rolls, error: EXIT.usage };
+
+async function confirm(question: string): Promise<boolean> {
+  printError(`${question} [y/N] `);
+  // Without a terminal of its own, readline leaves Ctrl-C to be a signal.
+  for await (const line of createInterface({ input: process.stdin, terminal: false })) {
+    process.stdin.pause();
+    return /^y(es)?$/i.test(line.trim());
+  }
+  return false;
+}
+
+function requestFrom(args: Arguments, helmFlags: readonly HelmFlag[]): UpgradeRequest {
+  const [release = ''] = args.operands;
+  if (args.operands.length !== 2) throw new UsageError('name a release and a chart: talos-hash upgrade RELEASE CHART');
+  checkReleaseName(release);
+  const rollTimeoutSeconds = durationFlag(args, 'roll-timeout', ROLL_TIMEOUT);
+  const needsRoll = ['canary', 'rollback-on-stall'].find((name) => args.has(name));
+  if (needsRoll && rollTimeoutSeconds === 0)
+    throw new UsageError(`--${needsRoll} has to follow the roll, so --roll-timeout cannot be 0`);
+  return {
+    release,
+    helmFlags,
+    storage: process.env.HELM_DRIVER,
+    options: optionsFrom(args),
+    capacities: capacitiesFrom(args),
+    gates: readGates(args.all('fail-on')),
+    consents: args.has('yes'),
+    canary: args.last('canary'),
+    rollsBackOnStall: args.has('rollback-on-stall'),
+    stalledAfterSeconds: stalledAfterFrom(args),
+    rollTimeoutSeconds,
+    pruning: args.has('prune') ? policyFrom(args) : undefined,
+  };
+}
+
+/** kubectl has to reach the cluster that Helm will, as the same user. */
+function destinationOf(flags: readonly HelmFlag[], context: string | undefined): Destination {
+  const last = (name: string): string | undefined => valuesOf(flags, name).at(-1);
+  const overrides = Object.keys(HELM_OVERRIDES)
+    .filter((name) => last(name) !== undefined)
+    .map((name) => [name, name === 'kube-as-group' ? valuesOf(flags, name).join() : last(name)] as const);
+  return {
+    kubeconfig: last('kubeconfig'),
+    context: last('kube-context') ?? context,
+    namespace: last('namespace'),
+    overrides: Object.fromEntries(overrides),
+  };
+}
+
+async function run({ passedOn: words }: Arguments): Promise<ExitStatus> {
+  const { quirks, flags: known } = await helmSetup();
+  const { flags: helmFlags, rest } = takeHelmFlags(words, known);
+  const args = new Arguments(rest, FLAGS, [...known.keys()]);
+  args.operands.push(...args.passedOn);
+  const format = chosenFormat(args, FORMATS);
+  const request = requestFrom(args, helmFlags);
+  const cluster = await connectTo({
+    ...destinationOf(helmFlags, args.last('context')),
+    configured: request.options.namespace,
+  });
+
+  // Standard output holds one thing for a program to read: our JSON, or Helm's.
+  const isStdoutFree = format === 'text' && (valuesOf(helmFlags, 'output').at(-1) ?? 'table') === 'table';
+  let standing = '';
+  const terminal: Terminal = {
+    paint: isStdoutFree ? await stdoutPaint() : NO_PAINT,
+    show: isStdoutFree ? print : printError,
+    confirm: (await isTerminal(STDIN)) && (await isTerminal(STDERR)) ? confirm : undefined,
+    stands: (sentence) => (standing = sentence),
+  };
+  const settled = Object.entries({ namespace: cluster.namespace, 'kube-context': cluster.connection.context });
+  const flags = [...helmFlags, ...settled.flatMap(([name, value]) => (value ? [{ name, value }] : []))];
+  const line = {
+    release: request.release,
+    chart: args.operands[1] ?? '',
+    flags,
+    quirks,
+    output: format === 'json' ? STDERR : STDOUT,
+  } as const;
+  const ports = { cluster, talosctl, terminal, clock, say, progress: await stderrProgress() };
+  const result = await whenInterrupted(
+    () => printError(`\ntalos-hash: interrupted. ${standing}\n`),
+    () => withDeployer(line, (deployer) => upgrade(request, { ...ports, deployer })),
+  );
+
+  if (format === 'json') print(formatJson(result));
+  if (result.ok) terminal.show(`\n${result.message}\n`);
+  else printError(`\ntalos-hash: ${indented(result.message)}\n`);
+  return result.ok ? EXIT.fine : (EXITS[result.outcome] ?? EXIT.findings);
+}
+
+export const command: Command = {
+  usage: "talos-hash upgrade RELEASE CHART [OPTIONS] [HELM'S FLAGS]",
+  flags: FLAGS,
+  readsOwnLine: true,
+  run,
+};

@@ -1,0 +1,79 @@
+import { UsageError } from '../../base/errors.js';
+import {
+  CURRENT_RECORDS,
+  recordAsFailed,
+  recordOf,
+  revisionsIn,
+  type ReleaseId,
+  type Revision,
+} from '../../helm/records.js';
+import { annotationOf } from '../../kube/resource.js';
+import { HELM_STORES } from '../live.js';
+import { UPGRADE_MARK } from '../../pools/upgrade/marks.js';
+import { failedAs, type ApiType } from '../../ports/cluster.js';
+import type { UpgradePorts } from './request.js';
+
+const HEARTBEAT = 'talos-hash/heartbeat';
+const BEAT_MS = 2000;
+const SILENCE_MS = 5 * BEAT_MS;
+
+/** A release's revisions, as Helm stores them in the cluster. */
+export class History {
+  private readonly store: ApiType;
+
+  constructor(
+    readonly release: ReleaseId,
+    storage: string | undefined,
+    private readonly ports: Pick<UpgradePorts, 'cluster' | 'clock' | 'say'>,
+  ) {
+    const store = HELM_STORES.find(({ plural }) => plural.startsWith(storage || 'secret'));
+    if (!store)
+      throw new UsageError(`upgrade reads Helm's records from Secrets or ConfigMaps, not HELM_DRIVER=${storage}`);
+    this.store = store;
+  }
+
+  /** The newest first. */
+  async revisions(which: 'current' | 'all' = 'current'): Promise<Revision[]> {
+    const selector = `${which === 'all' ? 'owner=helm' : CURRENT_RECORDS},name=${this.release.name}`;
+    return revisionsIn(await this.ports.cluster.list([this.store], this.release.namespace, { selector }));
+  }
+
+  /** Touches a revision's record while Helm works on it, so that another run can tell a live upgrade from a dead one. */
+  startHeartbeat(revision: number): () => void {
+    const { cluster, clock } = this.ports;
+    const record = recordOf(this.release, revision, this.store.kind);
+    return clock.every(BEAT_MS, () => {
+      const patch = { metadata: { annotations: { [HEARTBEAT]: String(clock.now()) } } };
+      // A missed beat matters only if five are missed, and Helm reports a cluster that is gone.
+      cluster.patch([record], patch, 'the heartbeat').catch(() => {});
+    });
+  }
+
+  /** A Helm that was killed leaves its revision pending, and then refuses every upgrade. This clears one of ours. */
+  async clearPending(pending: Revision): Promise<void> {
+    const { cluster, clock, say } = this.ports;
+    const { number, status, manifest, record } = pending;
+    const title = `Revision ${number} of ${this.release.name} is ${status}`;
+    const isOurs =
+      status === 'pending-rollback'
+        ? annotationOf(record.value, HEARTBEAT) !== undefined
+        : manifest.includes(UPGRADE_MARK);
+    if (!isOurs)
+      throw new UsageError(
+        `${title}, and Helm was run without talos-hash. Wait for it, or if it died, run helm rollback.`,
+      );
+
+    say(`${title}. Waiting ${SILENCE_MS / 1000}s to see whether that run is alive`);
+    await clock.sleep(SILENCE_MS);
+    try {
+      await cluster.replace(recordAsFailed(pending, 'Interrupted'));
+      say(`It is not, so revision ${number} now counts as failed`);
+    } catch (error) {
+      if (!failedAs('conflict', error)) throw error;
+      const [latest] = await this.revisions();
+      if (latest && isPending(latest)) throw new UsageError(`another upgrade of ${this.release.name} is running`);
+    }
+  }
+}
+
+export const isPending = ({ status }: Revision): boolean => status.startsWith('pending-');

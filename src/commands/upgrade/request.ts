@@ -1,0 +1,57 @@
+import type { HelmFlag } from '../../helm/arguments.js';
+import type { Gate } from '../../pools/gate.js';
+import type { Policy } from '../../pools/prune/judge.js';
+import type { Cluster } from '../../ports/cluster.js';
+import type { Deployer } from '../../ports/deployer.js';
+import type { Talosctl } from '../../ports/programs.js';
+import type { GivenOptions } from '../../rename/render.js';
+import type { Paint } from '../../report/text.js';
+import type { UpgradeOutcome } from '../../report/upgrade.js';
+import type { FollowPorts } from '../status/follow.js';
+
+export interface UpgradeRequest {
+  release: string;
+  /** What the flags and the config file say. The release remembers the rest. */
+  options: GivenOptions;
+  /** The flags that go on to Helm. */
+  helmFlags: readonly HelmFlag[];
+  /** Helm's `HELM_DRIVER`. */
+  storage: string | undefined;
+  capacities: ReadonlyMap<string, number>;
+  gates: readonly Gate[];
+  /** Machines may go without anyone being asked. */
+  consents: boolean;
+  canary: string | undefined;
+  rollsBackOnStall: boolean;
+  stalledAfterSeconds: number;
+  /** 0 does not follow the roll. */
+  rollTimeoutSeconds: number;
+  /** Undefined does not prune. */
+  pruning: Policy | undefined;
+}
+
+export interface Terminal {
+  paint: Paint;
+  show(text: string): void;
+  /** Undefined where there is nobody to ask. */
+  confirm: ((question: string) => Promise<boolean>) | undefined;
+  /** Keeps one sentence on where things stand, for when the run is cut short. */
+  stands(sentence: string): void;
+}
+
+export interface UpgradePorts extends FollowPorts {
+  cluster: Cluster;
+  deployer: Deployer;
+  talosctl: Talosctl;
+  terminal: Terminal;
+}
+
+/** Ends the run early, for a reason that is no fault of the usage or the cluster. */
+export class Stop extends Error {
+  constructor(
+    readonly outcome: UpgradeOutcome,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,70 @@
+import { unique } from '../../base/collections.js';
+import { CORE_GROUP, isClusterApiGroup } from '../../capi/kinds.js';
+import { baseRevision, type ReleaseId, type Revision } from '../../helm/records.js';
+import type { Resource } from '../../kube/resource.js';
+import { Stream } from '../../kube/stream.js';
+import { listLive } from '../live.js';
+import { DEFAULT_OPTIONS } from '../../options/options.js';
+import { comparedTypes } from '../../pools/plan/compare.js';
+import { rememberedOptions } from '../../pools/upgrade/marks.js';
+import type { ApiType, Cluster } from '../../ports/cluster.js';
+import { buildRenaming } from '../../rename/build.js';
+import type { RenameOptions, Renaming } from '../../rename/renaming.js';
+import type { GivenOptions } from '../../rename/render.js';
+
+/** A manifest that Helm has applied or will, with its names as they stand. */
+export interface Manifest {
+  stream: Stream;
+  /** Its Cluster API objects, carried templates included. */
+  objects: Resource[];
+  renaming: Renaming;
+}
+
+export function readManifest(text: string, options: RenameOptions): Manifest {
+  const stream = Stream.of(text, options.namespace);
+  return {
+    stream,
+    objects: stream.mentioning([CORE_GROUP]),
+    renaming: buildRenaming(stream, { ...options, asIs: true }),
+  };
+}
+
+/** One look at a release. It lists each namespace once, however many pools there are. */
+export class Survey {
+  readonly base: Revision | undefined;
+  readonly options: RenameOptions;
+  readonly deployed: Manifest;
+  private readonly listings = new Map<string, Promise<Resource[]>>();
+
+  constructor(
+    readonly release: ReleaseId,
+    readonly revisions: readonly Revision[],
+    given: GivenOptions,
+    private readonly types: readonly ApiType[],
+    private readonly cluster: Cluster,
+  ) {
+    const { namespace } = release;
+    this.base = baseRevision(revisions);
+    const text = this.base?.manifest ?? '';
+    const stream = Stream.of(text, namespace);
+    const objects = stream.mentioning([CORE_GROUP]);
+    this.options = { ...DEFAULT_OPTIONS, ...rememberedOptions(objects), ...given, asIs: false, namespace };
+    this.deployed = { stream, objects, renaming: buildRenaming(stream, { ...this.options, asIs: true }) };
+  }
+
+  /** The live objects that bear on the deployed revision, and on a render of the next. */
+  async live(rendered: Renaming = this.deployed.renaming): Promise<Resource[]> {
+    const resources = [...this.deployed.renaming.resources, ...rendered.resources];
+    const types = comparedTypes(this.types, { ...rendered, resources });
+    const namespaces = resources
+      .filter(({ group }) => isClusterApiGroup(group))
+      .flatMap(({ namespace }) => namespace ?? []);
+    const listings = unique([this.release.namespace, ...namespaces]).map((namespace) => {
+      const key = [namespace, ...types.map(({ name }) => name)].join();
+      const listing = this.listings.get(key) ?? listLive(this.cluster, types, [namespace]);
+      this.listings.set(key, listing);
+      return listing;
+    });
+    return (await Promise.all(listings)).flat();
+  }
+}

@@ -1,0 +1,92 @@
+import { groupBy } from '../../base/collections.js';
+import { samePath } from '../../base/json.js';
+import { originsIn } from '../../base/placeholder.js';
+import { deletedAt } from '../../capi/state.js';
+import { helmReleaseOf, releaseTitle } from '../deployer.js';
+import { changesOf, isDroppedNull } from '../fields.js';
+import type { ReleaseId } from '../../helm/records.js';
+import { keyInAnyGroup } from '../../kube/identity.js';
+import { findReferences } from '../../kube/references.js';
+import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
+import { indexOf, liveSpecChanges, withoutDefaults } from '../live.js';
+import { finalNewlinesOf } from '../../naming/newlines.js';
+import type { Pin } from '../../options/pins.js';
+import type { Link, LivePin, Renaming, Template } from '../../rename/renaming.js';
+import { Members } from '../running.js';
+
+/** What runs now. */
+export interface Running {
+  release: ReleaseId;
+  live: readonly Resource[];
+  /** The release's deployed manifest, with its names as they stand. */
+  deployed: Renaming;
+}
+
+export interface Kept {
+  pin: LivePin;
+  live: Resource;
+}
+
+/**
+ * A live spec cannot show a field that the chart has since dropped, nor where a run-time value came from. So whatever
+ * it was made from has to agree too, as far as that is on record.
+ */
+function hasSameSpec({ kind, spec, digest }: Template, live: Resource, deployed: Template | undefined): boolean {
+  if (liveSpecChanges(kind, withoutDefaults(kind, live.value.spec ?? null, spec), spec).length > 0) return false;
+  const stamp = annotationOf(live.value, ANNOTATION.digest);
+  if (stamp === `v1:${digest}`) return true;
+  if (deployed) return changesOf(deployed.spec, spec).every(isDroppedNull);
+  return stamp === undefined || (kind.startsWith('Talos') && originsIn(spec ?? null).length === 0);
+}
+
+/** A Job's script stays as it is, and a run-time value may bring newlines of its own. */
+function newlinesOf(template: Template, live: Resource, deployed: Template | undefined): Pin['newlines'] {
+  if (!template.resource.host) return finalNewlinesOf(live);
+  if (deployed) return finalNewlinesOf(deployed.resource);
+  return annotationOf(live.value, ANNOTATION.digest) ? {} : finalNewlinesOf(template.resource);
+}
+
+/** Finds the rendered templates whose pools already run the same spec under another name. */
+export function templatesToKeep(renaming: Renaming, { release, live, deployed }: Running): Kept[] {
+  const [findLive, members] = [indexOf(live), new Members(live)];
+  const earlier = new Map(deployed.templates.map((template) => [keyInAnyGroup(template), template]));
+  const uses = groupBy(
+    renaming.links.filter(({ via }) => via === 'object'),
+    ({ targets: [target] }) => target,
+  );
+
+  /** What the live consumer names in that place, and then what its machines still run while it rolls. */
+  const inUseAt = (link: Link): Resource[] => {
+    const consumer = findLive(link.resource);
+    const sets = members.of(consumer).filter((set) => set.kind === 'MachineSet' && members.of(set).length > 0);
+    return (consumer ? [consumer, ...sets] : []).flatMap((user) => {
+      const ofKind = findReferences(user).filter(({ kind, path }) => kind === link.kind && path[0] === 'spec');
+      const here = ofKind.length === 1 ? ofKind : ofKind.filter(({ path }) => samePath(path, link.path));
+      return here.flatMap((reference) => findLive(reference) ?? []);
+    });
+  };
+  const isAvailable = (template: Resource): boolean =>
+    !deletedAt(template) && releaseTitle(helmReleaseOf(template) ?? release) === releaseTitle(release);
+
+  const found = renaming.templates.flatMap((template) => {
+    const candidates = template.managed ? (uses.get(template) ?? []).flatMap(inUseAt).filter(isAvailable) : [];
+    const own = candidates.find((each) => hasSameSpec(template, each, earlier.get(keyInAnyGroup(each))));
+    return own && own.name !== template.name ? [{ template, own }] : [];
+  });
+
+  // Two templates cannot share a name. The one that the chart calls so comes first.
+  const taken = new Set(renaming.templates.map(keyInAnyGroup));
+  const isNamesake = ({ template, own }: (typeof found)[number]): number => Number(template.givenName === own.name);
+  return found
+    .sort((left, right) => isNamesake(right) - isNamesake(left))
+    .flatMap(({ template, own }): Kept[] => {
+      const key = keyInAnyGroup(own);
+      if (taken.has(key)) return [];
+      taken.add(key);
+      const { kind, namespace = '', givenName: name, digest } = template;
+      const newlines = newlinesOf(template, own, earlier.get(key));
+      return [
+        { live: own, pin: { kind, namespace, name, digest: `v1:${digest}`, newlines, liveName: own.name ?? name } },
+      ];
+    });
+}

@@ -1,0 +1,108 @@
+import { UsageError } from '../../base/errors.js';
+import { equal, setIn, type JsonObject } from '../../base/json.js';
+import { didYouMean } from '../../base/text.js';
+import { CORE_GROUP, isClusterApiGroup } from '../../capi/kinds.js';
+import type { ResourceName } from '../../findings/finding.js';
+import { losesMachines } from '../gate.js';
+import { canaryHolding, HELD_FOR } from '../held.js';
+import { keyInAnyGroup, type Identity } from '../../kube/identity.js';
+import type { Resource } from '../../kube/resource.js';
+import { Stream } from '../../kube/stream.js';
+import { indexOf } from '../live.js';
+import { templateDocument, withDocuments } from '../../rename/carry.js';
+import { isCarried } from '../../rename/gather.js';
+import type { PoolDiff } from '../../rename/results.js';
+import { UPGRADE_MARK } from './marks.js';
+
+// A canary takes two revisions. In the first, the other pools stay as they were deployed. Nothing is paused, so a run
+// that dies in between leaves every pool alive, on a config that works.
+
+/** The object that holds a pool; a topology has several. */
+export function objectOf({ kind, namespace, name }: ResourceName): Omit<Identity, 'group'> {
+  return { kind, namespace: namespace ?? undefined, name: name?.split('/')[0] };
+}
+
+/** The canary of this upgrade, and the pools that have to wait for it. */
+export interface Canary {
+  pool: PoolDiff;
+  held: PoolDiff[];
+  /** An earlier run has applied the first stage, so only the waiting is left. */
+  isApplied: boolean;
+}
+
+interface Situation {
+  plan: readonly PoolDiff[];
+  /** The Cluster API objects of the deployed revision, and of the next. */
+  deployed: readonly Resource[];
+  rendered: readonly Resource[];
+  /** The latest revision failed, and may have moved the canary already. */
+  followsFailure: boolean;
+}
+
+const hasMoved = ({ causes, renames }: PoolDiff): boolean => causes.length + renames.length > 0;
+
+/** Undefined when no pool would have to wait. A canary that an earlier run left unfinished need not be named again. */
+export function findCanary(
+  given: string | undefined,
+  { plan, deployed, rendered, followsFailure }: Situation,
+): Canary | undefined {
+  const unfinished = unfinishedCanary(deployed);
+  const name = given ?? unfinished;
+  const staying = plan.filter(({ status }) => status !== 'removed');
+  const pool = staying.find((each) => name === each.name || name === `${each.namespace}/${each.name}`);
+  if (!pool && given === undefined) return undefined;
+  if (!pool) {
+    const hint = didYouMean(
+      given ?? '',
+      staying.flatMap((each) => each.name ?? []),
+    );
+    throw new UsageError(`--canary names no rendered pool "${given}"${hint && `; ${hint.trim()}`}`);
+  }
+
+  const [before, after] = [indexOf(deployed), indexOf(rendered)];
+  const isEdited = (each: PoolDiff): boolean =>
+    !equal(before(objectOf(each))?.value.spec, after(objectOf(each))?.value.spec);
+  // A roll that is under way already cannot be held.
+  const held = plan.filter((each) => each !== pool && losesMachines(each) && (isEdited(each) || hasMoved(each)));
+  if (held.length === 0) return undefined;
+  const isResumed = unfinished === pool.name;
+  const getsMachines =
+    pool.effects.includes('replace') || pool.effects.includes('add') || (followsFailure && isEdited(pool));
+  if (!getsMachines && !isResumed)
+    throw new UsageError(`this upgrade gives the canary ${pool.name} no new machine, so it would prove nothing`);
+  return { pool, held, isApplied: isResumed && !isEdited(pool) };
+}
+
+/** The pools that a first stage with this plan would cost machines all the same, such as one that a Job applies. */
+export function escapees(plan: readonly PoolDiff[], { pool: canary }: Canary): PoolDiff[] {
+  const shrinks = ({ effects }: PoolDiff): boolean => effects.includes('scale-down') || effects.includes('remove');
+  return plan.filter(
+    (pool) => keyInAnyGroup(pool) !== keyInAnyGroup(canary) && losesMachines(pool) && (hasMoved(pool) || shrinks(pool)),
+  );
+}
+
+/** The canary of a deployed revision that is such a first stage. */
+export function unfinishedCanary(manifest: readonly Resource[]): string | undefined {
+  return manifest.map(canaryHolding).find(Boolean);
+}
+
+/** The upgrade's manifest with the `held` pools as they were, and with every removal of a Cluster API object put off. */
+export function firstStage(
+  output: Stream,
+  deployed: readonly Resource[],
+  { pool, held }: Canary,
+  mark: string,
+): string {
+  const rendered = output.mentioning([CORE_GROUP]);
+  const [findRendered, heldKeys] = [indexOf(rendered), new Set(held.map(objectOf).map(keyInAnyGroup))];
+  const isHeld = (resource: Resource): boolean => heldKeys.has(keyInAnyGroup(resource));
+  const annotate = (value: JsonObject, key: string, text: string): JsonObject =>
+    setIn(value, ['metadata', 'annotations', key], text);
+  const staying = deployed
+    .filter((each) => isClusterApiGroup(each.group) && !isCarried(each) && (isHeld(each) || !findRendered(each)))
+    .map((each) =>
+      isHeld(each) ? annotate(annotate(each.value, HELD_FOR, pool.name ?? ''), UPGRADE_MARK, mark) : each.value,
+    );
+  const dropped = new Map(rendered.filter(isHeld).map((resource) => [resource, { value: null, requote: [] }]));
+  return withDocuments(output.rewrite(dropped).stream.text, staying.map(templateDocument).join(''));
+}
