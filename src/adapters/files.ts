@@ -1,6 +1,9 @@
 import {
+  accessSync,
   chmodSync,
+  chownSync,
   closeSync,
+  constants,
   existsSync,
   openSync,
   readdirSync,
@@ -76,15 +79,19 @@ export function writeFile(file: string, content: string | Buffer): void {
   attempt(`write ${file}`, () => writeFileSync(file, content));
 }
 
-/** Swaps a file's content in one step, through any link to it, and keeps its mode. */
+/** Swaps a file's content in one step, through any link to it, and keeps its mode and its owner. */
 function replace(file: string, content: string | Buffer, isTrial = false): void {
   attempt(`write ${file}`, () => {
     const real = existsSync(file) ? realpathSync(file) : file;
     const temporary = `${real}.${process.pid}.tmp`;
-    const mode = statSync(real, { throwIfNoEntry: false })?.mode;
+    const old = statSync(real, { throwIfNoEntry: false });
+    // A rename asks only the folder for leave, and root may write anything.
+    if (old && (old.mode & 0o222) === 0) throw new UsageError(`cannot write ${file}: it is read-only`);
+    if (old) accessSync(real, constants.W_OK);
     try {
-      writeFileSync(temporary, content, { flag: 'wx', flush: true, mode });
-      if (mode !== undefined) chmodSync(temporary, mode);
+      writeFileSync(temporary, content, { flag: 'wx', flush: true, mode: old?.mode });
+      if (old) attempt(`write ${file} and keep its owner`, () => chownSync(temporary, old.uid, old.gid));
+      if (old) chmodSync(temporary, old.mode);
       if (!isTrial) renameSync(temporary, real);
     } finally {
       rmSync(temporary, { force: true });
