@@ -96,11 +96,35 @@ spec:
               kind: TalosConfigTemplate
               name: demo-general
             patch: |
+              - {"op": "move", "from": "/apiVersion", "path": "/metadata/annotations/talos-hash~1api-version"}
+              - {"op": "add", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux", "value": {}}
+              - {"op": "copy", "from": "/spec", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux/spec"}
+              - {"op": "copy", "from": "/STALE TalosConfigTemplate demo-general, run talos-hash flux/spec/template/spec/strategicPatches/0", "path": "/apiVersion"}
+              - {"op": "remove", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux"}
+          - target:
+              kind: TalosConfigTemplate
+              name: demo-general
+              annotationSelector: talos-hash/api-version
+              group: "(machine:\\n  install:\\n    disk: \")"
+              version: "dev/sda\"\\n*"
+            patch: |
+              - {"op": "replace", "path": "/spec/template/spec/strategicPatches/0", "value": "matched by talos-hash"}
+          - target:
+              kind: TalosConfigTemplate
+              name: demo-general
+              annotationSelector: talos-hash/api-version
+            patch: |
+              - {"op": "move", "from": "/metadata/annotations/talos-hash~1api-version", "path": "/apiVersion"}
+          - target:
+              group: "bootstrap\\.cluster\\.x-k8s\\.io"
+              kind: TalosConfigTemplate
+              name: demo-general
+            patch: |
               - {"op": "add", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux", "value": {}}
               - {"op": "copy", "from": "/metadata", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux/metadata"}
               - {"op": "copy", "from": "/spec", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux/spec"}
               - {"op": "test", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux/metadata/annotations/talos-hash~1skip", "value": null}
-              - {"op": "test", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux/spec", "value": {"template": {"spec": {"generateType": "worker", "talosVersion": "v1.11", "strategicPatches": ["machine:\n  install:\n    disk: \"/dev/sda\""]}}}}
+              - {"op": "test", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux/spec", "value": {"template": {"spec": {"generateType": "worker", "talosVersion": "v1.11", "strategicPatches": ["matched by talos-hash"]}}}}
               - {"op": "remove", "path": "/STALE TalosConfigTemplate demo-general, run talos-hash flux"}
           - target:
               group: "bootstrap\\.cluster\\.x-k8s\\.io"
@@ -126,11 +150,35 @@ spec:
               kind: TalosConfigTemplate
               name: demo-storage
             patch: |
+              - {"op": "move", "from": "/apiVersion", "path": "/metadata/annotations/talos-hash~1api-version"}
+              - {"op": "add", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux", "value": {}}
+              - {"op": "copy", "from": "/spec", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux/spec"}
+              - {"op": "copy", "from": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux/spec/template/spec/strategicPatches/0", "path": "/apiVersion"}
+              - {"op": "remove", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux"}
+          - target:
+              kind: TalosConfigTemplate
+              name: demo-storage
+              annotationSelector: talos-hash/api-version
+              group: "(machine:\\n  install:\\n    disk: \")"
+              version: "dev/nvme0n1\"\\n  kernel:\\n    modules:\\n      - name: \"drbd\"\\n*"
+            patch: |
+              - {"op": "replace", "path": "/spec/template/spec/strategicPatches/0", "value": "matched by talos-hash"}
+          - target:
+              kind: TalosConfigTemplate
+              name: demo-storage
+              annotationSelector: talos-hash/api-version
+            patch: |
+              - {"op": "move", "from": "/metadata/annotations/talos-hash~1api-version", "path": "/apiVersion"}
+          - target:
+              group: "bootstrap\\.cluster\\.x-k8s\\.io"
+              kind: TalosConfigTemplate
+              name: demo-storage
+            patch: |
               - {"op": "add", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux", "value": {}}
               - {"op": "copy", "from": "/metadata", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux/metadata"}
               - {"op": "copy", "from": "/spec", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux/spec"}
               - {"op": "test", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux/metadata/annotations/talos-hash~1skip", "value": null}
-              - {"op": "test", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux/spec", "value": {"template": {"spec": {"generateType": "worker", "talosVersion": "v1.11", "strategicPatches": ["machine:\n  install:\n    disk: \"/dev/nvme0n1\"\n  kernel:\n    modules:\n      - name: \"drbd\""]}}}}
+              - {"op": "test", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux/spec", "value": {"template": {"spec": {"generateType": "worker", "talosVersion": "v1.11", "strategicPatches": ["matched by talos-hash"]}}}}
               - {"op": "remove", "path": "/STALE TalosConfigTemplate demo-storage, run talos-hash flux"}
           - target:
               group: "bootstrap\\.cluster\\.x-k8s\\.io"
@@ -152,9 +200,9 @@ spec:
               - {"op": "replace", "path": "/spec/template/spec/strategicPatches/0", "value": "machine:\n  install:\n    disk: \"/dev/nvme0n1\"\n  kernel:\n    modules:\n      - name: \"drbd\"\n"}
               - {"op": "replace", "path": "/metadata/name", "value": "demo-storage-c09f6e"}
           - target:
-              annotationSelector: "!talos-hash/covered"
               group: ".+\\.cluster\\.x-k8s\\.io"
               kind: TalosConfigTemplate
+              annotationSelector: "!talos-hash/covered"
             patch: |
               - {"op": "test", "path": "/STALE, a new or renamed TalosConfigTemplate has no patch, run talos-hash flux", "value": true}
           - target:

@@ -1,41 +1,21 @@
+// An entry is one item of a HelmRelease's `spec.postRenderers`: kustomize patches that do the renaming for one set of
+// values. A guard is a patch that changes nothing, and fails the build once the chart renders something else.
 import { groupBy } from '../base/collections.js';
-import { equal, listAt, stringAt, type Json, type JsonObject, type Path } from '../base/json.js';
+import { equal, getIn, listAt, stringAt, type Json, type JsonObject, type Path } from '../base/json.js';
 import { toPointer } from '../base/pointer.js';
-import { escapeRegExp } from '../base/text.js';
 import { keyInAnyNamespace } from '../kube/identity.js';
 import { RBAC_GROUP } from '../kube/rbac.js';
 import { OWN_API_VERSION, type Place, type Resource } from '../kube/resource.js';
 import type { Renaming } from '../rename/renaming.js';
-import { flowText } from '../yaml/write.js';
+import { matchFinalBlocks, type EndsDocument } from './final-newline.js';
 import { guardedPaths, isWatched, watchedKinds } from './guards.js';
 import { addedMetadata, editOperations, guardOperations, RERUN, withEditsGuarded } from './operations.js';
+import { exactly, jsonPatch, mappingText, mergePatch } from './patches.js';
 import { ENTRY_MARK, type Strategy } from './release.js';
 
 /** Set on each watched object that a patch knows, and removed again by the last patch. */
 const COVERED = 'talos-hash/covered';
 const COVERED_POINTER = toPointer(['metadata', 'annotations', COVERED]);
-
-/** With no "$" in it, no `postBuild` substitution can touch a patch. Every string is in double quotes. */
-const line = (value: Json): string => `${flowText(value).replaceAll('$', '\\u0024')}\n`;
-
-/** As YAML, not JSON: kustomize would otherwise compare `<`, `>` and `&` by how they are escaped. */
-function jsonPatch(target: JsonObject, operations: readonly JsonObject[]): JsonObject[] {
-  return operations.length === 0
-    ? []
-    : [{ target, patch: operations.map((operation) => `- ${line(operation)}`).join('') }];
-}
-
-function mappingText(mapping: JsonObject): string {
-  return Object.entries(mapping)
-    .map(([key, value]) => `${line(key).trimEnd()}: ${line(value)}`)
-    .join('');
-}
-
-/** The target says which objects are meant; this patch's own identity is ignored. */
-function mergePatch(target: JsonObject, body: JsonObject): JsonObject {
-  const whole = { apiVersion: 'v1', kind: 'Any', ...body, metadata: { name: 'any', ...(body.metadata as JsonObject) } };
-  return { target, patch: mappingText(whole) };
-}
 
 /**
  * Only a merge patch with no target fails when its object is missing. It prints the name that it looked for, so the
@@ -50,7 +30,7 @@ function presenceGuard(target: JsonObject, { kind, name = '', value }: Resource)
   return [...rename(metadata.name), probe, ...rename(name)];
 }
 
-const exactly = (text: string): string => escapeRegExp(text).replaceAll('\\$', '\\x24');
+/** A name without the revision or hash that ends it: `migrate-17` gives `migrate-`. */
 const stemOf = (name: string): string => name.replace(/-(?=[a-z]*\d)[a-z\d]+$|-[a-f]{6,}$/, '-');
 
 export interface Entry {
@@ -59,12 +39,16 @@ export interface Entry {
   copied: Place[];
 }
 
-/** Compiles a renaming into one entry of `spec.postRenderers`. `seenOf` gives an object as kustomize will read it. */
-export function compileEntry(
-  renaming: Renaming,
-  seenOf: (resource: Resource) => JsonObject,
-  strategy: Strategy | undefined,
-): Entry {
+/** What the controller will hand to the entry. */
+export interface Handover {
+  /** An object as kustomize will read it. */
+  seenOf: (resource: Resource) => JsonObject;
+  /** Picks the strings whose last newline depends on the controller's Helm. */
+  endsDocument: EndsDocument;
+  strategy: Strategy | undefined;
+}
+
+export function compileEntry(renaming: Renaming, { seenOf, endsDocument, strategy }: Handover): Entry {
   const watched = watchedKinds(renaming);
   const guards = guardedPaths(renaming);
   const documents = [...new Set([...renaming.resources, ...guards.keys(), ...renaming.changes.keys()])].filter(
@@ -93,23 +77,27 @@ export function compileEntry(
     if (before.apiVersion === OWN_API_VERSION && kind === 'Required') return [];
     const change = renaming.changes.get(resource);
     const after = change?.value ?? before;
-    const [target, seen] = [targetOf(resource), seenOf(resource)];
+    const target = targetOf(resource);
     const guarded: Path[] = withEditsGuarded(before, after, guards.get(resource) ?? []);
     copied.push(...guarded.map((path) => ({ resource, path })));
 
     // Without a TalosConfigPatch its patches would live on, and a renamed role would grant the old names. With
     // "separate", the entry also runs on the hooks alone, where everything else is missing.
     const isNeeded = change && (change.value === null || resource.group === RBAC_GROUP) && strategy !== 'separate';
-    const presence = isNeeded ? presenceGuard(target, resource) : [];
+    // Matching overwrites a string, so it is only for the fields that the edits write back.
+    const writtenBack = guarded.filter((path) => path[0] !== 'metadata' && getIn(after, ...path) !== undefined);
+    const { patches: matching, seen } = matchFinalBlocks(resource, target, seenOf(resource), writtenBack, endsDocument);
+    const opening = [...(isNeeded ? presenceGuard(target, resource) : []), ...matching];
     const tests = guardOperations(resource, seen, guarded);
     if (change?.value === null)
-      return [...presence, ...jsonPatch(target, tests), mergePatch(target, { $patch: 'delete' })];
+      return [...opening, ...jsonPatch(target, tests), mergePatch(target, { $patch: 'delete' })];
     const mark = isWatched(resource, watched) ? [{ op: 'add', path: COVERED_POINTER, value: 'true' }] : [];
     const edits = [...mark, ...editOperations(before, after, seen, guarded)];
     const labels = addedMetadata('labels', before, after);
-    if (labels.length === 0) return [...presence, ...jsonPatch(target, [...tests, ...edits])];
+    if (labels.length === 0) return [...opening, ...jsonPatch(target, [...tests, ...edits])];
     // Only a merge can add a label whether or not the chart sets any.
     return [
+      ...matching,
       ...jsonPatch(target, tests),
       mergePatch(target, { metadata: { labels: Object.fromEntries(labels) } }),
       ...jsonPatch(target, edits),

@@ -26,12 +26,13 @@ export function withEditsGuarded(before: JsonObject, after: JsonObject, guarded:
 }
 
 /**
- * A failed `test` prints its path and nothing else. So the tests run on a copy of the object, under a key that
+ * A failed operation prints its path and nothing else. So guards work on a copy of the object, under this key, which
  * spells out what to do.
  */
+export const staleKey = ({ kind, name }: Resource): string => `STALE ${kind} ${name}, ${RERUN}`;
+
 export function guardOperations(resource: Resource, seen: JsonObject, guarded: readonly Path[]): JsonObject[] {
-  const scratch = `STALE ${resource.kind} ${resource.name}, ${RERUN}`;
-  const at = (path: Path): string => toPointer([scratch, ...path]);
+  const at = (path: Path): string => toPointer([staleKey(resource), ...path]);
   // A missing key tests equal to null, but only where its parent exists. kustomize itself adds annotations.
   const existing = (path: Path): Path =>
     path.length <= 1 || path.at(-2) === 'annotations' || getIn(seen, ...path.slice(0, -1))

@@ -1,3 +1,4 @@
+// Helm's `--set` syntax, in which Flux reads a `targetPath` and its value.
 import { isObject, type Json, type JsonObject, type Path } from '../base/json.js';
 
 /** Splits at a separator that no backslash escapes, and drops the backslashes. */

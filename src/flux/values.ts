@@ -1,8 +1,20 @@
+import { unique } from '../base/collections.js';
 import { InputError, UsageError } from '../base/errors.js';
-import { entriesAt, getIn, isObject, listAt, stringAt, type Json, type JsonObject, type Path } from '../base/json.js';
+import {
+  entriesAt,
+  getIn,
+  isObject,
+  listAt,
+  stringAt,
+  walk,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../base/json.js';
 import { inNamespace } from '../kube/identity.js';
 import type { Resource } from '../kube/resource.js';
 import { readValues } from '../yaml/values.js';
+import { withoutEntry, type HelmRelease } from './release.js';
 import { assign, readSetPath, readSetValue } from './strvals.js';
 
 /** One entry of `valuesFrom`, looked up. */
@@ -11,6 +23,12 @@ export interface ValuesSource {
   isSecret: boolean;
   value: Json;
   targetPath: Path | undefined;
+}
+
+export function stringsIn(value: Json): string[] {
+  const strings: string[] = [];
+  walk(value, (item) => typeof item === 'string' && strings.push(item));
+  return strings;
 }
 
 /** The decoded entries of a ConfigMap or a Secret. */
@@ -34,13 +52,13 @@ function readValuesText(text: string, label: string): JsonObject {
 }
 
 /** With `lenient`, a source that was not supplied is passed over, as an optional one is. */
-export function valuesSources(release: Resource, manifests: readonly Resource[], lenient: boolean): ValuesSource[] {
-  return listAt(release.value, 'spec', 'valuesFrom').flatMap((reference): ValuesSource[] => {
+export function valuesSources(helmRelease: Resource, manifests: readonly Resource[], lenient: boolean): ValuesSource[] {
+  return listAt(helmRelease.value, 'spec', 'valuesFrom').flatMap((reference): ValuesSource[] => {
     const [kind, name] = [stringAt(reference, 'kind'), stringAt(reference, 'name')];
     const key = stringAt(reference, 'valuesKey') || 'values.yaml';
     const label = `${kind} ${name}, key ${key}`;
     const candidates = manifests.filter((each) => each.group === '' && each.kind === kind && each.name === name);
-    const manifest = inNamespace(candidates, release.namespace).at(-1);
+    const manifest = inNamespace(candidates, helmRelease.namespace).at(-1);
     if (manifest?.value.sops && !lenient)
       throw new UsageError(`${kind} ${name} is encrypted; give --values-from a decrypted copy`);
     const text = manifest && !manifest.value.sops ? dataOf(manifest).get(key) : undefined;
@@ -71,8 +89,8 @@ function merged(base: JsonObject, overlay: JsonObject): JsonObject {
  * helm-controller merges the inline values in before each `targetPath` and again at the end. A `targetPath` therefore
  * beats them only where it writes into a branch that the merge left shared, and this does the same.
  */
-export function composeValues(release: Resource, sources: readonly ValuesSource[]): JsonObject {
-  const given = structuredClone(getIn(release.value, 'spec', 'values'));
+export function composeValues(helmRelease: Resource, sources: readonly ValuesSource[]): JsonObject {
+  const given = structuredClone(getIn(helmRelease.value, 'spec', 'values'));
   const inline = isObject(given) ? given : {};
   let result: JsonObject = {};
   for (const { value, targetPath } of structuredClone(sources)) {
@@ -80,4 +98,17 @@ export function composeValues(release: Resource, sources: readonly ValuesSource[
     if (targetPath) assign(result, targetPath, value);
   }
   return merged(result, inline);
+}
+
+/** All the text that the user has put into a HelmRelease. */
+export function ownText(helmRelease: HelmRelease): string {
+  return stringsIn(withoutEntry(helmRelease)).join('\n');
+}
+
+/** Each `${VAR}` of the values that is still there in `rendered`. A Flux Kustomization's `postBuild` may fill it in. */
+export function unsubstituted(helmRelease: HelmRelease, sources: readonly ValuesSource[], rendered: Json): string[] {
+  const given = [ownText(helmRelease), ...sources.flatMap(({ value }) => stringsIn(value))].join('\n');
+  const result = stringsIn(rendered).join('\n');
+  const reaching = [...given.matchAll(/\$\{(\w+)[^}]*\}/g)].filter(([text]) => result.includes(text.slice(1)));
+  return unique(reaching.map(([, name]) => `\${${name}}`));
 }

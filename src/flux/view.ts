@@ -8,9 +8,13 @@ import { Stream } from '../kube/stream.js';
 import { Draft } from '../rename/draft.js';
 import { refolded } from '../yaml/kustomize.js';
 import { splitDocuments } from '../yaml/split.js';
+import type { EndsDocument } from './final-newline.js';
 import type { Strategy } from './release.js';
 
-/** The Helm inside helm-controller as of July 2026. */
+/**
+ * The Helm inside helm-controller 1.6.0. An entry holds under later ones too, but a name can depend on a newline that
+ * this one drops, so another default would replace machines.
+ */
 export const DEFAULT_HELM_VERSION = '4.2.1';
 
 export interface Rendering {
@@ -22,11 +26,14 @@ export interface Rendering {
 
 export interface View {
   text: string;
+  /** The hooks that bypass the post-renderers, and are applied as the chart wrote them. */
+  withheld: Resource[];
+  endsDocument: EndsDocument;
   /** The strings whose last newline is a guess. */
   guessed: { kind: string; name: string | undefined; path: Path }[];
 }
 
-const everything = (stream: Stream): Resource[] => stream.mentioning(['']);
+export const everything = (stream: Stream): Resource[] => stream.mentioning(['']);
 
 /**
  * Helm 4.2.0 to 4.2.3 leave a document its last newline only at the end of a chart file. They also print that newline,
@@ -52,6 +59,16 @@ function endsItsFile(printed: string, resources: readonly Resource[]): (resource
   };
 }
 
+/** Goes by the text, since a post-renderer may move a string, and without newlines, since Helm alters those. */
+function finalBlocksOf(printed: readonly Resource[]): EndsDocument {
+  const letters = (text: string): string => text.replaceAll('\n', '');
+  const finals = printed.flatMap(({ blocks, finalScalar }) =>
+    blocks.filter(({ path, value }) => value.endsWith('\n') && samePath(path, finalScalar)),
+  );
+  const texts = new Set(finals.map(({ value }) => letters(value)).filter(Boolean));
+  return (text) => texts.has(letters(text));
+}
+
 /** The stream as the controller's Helm would hand it to kustomize. */
 export function controllerView(
   { printed, captured }: Rendering,
@@ -60,14 +77,14 @@ export function controllerView(
 ): View {
   const stream = Stream.of(captured ?? printed);
   const resources = everything(stream);
+  const asPrinted = captured === undefined ? resources : everything(Stream.of(printed));
+  const isWithheld = (resource: Resource): boolean =>
+    isHook(resource) && (helm.withholdsHooks || strategy === 'nohooks');
   const isExact = !helm.reprints || resources.some(cameThroughHelm4);
   const keepsNewline = endsItsFile(printed, resources);
   // These strategies sort each file's documents into install order first, so only the last of those can end the file.
   const resorts = helm.trimsEveryDocument && (strategy === 'nohooks' || strategy === 'separate');
-  const sortedFiles = groupBy(
-    resorts ? everything(Stream.of(printed)) : [],
-    (resource) => `${isHook(resource)} ${resource.source}`,
-  );
+  const sortedFiles = groupBy(resorts ? asPrinted : [], (resource) => `${isHook(resource)} ${resource.source}`);
   const isMovedUp = (resource: Resource): boolean => {
     const last = sortedFiles.get(`${isHook(resource)} ${resource.source}`)?.at(-1);
     return last !== undefined && (last.kind !== resource.kind || last.name !== resource.name);
@@ -83,7 +100,8 @@ export function controllerView(
       draft.set(resource, path, loses ? withoutFinalNewlines(reprinted) : reprinted);
       if (isFinal && !isExact) guessed.push({ kind: resource.kind, name: resource.name, path });
     }
-    if (isHook(resource) && (helm.withholdsHooks || strategy === 'nohooks')) draft.drop(resource);
+    if (isWithheld(resource)) draft.drop(resource);
   }
-  return { text: stream.rewrite(draft.changes).stream.text, guessed };
+  const { text } = stream.rewrite(draft.changes).stream;
+  return { text, withheld: asPrinted.filter(isWithheld), endsDocument: finalBlocksOf(asPrinted), guessed };
 }

@@ -6,7 +6,7 @@ import { flux, helmRelease, reconcile, sortedObjects, verbatim } from '../suppor
 import { chartOf, helmWithPlugin } from '../support/helm.js';
 import { apply, configMap, grant, job, JOB_POOL, mounting, RIGHTS } from '../support/jobs.js';
 import { describeWith, isolatedEnv, PROGRAMS, publicStreams, ROOT, run, succeed } from '../support/programs.js';
-import { ALL_KINDS, deployment, ofKind, role, stream, template } from '../support/streams.js';
+import { ALL_KINDS, deployment, HASH, ofKind, role, stream, template } from '../support/streams.js';
 
 const chartFor = (text) => chartOf({ 'all.yaml': verbatim(text) });
 const generate = (chart, flags = [], targetNamespace = 'default') =>
@@ -79,6 +79,66 @@ describeWith(['helm3', 'helm4', 'kustomize'], 'the patches, under real Helm and 
       expect(sortedObjects(reconcile(release, chart, [], controller))).toEqual(
         sortedObjects(helm.hashed('template', 'demo', chart)),
       );
+    });
+  });
+
+  describe('for a block that ends a document, whose last newline Helm 4.2.0 drops and Helm 3 keeps,', () => {
+    const block = (name, text) =>
+      template({ name, spec: `strategicPatches:\n  - |\n${text.replace(/^(?=.)/gm, '    ')}` });
+    const original = stream(
+      block('w', 'machine:\n  install: {disk: /dev/sda, image: "a.b/c:${D}"} # (é, *)\n'),
+      block('plain', 'debug: true\n'),
+      template({ name: 'note', spec: patchOf('{a: yes, b: 2024-01-01, c: 10000000}') + 'note: |\n  kept as it is\n' }),
+      JOB_POOL,
+      deployment(),
+    );
+    let release;
+    beforeAll(() => {
+      release = generate(chartFor(original));
+    });
+
+    test("give the post-renderer's objects under both, from one entry", () => {
+      const chart = chartFor(original);
+      const [dropping, keeping] = ['helm4', 'helm3'].map((each) => sortedObjects(reconcile(release, chart, [], each)));
+      expect(keeping).toEqual(dropping);
+      expect(dropping).toEqual(sortedObjects(helm.hashed('template', 'demo', chart, '--post-renderer-args=-ndefault')));
+    });
+
+    test.each([
+      ['before its first slash', 'install: {', 'instal: {'],
+      ['after it', '/dev/sda,', '/dev/sdb,'],
+      ['in a character that a pattern would pass over', 'a.b/c', 'axb/c'],
+      ['by a further line', 'debug: true\n', 'debug: true\n          persist: true\n'],
+      ['by a prefix that ends in a slash', 'debug: true\n', 'a/debug: true\n'],
+      ['by going', 'strategicPatches:\n        - |\n          debug: true\n', 'strategicPatches: []\n'],
+    ])('fail when it changes %s', (_, from, to) => {
+      expect(original).toContain(from);
+      expect(reconcile(release, chartFor(original.replace(from, to)), [], 'helm3')).toMatchObject({
+        status: 1,
+        stderr: expect.stringMatching(/STALE.*run talos-hash flux/),
+      });
+    });
+  });
+
+  describe('with a hook that shares its name with a role that we edit', () => {
+    const edited = role([grant(['get'], ['w'])]);
+    const hook = role([]).replace('name: r', 'name: r\n  annotations: {helm.sh/hook: pre-install}');
+    const chart = () => chartFor(stream(template(), deployment(), edited, hook));
+
+    test.each(['combined', 'separate'])('are refused under the strategy %s', (postRenderStrategy) => {
+      expect(flux(helmRelease({ postRenderStrategy }), ['--chart', chart()])).toMatchObject({
+        status: 1,
+        stdout: '',
+        stderr: expect.stringMatching(/error\[flux-namesake\]: Role default\/r [^]*nohooks/),
+      });
+    });
+
+    test('work under "nohooks", which withholds hooks as Helm 3 does', () => {
+      const release = succeed(flux(helmRelease({ postRenderStrategy: 'nohooks' }), ['--chart', chart()]));
+      const rules = ofKind(sortedObjects(reconcile(release, chart(), [], 'helm3')), 'Role').flatMap(
+        (each) => each.rules ?? [],
+      );
+      expect(rules).toEqual([grant(['get'], [`w-${HASH}`])]);
     });
   });
 
@@ -176,7 +236,7 @@ describeWith(['helm3', 'helm4', 'kustomize'], 'the patches, under real Helm and 
 });
 
 describeCluster('the real HelmRelease CRD', { layout: 'v1beta1', programs: ['flux', 'helm4'] }, (cluster) => {
-  test('accepts the example, and the patches of a Job chart', async () => {
+  test('accepts the example, the patches of a Job chart, and as much as flux lets through', async () => {
     const exported = succeed(
       run(PROGRAMS.flux, ['install', '--export', '--components=source-controller,helm-controller'], {
         env: isolatedEnv(),
@@ -192,5 +252,14 @@ describeCluster('the real HelmRelease CRD', { layout: 'v1beta1', programs: ['flu
         ofKind(sortedObjects({ status: 0, stdout: text }), 'HelmRelease')[0].spec.postRenderers,
       );
     }
+
+    // The limit is ours to state, so the server has to agree with it on both sides.
+    const padded = (bytes) => helmRelease({ chartRef, values: { pad: 'a '.repeat(bytes / 2) } });
+    const ours = (text, ...args) =>
+      flux(text, ['--rendered=out.yaml', ...args], { files: { 'out.yaml': stream(template(), deployment()) } });
+    const stored = (text) => cluster.namespace().apply(text.replace(/^ {2}namespace: .*\n/m, ''));
+    expect(stored(succeed(ours(padded(1_530_000)))).status).toBe(0);
+    expect(ours(padded(1_580_000))).toMatchObject({ status: 1, stderr: expect.stringContaining('entry-too-large') });
+    expect(stored(succeed(ours(padded(1_580_000), '--ignore=flux-entry-too-large'))).stderr).toContain('too large');
   });
 });

@@ -1,14 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isolatedEnv, PROGRAMS, run, scratch, succeed, talosHash } from './programs.js';
+import { isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed, talosHash } from './programs.js';
 import { objectsOf, ofKind } from './streams.js';
 
 export function helmRelease(spec = {}, name = 'demo') {
-  const lines = Object.entries({ interval: '10m', ...spec }).map(
-    ([key, value]) => `  ${key}: ${JSON.stringify(value)}\n`,
-  );
+  const lines = Object.entries({ interval: '10m', ...spec })
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `  ${key}: ${JSON.stringify(value)}\n`);
   return `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata:\n  name: ${name}\n  namespace: default\nspec:\n${lines.join('')}`;
 }
+
+export const frozenFlux = (name) => readFileSync(join(ROOT, `test/frozen/flux/${name}.yaml`), 'utf8');
 
 /** Runs `talos-hash flux` on a file that holds `text`. */
 export function flux(text, args, { helm = 'helm4', files = {} } = {}) {

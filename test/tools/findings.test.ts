@@ -6,7 +6,7 @@ import { runRender, withProblems } from '../../src/rename/render.js';
 import { CATALOGUE, CODES } from '../../src/findings/catalogue.js';
 import { formatFindings } from '../../src/report/text.js';
 import { add, patched, sharedPatch, typed, worker } from '../support/configs.js';
-import { helmRelease } from '../support/flux.js';
+import { frozenFlux, helmRelease } from '../support/flux.js';
 import { describeWith, PROGRAMS, scratch, talosHash } from '../support/programs.js';
 import { apply, binding, grant, intricateScript, job, RIGHTS } from '../support/jobs.js';
 import {
@@ -127,7 +127,10 @@ const CASES = {
   'stale-patches': [fluxFindings(helmRelease(), pool(), '--check')],
   'opaque-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'content: abcdef\n' }))],
   'secret-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'token: abc\n' }))],
-  'flux-newline-guess': [fluxFindings(helmRelease(), pool({ spec: 'data: |\n  debug: true\n' }))],
+  'flux-newline-guess': [fluxFindings(helmRelease(), pool({ spec: 'note: |\n  debug: true\n' }))],
+  'flux-old-entry': [fluxFindings(frozenFlux('pools.release'), frozenFlux('pools.rendered'), '--check')],
+  'flux-namesake': [fluxFindings(helmRelease(), stream(pool(), role([]), role([])))],
+  'flux-entry-too-large': [fluxFindings(helmRelease({ values: { a: 'a '.repeat(800_000) } }), pool())],
   'flux-substitution': [fluxFindings(helmRelease({ values: { a: '${A}' } }), pool({ spec: 'note: ${A}\n' }))],
   'patch-fails': [
     worker({ configPatches: [add('/no/parent', 1)] }),

@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, chownSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { flux, helmRelease } from '../support/flux.js';
 import { chartOf } from '../support/helm.js';
@@ -55,6 +55,45 @@ describe('the file', () => {
       statSync(join(cwd, 'real.yaml')).mode & 0o777,
       readdirSync(cwd).length,
     ]).toEqual([true, 0o640, 3]);
+  });
+
+  test('keeps its owner and group', () => {
+    const cwd = scratch({ 'release.yaml': before, 'out.yaml': POOL });
+    const path = join(cwd, 'release.yaml');
+    // Only root can give a file away; anyone else can give it to another of their own groups.
+    const [uid, gid] = process.getuid() === 0 ? [4321, 4322] : [process.getuid(), process.getgroups().at(-1)];
+    chownSync(path, uid, gid);
+    succeed(talosHash(['flux', 'release.yaml', '--rendered=out.yaml', '--write'], '', { cwd }));
+    expect(readFileSync(path, 'utf8')).toContain(`w-${HASH}`);
+    expect(statSync(path)).toMatchObject({ uid, gid });
+  });
+
+  test('is left alone when it is read-only', () => {
+    const cwd = scratch({ 'release.yaml': before, 'out.yaml': POOL });
+    chmodSync(join(cwd, 'release.yaml'), 0o444);
+    expect(talosHash(['flux', 'release.yaml', '--rendered=out.yaml', '--write'], '', { cwd })).toEqual({
+      status: 2,
+      stdout: '',
+      stderr: 'talos-hash: cannot write release.yaml: it is read-only\n',
+    });
+    expect(readFileSync(join(cwd, 'release.yaml'), 'utf8')).toBe(before);
+  });
+
+  test.each([
+    ['by what it lacks', helmRelease({ interval: undefined, values: { a: 1 } }), {}, 'no interval'],
+    ['by its kustomization', before, { 'kustomization.yaml': 'patches: [{path: ./release.yaml}]' }, 'lists it'],
+    ['by an older kustomization', before, { Kustomization: 'patchesStrategicMerge: [release.yaml]' }, 'lists it'],
+  ])("is known for an overlay's patch %s", (_, text, files, sign) => {
+    expect(flux(text, ['--rendered=out.yaml', '--write'], { files: { 'out.yaml': POOL, ...files } })).toMatchObject({
+      status: 2,
+      file: text,
+      stderr: expect.stringMatching(`is only an overlay's patch: .*${sign}`),
+    });
+  });
+
+  test('may be a resource of a kustomization that has patches', () => {
+    const files = { 'out.yaml': POOL, 'kustomization.yaml': 'resources: [release.yaml]\npatches: [{path: p.yaml}]' };
+    expect(flux(before, ['--rendered=out.yaml'], { files }).status).toBe(0);
   });
 
   test('is left alone when the render is refused', () => {

@@ -1,148 +1,98 @@
-import { unique } from '../../base/collections.js';
-import { ProgramRefusal } from '../../base/errors.js';
-import { entriesAt, equal, formatPath, getIn, listAt, startsWith, type Path } from '../../base/json.js';
+// What can be said of an entry without rendering the chart again.
+import { equal, getIn, samePath, startsWith, type JsonObject } from '../../base/json.js';
+import { MEBIBYTE } from '../../base/limits.js';
 import type { Problem } from '../../findings/finding.js';
 import { differingObjects, type Entry } from '../../flux/entry.js';
-import type { HelmRelease } from '../../flux/release.js';
-import { secretsCopied, stringsIn, WAYS_OUT, withAltered } from '../../flux/secrets.js';
-import { dataOf, type ValuesSource } from '../../flux/values.js';
-import type { View } from '../../flux/view.js';
-import { describe } from '../../kube/identity.js';
+import { patchedNamesakes } from '../../flux/namesakes.js';
+import { committedEntry, type HelmRelease } from '../../flux/release.js';
+import { unsubstituted, type ValuesSource } from '../../flux/values.js';
+import { everything, type View } from '../../flux/view.js';
+import { DROPS_FINAL_NEWLINE } from '../../helm/versions.js';
+import type { Place } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
-import { unstableSpecs } from '../../pools/history.js';
+import { configTextPaths } from '../../naming/newlines.js';
 import type { Renaming } from '../../rename/renaming.js';
-import { shownPath } from '../../secrets/show.js';
+import { flowText } from '../../yaml/write.js';
 import type { Compiled } from './compile.js';
 
 export type Recompile = (sources: readonly ValuesSource[]) => Promise<Compiled>;
 
 export interface Generated {
-  release: HelmRelease;
+  helmRelease: HelmRelease;
   sources: readonly ValuesSource[];
   view: View;
   renaming: Renaming;
   entry: Entry;
 }
 
-type Dependence = 'none' | 'depends' | { untested: Path };
+const POST_RENDERERS = ['spec', 'postRenderers'];
 
-/** Alters a Secret's values and renders again. Where the chart refuses that, it alters one key at a time. */
-async function dependenceOn(
-  source: ValuesSource,
-  path: Path,
-  result: Generated,
-  recompile: Recompile,
-): Promise<Dependence> {
-  try {
-    const { entry } = await recompile(
-      result.sources.map((each) => (each === source ? withAltered(source, path) : each)),
-    );
-    return equal(entry?.value, result.entry.value) ? 'none' : 'depends';
-  } catch (error) {
-    if (!(error instanceof ProgramRefusal)) throw error;
-    const keys = entriesAt(source.value, ...path).map(([key]) => key);
-    let found: Dependence = keys.length === 0 ? { untested: path } : 'none';
-    for (const key of keys) {
-      const inner = await dependenceOn(source, [...path, key], result, recompile);
-      if (inner === 'depends') return inner;
-      if (found === 'none') found = inner;
-    }
-    return found;
-  }
-}
-
-async function renderingAgain(result: Generated, recompile: Recompile): Promise<Problem[]> {
-  const again = (await recompile(result.sources)).outcome.renaming;
-  const unstable = again ? unstableSpecs(result.renaming, again) : [];
-  if (unstable.length > 0) return unstable;
-  const problems: Problem[] = [];
-  for (const source of result.sources.filter(({ isSecret }) => isSecret)) {
-    const dependence = await dependenceOn(source, [], result, recompile);
-    if (dependence === 'none') continue;
-    const says =
-      dependence === 'depends'
-        ? `would get patches that depend on ${source.label}, and guards copy specs into Git`
-        : `may get patches that depend on ${source.label}: that could not be tested, since Helm fails with another value${dependence.untested.length > 0 ? ` for ${formatPath(shownPath(dependence.untested))}` : ''}`;
-    const fix = `move the values that are no secret to a ConfigMap. For a secret, ${WAYS_OUT}`;
-    problems.push({
-      code: 'secret-in-patch',
-      resource: result.release.resource,
-      path: ['spec', 'valuesFrom'],
-      says,
-      fix,
-    });
-  }
-  return problems;
-}
-
-function ownText({ resource, committed }: HelmRelease): string {
-  const others = listAt(resource.value, 'spec', 'postRenderers').filter((entry) => entry !== committed);
-  return stringsIn([{ ...(resource.value.spec as object), postRenderers: others }]).join('\n');
-}
-
-function literalSecrets({ release, sources, view, renaming, entry }: Generated, canRenderAgain: boolean): Problem[] {
-  // With a chart at hand, rendering again tells a value that is used from one that merely looks the same.
-  const supplied = sources
-    .filter(({ isSecret }) => isSecret)
-    .flatMap(({ label, value }) => stringsIn(value).map((text) => ({ label, text })));
-  const rendered = Stream.of(view.text)
-    .mentioning(['Secret'])
-    .filter(({ kind }) => kind === 'Secret')
-    .flatMap((secret) => [...dataOf(secret).values()].map((text) => ({ label: describe(secret), text })));
-  const isLong = ({ text }: { text: string }): boolean => text.length >= 16;
-  const secrets = [...supplied.filter((secret) => !canRenderAgain || isLong(secret)), ...rendered.filter(isLong)];
-  return secretsCopied(renaming, entry.copied, ownText(release), secrets);
+/** The renaming ends these strings in one newline, however they arrive. */
+function getsOneNewline({ resource: { kind, value }, path }: Place): boolean {
+  if (kind === 'TalosConfigPatch') return path[1] === 'strategicPatches';
+  return configTextPaths(kind, value.spec).some((inSpec) => samePath(['spec', ...inSpec], path));
 }
 
 function guessedNewlines({ view, entry }: Generated): Problem[] {
   return entry.copied.flatMap(({ resource, path: guarded }) =>
     view.guessed
       .filter(({ kind, name, path }) => kind === resource.kind && name === resource.name && startsWith(path, guarded))
+      .filter(({ path }) => !getsOneNewline({ resource, path }))
       .map(({ path }): Problem => ({
         code: 'flux-newline-guess',
         resource,
         path,
-        says: `ends in a block, and the guard on ${formatPath(guarded)} has to guess whether the controller drops its newline`,
+        says: 'ends in a block whose last newline had to be guessed, and a name depends on it',
         fix: "use --chart with a Helm of the controller's minor version, or put a key after the block.",
       })),
   );
 }
 
-function substitutions({ release, sources, entry }: Generated): Problem[] {
-  const given = [ownText(release), ...sources.flatMap(({ value }) => stringsIn(value))].join('\n');
-  const copied = entry.copied
-    .flatMap(({ resource, path }) => stringsIn(getIn(resource.value, ...path) ?? null))
-    .join('\n');
-  const variables = unique(
-    [...given.matchAll(/\$\{(\w+)[^}]*\}/g)].filter(([text]) => copied.includes(text.slice(1))).map(([, name]) => name),
-  );
+function substitutions({ helmRelease, sources, entry }: Generated): Problem[] {
+  const guarded = entry.copied.map(({ resource, path }) => getIn(resource.value, ...path) ?? null);
+  const variables = unsubstituted(helmRelease, sources, guarded);
   if (variables.length === 0) return [];
-  const says = `has values with \${${variables.join('}, ${')}} that reach a guard, which fails if postBuild substitutes them`;
+  const says = `has values with ${variables.join(', ')} that reach a guard, which fails if postBuild substitutes them`;
   const fix = 'render with the substituted values and pass --rendered, or write those values out.';
-  return [{ code: 'flux-substitution', resource: release.resource, path: ['spec', 'values'], says, fix }];
+  return [{ code: 'flux-substitution', resource: helmRelease.resource, path: ['spec', 'values'], says, fix }];
 }
 
-export async function fluxProblems(result: Generated, recompile: Recompile | undefined): Promise<Problem[]> {
-  const rerendered = recompile ? await renderingAgain(result, recompile) : [];
+export function entryProblems(generated: Generated): Problem[] {
+  const { view, renaming, entry } = generated;
+  const patched = [...renaming.changes.keys(), ...entry.copied.map(({ resource }) => resource)];
   return [
-    ...rerendered,
-    ...literalSecrets(result, recompile !== undefined),
-    ...guessedNewlines(result),
-    ...substitutions(result),
+    ...patchedNamesakes(everything(Stream.of(view.text, renaming.options.namespace)), patched),
+    ...guessedNewlines(generated),
+    ...substitutions(generated),
   ];
 }
 
-export function stalePatches({ release: { resource, committed }, entry }: Generated): Problem[] {
+/** etcd's default limit, less room for the status and the server's own metadata. */
+const MOST_STORED_BYTES = 1.5 * MEBIBYTE - 32 * 1024;
+
+/** `value` is the HelmRelease as it would be applied. */
+export function tooLarge(value: JsonObject, { resource }: HelmRelease): Problem[] {
+  // The API server stores JSON, with six bytes for each of these characters.
+  const bytes = Buffer.byteLength(flowText(value).replace(/[<>&]/g, '\\u0000'));
+  if (bytes <= MOST_STORED_BYTES) return [];
+  const says = `takes ${(bytes / MEBIBYTE).toFixed(2)} MiB with its patches, and the API server stores 1.5 MiB, status included`;
+  const fix = 'use "talos-hash embed", which needs no patches, or spread the pools over several HelmReleases.';
+  return [{ code: 'flux-entry-too-large', resource, path: POST_RENDERERS, says, fix }];
+}
+
+export function stalePatches({ helmRelease, entry }: Generated, oldEntry: () => Entry): Problem[] {
+  const committed = committedEntry(helmRelease);
   if (equal(committed, entry.value)) return [];
-  const objects = differingObjects(committed, entry.value);
+  const place = { resource: helmRelease.resource, path: POST_RENDERERS };
+  const fix = 'run the same command with --write, and commit the result.';
+  const old = oldEntry().value;
+  if (equal(committed, old)) {
+    const says = `has patches that are right today, but fail once an upgrade of Flux enters or leaves ${DROPS_FINAL_NEWLINE}`;
+    return [{ code: 'flux-old-entry', ...place, says, fix }];
+  }
+  // An object is up to date if its patches are those of either form.
+  const staleInOldForm = new Set(differingObjects(committed, old));
+  const objects = differingObjects(committed, entry.value).filter((object) => staleInOldForm.has(object));
   const says = `has ${committed === undefined ? 'no patches' : 'patches that are out of date'}${objects.length > 0 ? ` for ${objects.join(', ')}` : ''}`;
-  return [
-    {
-      code: 'stale-patches',
-      resource,
-      path: ['spec', 'postRenderers'],
-      says,
-      fix: 'run the same command with --write, and commit the result.',
-    },
-  ];
+  return [{ code: 'stale-patches', ...place, says, fix }];
 }

@@ -23,9 +23,26 @@ export const FLUX_CODES = {
   'flux-newline-guess': {
     severity: 'warning',
     meaning:
-      "A guarded string ends its document, and the stream does not show for certain whether the controller's Helm drops its last newline. A wrong guess fails the release as stale.",
+      "A string that decides a name ends its document, and the stream does not show whether the controller's Helm drops its last newline. The entry holds either way, but another local Helm may give another name.",
     remedy:
       "Use `--chart` with a local Helm of the controller's minor version, or put a key after the block in the chart.",
+  },
+  'flux-old-entry': {
+    severity: 'note',
+    meaning:
+      "The entry is right for the Helm that `--helm-version` names, but its guards would fail under one that treats a block's last newline otherwise.",
+    remedy: 'Run the same command with `--write` before you upgrade Flux. No name changes.',
+  },
+  'flux-namesake': {
+    severity: 'error',
+    binding: true,
+    meaning: 'Two objects share their kind and name, as a hook may under Helm. kustomize cannot tell them apart.',
+    remedy: 'Set `postRenderStrategy: nohooks` in the HelmRelease, or rename one of them.',
+  },
+  'flux-entry-too-large': {
+    severity: 'error',
+    meaning: 'With its entry, the HelmRelease is larger than the 1.5 MiB that etcd stores by default.',
+    remedy: 'Use `talos-hash embed`, which needs no entry, or spread the pools over several HelmReleases.',
   },
   'flux-substitution': {
     severity: 'warning',

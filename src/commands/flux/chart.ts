@@ -1,0 +1,30 @@
+import { UsageError } from '../../base/errors.js';
+import { listAt, stringAt } from '../../base/json.js';
+import { composeValues, type ValuesSource } from '../../flux/values.js';
+import type { Rendering } from '../../flux/view.js';
+import type { Helm } from '../../ports/programs.js';
+import type { Files } from '../../ports/system.js';
+import type { Reconciliation } from './compile.js';
+import { canCapture, renderChart } from './controller.js';
+
+export type ChartRenderer = (sources: readonly ValuesSource[]) => Promise<Rendering>;
+
+/** Renders the chart that `--chart` names, with the HelmRelease's release name, version and values. */
+export async function chartRenderer(
+  chart: string,
+  helmArgs: readonly string[],
+  { helmRelease: { resource, releaseName }, controllerHelm, options }: Reconciliation,
+  { helm, files }: { helm: Helm; files: Files },
+): Promise<ChartRenderer> {
+  const chartSpec = ['spec', 'chart', 'spec'];
+  const hasFlag = (pattern: RegExp): boolean => helmArgs.some((arg) => pattern.test(arg));
+  if (listAt(resource.value, ...chartSpec, 'valuesFiles').length > 0 && !hasFlag(/^(-f|--values)/)) {
+    throw new UsageError('the HelmRelease has valuesFiles, which lie in its source; pass each as: -- --values FILE');
+  }
+  const version =
+    files.exists(chart) || hasFlag(/^--version/) ? undefined : stringAt(resource.value, ...chartSpec, 'version');
+  const args = [...helmArgs, ...(version ? [`--version=${version}`] : [])];
+  const render = { chart, release: releaseName, namespace: options.namespace, args };
+  const captures = await canCapture(controllerHelm, helm);
+  return (sources) => renderChart(render, composeValues(resource, sources), captures, helm);
+}

@@ -1,0 +1,57 @@
+// The two steps of helm-controller that need a program: Helm renders the chart, then kustomize runs each post-renderer.
+import type { JsonObject } from '../../base/json.js';
+import { kustomizeSettings, type HelmRelease } from '../../flux/release.js';
+import { everything, type Rendering } from '../../flux/view.js';
+import { quirksOf, type HelmQuirks } from '../../helm/versions.js';
+import { isHook } from '../../kube/resource.js';
+import { Stream } from '../../kube/stream.js';
+import type { ChartRender, Helm, Kustomize } from '../../ports/programs.js';
+import { splitDocuments } from '../../yaml/split.js';
+import { flowText } from '../../yaml/write.js';
+
+/** Whether the local Helm can show what the controller's would hand to a post-renderer. */
+export async function canCapture(controllerHelm: HelmQuirks, helm: Helm): Promise<boolean> {
+  const own = controllerHelm.reprints ? quirksOf(await helm.version()) : undefined;
+  return own?.reprints === true && own.trimsEveryDocument === controllerHelm.trimsEveryDocument;
+}
+
+export async function renderChart(
+  chart: ChartRender,
+  values: JsonObject,
+  captures: boolean,
+  helm: Helm,
+): Promise<Rendering> {
+  // The HelmRelease's values come last, so that they beat any file that is passed on.
+  const render = { ...chart, args: [...chart.args, '--values=-'], input: flowText(values) };
+  return {
+    printed: await helm.template(render),
+    captured: captures ? await helm.postRendererInput(render) : undefined,
+  };
+}
+
+function hooksApart(stream: string): string[] {
+  const documents = splitDocuments(stream).map(({ text }) => ({
+    text,
+    hook: everything(Stream.of(text)).some(isHook),
+  }));
+  return [false, true]
+    .map((wanted) => documents.flatMap(({ text, hook }) => (hook === wanted ? text : [])).join('\n---\n'))
+    .filter(Boolean);
+}
+
+/** Runs a HelmRelease's post-renderers on a stream: all of them, or the first `count`. */
+export async function postRender(
+  stream: string,
+  { postRenderers, strategy }: HelmRelease,
+  kustomize: Kustomize,
+  count = postRenderers.length,
+): Promise<string> {
+  const allSettings = kustomizeSettings(postRenderers.slice(0, count));
+  if (allSettings.length === 0) return stream;
+  const results: string[] = [];
+  for (let text of strategy === 'separate' ? hooksApart(stream) : [stream]) {
+    for (const settings of allSettings) text = await kustomize(text, settings);
+    results.push(text);
+  }
+  return results.join('---\n');
+}

@@ -1,0 +1,103 @@
+// The file that holds the HelmRelease: finding it there, and writing the entry back.
+import { dirname, join, resolve } from 'node:path';
+import { InputError, UsageError } from '../../base/errors.js';
+import { getIn, listAt, setIn, stringAt, type JsonObject } from '../../base/json.js';
+import type { Finding } from '../../findings/finding.js';
+import { HelmReleaseFault, helmReleasesIn, readHelmRelease, type HelmRelease } from '../../flux/release.js';
+import { describe } from '../../kube/identity.js';
+import type { Resource } from '../../kube/resource.js';
+import { Stream } from '../../kube/stream.js';
+import type { Files } from '../../ports/system.js';
+import { unreadableFindings } from '../../rename/render.js';
+import { decode, type Decoded } from '../../yaml/encoding.js';
+
+export interface ManifestFile {
+  path: string;
+  content: Decoded;
+  stream: Stream;
+  /** Its HelmReleases, ConfigMaps and Secrets. */
+  resources: Resource[];
+  unreadable: Finding[];
+}
+
+export function readText(files: Files, path: string): Decoded {
+  try {
+    return decode(files.read(path));
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(error.code, `${path}: ${error.message}`) : error;
+  }
+}
+
+export function readManifests(files: Files, path: string): ManifestFile {
+  const content = readText(files, path);
+  const stream = Stream.of(content.text);
+  const resources = stream.mentioning(['HelmRelease', 'ConfigMap', 'Secret']);
+  for (const resource of resources) resource.source = path;
+  const unreadable = unreadableFindings(stream).map((finding) => ({ ...finding, source: path }));
+  return { path, content, stream, resources, unreadable };
+}
+
+function choose({ path, stream }: ManifestFile, wanted: string | undefined): Resource {
+  const all = helmReleasesIn(stream);
+  const matches = all.filter(({ namespace, name }) => [undefined, name, `${namespace}/${name}`].includes(wanted));
+  if (matches[0] && matches.length === 1) return matches[0];
+  if (all.length === 0) throw new UsageError(`${path} holds no HelmRelease`);
+  const problem = matches.length === 0 ? `has no HelmRelease "${wanted}"` : 'holds several HelmReleases';
+  throw new UsageError(
+    `${path} ${problem}; choose with --name NAME or NAMESPACE/NAME among: ${all.map(describe).join(', ')}`,
+  );
+}
+
+/** The kustomization, beside a file or one folder up, that lists it as a patch. */
+function listedAsPatchIn(files: Files, path: string): string | undefined {
+  const candidates = ['.', '..'].flatMap((folder) =>
+    ['kustomization.yaml', 'kustomization.yml', 'Kustomization'].map((name) => join(dirname(path), folder, name)),
+  );
+  return candidates.find(
+    (kustomization) =>
+      files.exists(kustomization) &&
+      Stream.of(readText(files, kustomization).text)
+        .mentioning(['patches'])
+        .flatMap(({ value }) => [...listAt(value, 'patches'), ...listAt(value, 'patchesStrategicMerge')])
+        .map((patch) => stringAt(patch) ?? stringAt(patch, 'path'))
+        .some((listed) => listed !== undefined && resolve(dirname(kustomization), listed) === resolve(path)),
+  );
+}
+
+/** A patch holds only some of the values, so an entry made from it would guard specs that Flux never renders. */
+function refuseOverlayPatch(files: Files, path: string, { value }: Resource): void {
+  const required = [['interval'], ['chartRef'], ['chart', 'spec', 'sourceRef']];
+  const isPartial = required.every((inSpec) => getIn(value, 'spec', ...inSpec) === undefined);
+  const kustomization = path === '-' ? undefined : listedAsPatchIn(files, path);
+  if (!isPartial && kustomization === undefined) return;
+  const sign = kustomization ? `${kustomization} lists it as one` : 'it has no interval and no source for its chart';
+  throw new HelmReleaseFault(
+    `is only an overlay's patch: ${sign}. Give the whole HelmRelease, as "kustomize build" prints it, or use "talos-hash embed", which needs no entry`,
+  );
+}
+
+export function findHelmRelease(files: Files, file: ManifestFile, wanted: string | undefined): HelmRelease {
+  const resource = choose(file, wanted);
+  try {
+    const helmRelease = readHelmRelease(resource);
+    refuseOverlayPatch(files, file.path, resource);
+    return helmRelease;
+  } catch (error) {
+    if (!(error instanceof HelmReleaseFault)) throw error;
+    throw new UsageError(`${file.path}: ${describe(resource)} ${error.message}`);
+  }
+}
+
+/** The HelmRelease with our entry set. */
+export function valueWithEntry({ resource, postRenderers, entryIndex }: HelmRelease, entry: JsonObject): JsonObject {
+  return setIn(resource.value, ['spec', 'postRenderers'], postRenderers.toSpliced(entryIndex, 1, entry));
+}
+
+/** The file with our entry set, and every other byte as it was. */
+export function textWithEntry({ path, stream }: ManifestFile, helmRelease: HelmRelease, entry: JsonObject): string {
+  const { resource } = helmRelease;
+  const edited = stream.rewrite(new Map([[resource, { value: valueWithEntry(helmRelease, entry), requote: [] }]]));
+  if (edited.misread.length > 0)
+    throw new UsageError(`${path}: ${describe(resource)} could not be edited safely; write it in plain block style`);
+  return edited.stream.text;
+}
