@@ -1,8 +1,12 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../base/errors.js';
 import { EMPTY_STREAM } from '../helm/refusal.js';
 import type { PostRender } from '../ports/deployer.js';
 import type { ChartRender, Helm } from '../ports/programs.js';
 import { runProgram } from './program.js';
 import { withRelay } from './relay.js';
+import { withScratch } from './scratch.js';
 
 async function version(): Promise<string> {
   return (await runProgram('helm', ['version', '--short'], 'helm version')).trim();
@@ -40,4 +44,13 @@ async function postRendererInput(render: ChartRender): Promise<string> {
   return input;
 }
 
-export const helm: Helm = { version, template, postRendererInput };
+function archive(verb: 'package' | 'pull', chart: string, args: readonly string[]): Promise<Buffer> {
+  return withScratch({}, async (folder) => {
+    await runProgram('helm', [verb, ...args, `--destination=${folder}`, '--', chart], `helm ${verb} of ${chart}`);
+    const name = readdirSync(folder).find((each) => each.endsWith('.tgz'));
+    if (name === undefined) throw new UsageError(`helm ${verb} of ${chart} gave no archive`);
+    return readFileSync(join(folder, name));
+  });
+}
+
+export const helm: Helm = { archive, version, template, postRendererInput };

@@ -17,8 +17,11 @@ const COMMON_FLAGS: Flags = {
   version: { help: 'show the version' },
 };
 
+/** The common flags come last, and give way to a command's own. */
+const flagsOf = ({ flags }: Command): Flags => ({ ...flags, ...COMMON_FLAGS, ...flags });
+
 function helpFor(command: Command, about: string): string {
-  const flags = Object.entries({ ...command.flags, ...COMMON_FLAGS }).map(([name, { short, value, help }]) => [
+  const flags = Object.entries(flagsOf(command)).map(([name, { short, value, help }]) => [
     `${short ? `-${short}, ` : '    '}--${name}${value ? ` ${value}` : ''}`,
     help,
   ]);
@@ -53,9 +56,9 @@ async function dispatch(argv: readonly string[]): Promise<ExitStatus> {
   const words = argv.slice(subcommand ? 1 : 0);
   const asksForHelp = words.includes('--help') || words.includes('-h');
   const line = !command.readsOwnLine ? words : asksForHelp ? ['--help'] : ['--', ...words];
-  const args = new Arguments(line, { ...command.flags, ...COMMON_FLAGS });
+  const args = new Arguments(line, flagsOf(command));
   if (!command.passesOn) args.operands.push(...args.passedOn);
-  if (args.has('version')) return show(`${version}\n`);
+  if (args.has('version') && !command.flags.version) return show(`${version}\n`);
   if (args.has('help')) return show(helpFor(command, subcommand?.about ?? ABOUT));
   if (subcommand) return command.run(args);
 

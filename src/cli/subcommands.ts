@@ -5,6 +5,7 @@ export const SUBCOMMANDS = new Map<string, Subcommand>([
   ['guard', { about: 'Print an admission policy.', load: () => import('./guard.js') }],
   ['check', { about: 'Report templates and findings, and emit no stream.', load: () => import('./check.js') }],
   ['diff', { about: 'Say which pools would roll between two streams, and why.', load: () => import('./diff.js') }],
+  ['embed', { about: 'Write a chart that names its own templates.', load: () => import('./embed.js') }],
   ['flux', { about: "Write the renames as a HelmRelease's postRenderers.", load: () => import('./flux.js') }],
   ['preview', { about: 'Print the machine config that a template yields.', load: () => import('./preview.js') }],
   ['migrate', { about: 'Turn machine.network into Talos 1.12 documents.', load: () => import('./migrate.js') }],

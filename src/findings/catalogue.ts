@@ -1,3 +1,4 @@
+import { EMBED_CODES } from './codes/embed.js';
 import { FLUX_CODES } from './codes/flux.js';
 import { HELM_CODES } from './codes/helm.js';
 import { INPUT_CODES } from './codes/input.js';
@@ -19,6 +20,7 @@ const entries = {
   ...POOL_CODES,
   ...UPGRADE_CODES,
   ...FLUX_CODES,
+  ...EMBED_CODES,
 };
 
 export type Code = keyof typeof entries;

@@ -19,6 +19,8 @@ export interface Helm {
   template(render: ChartRender): Promise<string>;
   /** What Helm 4 hands to a post-renderer, which is not what `helm template` prints. */
   postRendererInput(render: ChartRender): Promise<string>;
+  /** A chart as an archive: `package` takes a folder, and `pull` a reference. */
+  archive(verb: 'package' | 'pull', chart: string, args: readonly string[]): Promise<Buffer>;
 }
 
 /** Runs one Flux post-renderer on a stream, as helm-controller does. */

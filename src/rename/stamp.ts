@@ -1,12 +1,25 @@
 import { stringAt } from '../base/json.js';
 import { withoutFinalNewlines } from '../base/text.js';
 import { isAlteredByReprint } from '../helm/versions.js';
-import { ANNOTATION, MANAGED_LABEL, type Resource } from '../kube/resource.js';
+import { ANNOTATION, annotationOf, MANAGED_LABEL, type Resource } from '../kube/resource.js';
 import { finalBlockOf } from '../naming/newlines.js';
 import type { Options } from '../options/options.js';
 import type { Pin } from '../options/pins.js';
 import { Draft } from './draft.js';
 import { NAME_PATH, type Template } from './renaming.js';
+
+/** Argo CD keeps an outgoing template, and stays in sync, only with both. */
+const ARGO_OPTIONS = {
+  'argocd.argoproj.io/sync-options': 'Prune=false',
+  'argocd.argoproj.io/compare-options': 'IgnoreExtraneous',
+};
+
+/** The chart's other options stay, but not another value for this one. */
+function withArgoOption(written: string, option: string): string {
+  const nameOf = (each: string): string | undefined => each.split('=')[0];
+  const others = written.split(',').map((each) => each.trim());
+  return [...others.filter((each) => each !== '' && nameOf(each) !== nameOf(option)), option].join(',');
+}
 
 /** Helm 4 can drop a newline from a Job that keeps its name, and its pod template is immutable. */
 function restoreJob(draft: Draft, job: Resource, { newlines }: Pin): void {
@@ -29,6 +42,9 @@ export function stampTemplate(draft: Draft, template: Template, options: Options
   annotate(ANNOTATION.sourceName, template.sourceName);
   annotate(ANNOTATION.digest, `v1:${digest}`);
   if (options.keep && !resource.host) annotate(ANNOTATION.resourcePolicy, 'keep');
+  if (options.argocd && !resource.host)
+    for (const [key, option] of Object.entries(ARGO_OPTIONS))
+      annotate(key, withArgoOption(annotationOf(resource.value, key) ?? '', option));
   draft.set(resource, ['metadata', 'labels', MANAGED_LABEL], 'true');
 
   const value = draft.valueOf(resource);

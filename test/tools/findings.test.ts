@@ -7,6 +7,7 @@ import { CATALOGUE, CODES } from '../../src/findings/catalogue.js';
 import { formatFindings } from '../../src/report/text.js';
 import { add, patched, sharedPatch, typed, worker } from '../support/configs.js';
 import { frozenFlux, helmRelease } from '../support/flux.js';
+import { inLibrary } from '../support/library.js';
 import { describeWith, PROGRAMS, scratch, talosHash } from '../support/programs.js';
 import { apply, binding, grant, intricateScript, job, RIGHTS } from '../support/jobs.js';
 import {
@@ -47,6 +48,11 @@ const fluxFindings =
     });
     return { ok: status === 0, findings: [...stderr.matchAll(/^\w+\[(.*?)\]/gm)].map(([, code]) => ({ code })) };
   };
+
+const embedFindings = (input) => () => {
+  const [{ codes = [] }] = inLibrary('helm3', [{ input }]);
+  return { ok: codes.length === 0, findings: codes.map((code) => ({ code })) };
+};
 
 /** What plan finds when `live` runs, owned by Helm, and the pool has room for `capacity`. */
 const planned =
@@ -132,6 +138,8 @@ const CASES = {
   'flux-namesake': [fluxFindings(helmRelease(), stream(pool(), role([]), role([])))],
   'flux-entry-too-large': [fluxFindings(helmRelease({ values: { a: 'a '.repeat(800_000) } }), pool())],
   'flux-substitution': [fluxFindings(helmRelease({ values: { a: '${A}' } }), pool({ spec: 'note: ${A}\n' }))],
+  'embed-script': [embedFindings(stream(job(apply())))],
+  'embed-unsupported': [embedFindings(pool({ spec: 'size: 9007199254740993\n' }))],
   'patch-fails': [
     worker({ configPatches: [add('/no/parent', 1)] }),
     worker({ configPatches: [{ op: 'move', from: '/machine/type', path: '/debug' }] }),
@@ -250,7 +258,7 @@ const CASES = {
 };
 
 for (const code of CODES)
-  describeWith(code === 'talosctl-invalid' ? ['talosctl'] : [], code, () => {
+  describeWith(code === 'talosctl-invalid' ? ['talosctl'] : code.startsWith('embed-') ? ['helm3'] : [], code, () => {
     test('has cases that give it, and nothing else', () => {
       expect(CASES[code]?.length).toBeGreaterThan(0);
       for (const input of CASES[code]) {

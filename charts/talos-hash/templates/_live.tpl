@@ -1,0 +1,104 @@
+{{- /* What `adopt` and `previous` do for the post-renderer. Without a cluster `lookup` finds nothing, and these do nothing. */ -}}
+
+{{- /* (list RUN TEMPLATE): sets TEMPLATE's `live` to the release's live templates of its type and namespace, by name. */ -}}
+{{- define "talos-hash._lookUp" -}}
+  {{- $run := first . }}{{ $template := last . }}{{ $key := list $template.group $template.kind $template.namespace | join "/" -}}
+  {{- if not (hasKey $run.live $key) -}}
+    {{- $found := dict }}{{ $_ := set $run.live $key $found -}}
+    {{- range and $run.options.lookup (lookup $template.apiVersion $template.kind $template.namespace "").items | default list -}}
+      {{- $annotations := default dict .metadata.annotations -}}
+      {{- if and (eq (get $annotations "meta.helm.sh/release-name") $run.release.Name)
+        (eq (get $annotations "meta.helm.sh/release-namespace") $run.release.Namespace)
+        (not (hasKey $annotations "helm.sh/hook"))
+        (not (hasKey (default dict .metadata.labels) "topology.cluster.x-k8s.io/owned"))
+        (not .metadata.deletionTimestamp) -}}
+        {{- $_ := set $found .metadata.name (toJson . | fromJson) -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $_ := set $template "live" (get $run.live $key) -}}
+{{- end -}}
+
+{{- /* (list RUN TEMPLATE): as JSON, a pin for a template that runs under the chart's own name with this very spec. */ -}}
+{{- define "talos-hash._adopt" -}}
+  {{- $run := first . }}{{ $template := last . -}}
+  {{- template "talos-hash._lookUp" . -}}
+  {{- with and (ne $template.name $template.newName) (get $template.live $template.name) -}}
+    {{- $isSame := eq (get .metadata.annotations "talos-hash/digest") (print "v1:" $template.digest) -}}
+    {{- if not (pick .metadata.annotations "talos-hash/digest" "talos-hash/carried") -}}
+      {{- $specs := list .spec $template.value.spec | toJson | fromJsonArray -}}
+      {{- range $specs }}{{ template "talos-hash._endLines" list $template.kind (default dict .) dict }}{{ end -}}
+      {{- $isSame = not (include "talos-hash._differs" (append $specs (hasPrefix "Talos" $template.kind))) -}}
+    {{- end -}}
+    {{- /* Moving a pool back from its hashed name would roll it. */ -}}
+    {{- if and $isSame (not (and (hasKey $template.live $template.newName) (include "talos-hash._isInUse" $))) -}}
+      {{- $config := dig "template" "spec" dict .spec }}{{ $counts := list -}}
+      {{- range prepend (default list $config.strategicPatches) $config.data -}}
+        {{- $counts = include "talos-hash._string" . | regexFind `\n*$` | len | append $counts -}}
+      {{- end -}}
+      {{- dict "newlines" (dict "data" (first $counts) "strategicPatches" (rest $counts)) | toJson -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+
+{{- /*
+(list LIVE RENDERED HAS_NO_DEFAULTS): whether they differ by more than the server's doing. It drops nulls, and adds
+empty fields and defaults. The Talos types have no defaults, so there a field that only LIVE has must be empty.
+*/ -}}
+{{- define "talos-hash._differs" -}}
+  {{- $live := index . 0 }}{{ $rendered := index . 1 }}{{ $hasNoDefaults := index . 2 -}}
+  {{- if and (kindIs "map" $live) (kindIs "map" $rendered) -}}
+    {{- range keys $live $rendered | uniq -}}
+      {{- $value := index $live . -}}
+      {{- if hasKey $rendered . -}}
+        {{- template "talos-hash._differs" list $value (index $rendered .) $hasNoDefaults -}}
+      {{- else if and $hasNoDefaults (kindIs "map" $value) -}}
+        {{- template "talos-hash._differs" list $value dict true -}}
+      {{- else if and $hasNoDefaults (not (has (toJson $value) (list `""` "[]" "null"))) -}}
+        yes
+      {{- end -}}
+    {{- end -}}
+  {{- else if and (kindIs "slice" $live) (kindIs "slice" $rendered) (eq (len $live) (len $rendered)) (not $hasNoDefaults) -}}
+    {{- range $index, $value := $live }}{{ template "talos-hash._differs" list $value (index $rendered $index) false }}{{ end -}}
+  {{- else if ne (toJson $live) (toJson $rendered) -}}
+    yes
+  {{- end -}}
+{{- end -}}
+
+{{- /* (list RUN TEMPLATE): whether the live copy of one of its consumers holds its hashed name. */ -}}
+{{- define "talos-hash._isInUse" -}}
+  {{- $run := first . }}{{ $template := last . -}}
+  {{- if not (hasKey $run "consumers") -}}
+    {{- $consumers := dict }}{{ $_ := set $run "consumers" $consumers -}}
+    {{- range $object := $run.objects -}}
+      {{- range .references }}{{ $_ := set $consumers .name (append (get $consumers .name | default list) $object) }}{{ end -}}
+    {{- end -}}
+  {{- end -}}
+  {{- range get $run.consumers $template.name | default list -}}
+    {{- if and .name (contains (toJson $template.newName | print `"name":`) (toJson (lookup .apiVersion .kind .namespace .name).spec)) }}yes{{ end -}}
+  {{- end -}}
+{{- end -}}
+
+{{- /*
+Prints the live templates that are no longer rendered, since Helm can roll back only onto what its manifest holds.
+With only a part of the release in sight, that is the earlier ones of the templates at hand.
+*/ -}}
+{{- define "talos-hash._carry" -}}
+  {{- $rendered := .carried }}{{ $sources := dict -}}
+  {{- range .templates -}}
+    {{- $_ := set $rendered (list .group .kind .namespace .newName | join "/") true -}}
+    {{- $_ := set $sources (list .group .kind .namespace .name | join "/") true -}}
+  {{- end -}}
+  {{- range $key, $templates := ternary .live dict .options.keep -}}
+    {{- range $name, $live := $templates -}}
+      {{- $metadata := pick .metadata "name" "namespace" "labels" "annotations" -}}
+      {{- $_ := unset $metadata.annotations "kubectl.kubernetes.io/last-applied-configuration" -}}
+      {{- $_ := set $metadata.annotations "talos-hash/carried" "true" -}}
+      {{- $value := set (pick . "apiVersion" "kind" "spec") "metadata" $metadata -}}
+      {{- $isOurs := or $.isWhole (get $metadata.annotations "talos-hash/source-name" | default $name | print $key "/" | hasKey $sources) -}}
+      {{- if and $isOurs (not (hasKey $rendered (print $key "/" $name))) (not (include "talos-hash._rounded" (list (toJson $value) $value))) -}}
+        ---{{ include "talos-hash._yaml" $value }}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}

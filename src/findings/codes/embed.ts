@@ -1,0 +1,17 @@
+import type { CatalogueEntry } from '../entry.js';
+
+export const EMBED_CODES = {
+  'embed-script': {
+    severity: 'error',
+    meaning: 'The script of a Job may create or name a template, and a chart cannot edit a script. Found by `embed`.',
+    remedy:
+      'Write the name with the library chart. If the script names no renamed template, pass `--ignore embed-script`.',
+  },
+  'embed-unsupported': {
+    severity: 'error',
+    binding: true,
+    meaning:
+      'An embedded chart cannot be sure of the result that the post-renderer would give, as for an integer beyond 2^53.',
+    remedy: 'Respell the value as the message says.',
+  },
+} satisfies Record<string, CatalogueEntry>;

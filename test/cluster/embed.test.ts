@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { describeCluster } from '../support/cluster.js';
+import { chartOf, HELMS, helmWithPlugin } from '../support/helm.js';
+import { isolatedEnv, PROGRAMS, scratch, succeed, talosHash } from '../support/programs.js';
+import { configRefs, HASH, liveDeployment, ofKind, stream, template } from '../support/streams.js';
+
+const MODES = [
+  ['helm3', [], '--atomic'],
+  ['helm4', ['--server-side=false'], '--rollback-on-failure'],
+  ['helm4', [], '--rollback-on-failure'],
+];
+const [A, B, C] = ['v1.11', 'v1.10', 'v1.9'];
+
+// The server refuses this ConfigMap, so the upgrade fails while it applies.
+const BROKEN =
+  '{{ if .Values.broken }}{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {"not a key": x}}{{ end }}';
+
+describeCluster('an embedded chart', { programs: HELMS }, (cluster) => {
+  let original, embedded;
+  beforeAll(() => {
+    const spec = '{{- if .Values.patch }}\nstrategicPatches: ["debug: true"]\n{{- end }}\n';
+    original = chartOf({
+      'pool.yaml': stream(template({ version: '{{ .Values.talos }}', spec }), liveDeployment()),
+      'broken.yaml': BROKEN,
+    });
+    embedded = join(scratch(), 'sample.tgz');
+    succeed(
+      talosHash(['embed', original, '-o', embedded], '', { env: { ...isolatedEnv(), HELM_BIN: PROGRAMS.helm3 } }),
+    );
+  });
+
+  function setUp(version, flags = []) {
+    const namespace = cluster.namespace();
+    const helm = helmWithPlugin(version, namespace.env);
+    const args = (chart, talos, ...more) => [
+      'upgrade',
+      '--install',
+      'demo',
+      chart,
+      `--set=talos=${talos}`,
+      ...flags,
+      ...more,
+    ];
+    const live = () => {
+      const objects = namespace.list('talosconfigtemplates,machinedeployments');
+      const templates = ofKind(objects, 'TalosConfigTemplate');
+      const current = templates.find(({ metadata }) => metadata.name === configRefs(objects)[0]);
+      const { generation } = ofKind(objects, 'MachineDeployment')[0].metadata;
+      return { names: templates.map(({ metadata }) => metadata.name), current, generation };
+    };
+    return { namespace, helm, args, live, upgrade: (...given) => helm.plain(...args(...given)) };
+  }
+
+  test.each(MODES)(
+    'adopts a release with no roll, rolls on a change, and rolls back: %s %j',
+    (version, flags, atomic) => {
+      const { helm, live, upgrade } = setUp(version, flags);
+      const patch = '--set=patch=true';
+      succeed(upgrade(original, A, patch));
+      const before = live();
+      const isAsBefore = { metadata: { name: 'w', uid: before.current.metadata.uid }, spec: before.current.spec };
+      for (let round = 0; round < 2; round++) {
+        succeed(upgrade(embedded, A, patch));
+        expect(live()).toMatchObject({ names: ['w'], generation: 1, current: isAsBefore });
+      }
+      expect(live().current.metadata.annotations).toMatchObject({ 'helm.sh/resource-policy': 'keep' });
+
+      succeed(upgrade(embedded, B, patch));
+      const rolled = live().current.metadata.name;
+      expect(rolled).toMatch(/^w-[0-9a-f]{6}$/);
+      expect(upgrade(embedded, C, patch, '--set=broken=true', atomic).stderr).toContain('has been rolled back');
+      expect(live().current.metadata.name).toBe(rolled);
+
+      for (const revision of ['3', '1']) {
+        succeed(helm.plain('rollback', 'demo', revision));
+        expect(live().current).toMatchObject(isAsBefore);
+      }
+      const { generation } = live();
+      succeed(upgrade(embedded, A, patch));
+      expect(live()).toMatchObject({ generation, current: isAsBefore });
+    },
+  );
+
+  test.each(HELMS)(
+    'moving to and from the post-renderer rolls nothing, beside a leftover fixed name: %s',
+    (version) => {
+      const { namespace, helm, args, live, upgrade } = setUp(version);
+      succeed(upgrade(original, A));
+      succeed(namespace.kubectl('annotate', 'talosconfigtemplate', 'w', 'helm.sh/resource-policy=keep'));
+      succeed(helm.hashed(...args(original, A)));
+      const { generation } = live();
+      for (const step of [() => upgrade(embedded, A), () => helm.hashed(...args(original, A))]) {
+        succeed(step());
+        expect(live()).toMatchObject({
+          generation,
+          names: ['w', `w-${HASH}`],
+          current: { metadata: { name: `w-${HASH}` } },
+        });
+      }
+    },
+  );
+
+  test('a spec that differs from the live one is not adopted, and the outgoing template stays', () => {
+    const { live, upgrade } = setUp('helm3');
+    succeed(upgrade(original, A, '--set=patch=true'));
+    succeed(upgrade(embedded, A));
+    expect(live()).toMatchObject({ names: ['w', `w-${HASH}`], current: { metadata: { name: `w-${HASH}` } } });
+  });
+});
