@@ -3,7 +3,14 @@ import { UsageError } from '../base/errors.js';
 import { chartName, withSubchartsUnpacked, type ChartFiles } from '../embed/chart.js';
 import { embedIn } from '../embed/embed.js';
 import { templatesInHeredocs } from '../embed/heredocs.js';
-import { differingKeys, readSettings, SETTINGS_FILE, settingsFrom, type Settings } from '../embed/settings.js';
+import {
+  checkKinds,
+  differingKeys,
+  readSettings,
+  SETTINGS_FILE,
+  settingsFrom,
+  type Settings,
+} from '../embed/settings.js';
 import type { Finding } from '../findings/finding.js';
 import type { Charts } from '../ports/charts.js';
 import type { Helm } from '../ports/programs.js';
@@ -72,6 +79,7 @@ export async function embed(request: EmbedRequest, ports: Ports): Promise<{ name
   const stored = original.get(SETTINGS_FILE);
   const inherited = stored ? readSettings(stored, chart) : {};
   const settings = settingsFrom(inherited, options);
+  checkKinds(settings);
   const forgotten = (replaced ? differingKeys(replaced, settings) : []).filter(
     (key) => MACHINES_DEPEND_ON.includes(key) && !(key in options),
   );

@@ -3,6 +3,7 @@ import exact from '../../charts/talos-hash/templates/_exact.tpl';
 import live from '../../charts/talos-hash/templates/_live.tpl';
 import marks from '../../charts/talos-hash/templates/_marks.tpl';
 import name from '../../charts/talos-hash/templates/_name.tpl';
+import nearMisses from '../../charts/talos-hash/templates/_near-misses.tpl';
 import options from '../../charts/talos-hash/templates/_options.tpl';
 import patches from '../../charts/talos-hash/templates/_patches.tpl';
 import read from '../../charts/talos-hash/templates/_read.tpl';
@@ -23,6 +24,7 @@ export const LIBRARY: Readonly<Record<string, string>> = {
   '_live.tpl': live,
   '_marks.tpl': marks,
   '_name.tpl': name,
+  '_near-misses.tpl': nearMisses,
   '_options.tpl': options,
   '_patches.tpl': patches,
   '_read.tpl': read,

@@ -1,5 +1,7 @@
+import { distance } from 'fastest-levenshtein';
 import { UsageError } from '../base/errors.js';
 import { equal, isObject, type Json } from '../base/json.js';
+import { matchesGlob } from '../base/text.js';
 import { DEFAULT_OPTIONS, readOptions, type Options } from '../options/options.js';
 
 const KEYS = ['kinds', 'external', 'hashLength', 'keep', 'argocd', 'ignore', 'pins'] as const;
@@ -35,6 +37,16 @@ export function readSettings(content: Buffer, chart: string): Settings {
     readOptions(options, (key) => `${SETTINGS_FILE} in ${chart}: "${key}"`),
     { lookup: lookup !== false },
   );
+}
+
+/** A chart has no way to tell how near two words are, and this mistake would leave every template its fixed name. */
+export function checkKinds({ kinds, ignore }: Settings): void {
+  const usual = 'TalosConfigTemplate';
+  const typo = kinds.find(
+    (kind) => !matchesGlob(kind, usual) && distance(kind.toLowerCase(), usual.toLowerCase()) <= 2,
+  );
+  if (typo !== undefined && !ignore.includes('unmatched-kind'))
+    throw new UsageError(`--kinds ${typo}: did you mean "${usual}"? If not, pass --ignore unmatched-kind`);
 }
 
 export function differingKeys(left: Settings, right: Settings): (keyof Settings)[] {

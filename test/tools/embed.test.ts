@@ -242,6 +242,7 @@ describeWith(HELMS, 'embed', () => {
       [[chart, '-o', taken], 'embed did not write it'],
       [[chart, '-o', chart], 'embed did not write it'],
       [[chart, '-o', join(chart, 'out')], 'one inside the other'],
+      [[chart, '-o', fresh, '--kinds=TalosConfgTemplate'], 'did you mean "TalosConfigTemplate"'],
       [[chart, '-o', earlier], 'not given now (hashLength)'],
       [[join(empty, 'missing'), '-o', fresh], 'no such file'],
       [[join(empty, 'text.tgz'), '-o', fresh], 'is not a chart archive'],

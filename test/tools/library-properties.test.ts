@@ -149,7 +149,14 @@ const sharedSpec = record({
   selectors: rarely(constant({})),
 });
 const RBAC = 'rbac.authorization.k8s.io/v1';
+const sloppy = tuple(reference, constantFrom({}, {}, { kind: undefined }, { kind: 'talosconfigtemplates' })).map(
+  ([left, right]) => ({ ...left, ...right }),
+);
 const others = oneof(
+  object(
+    { apiVersion: 'cluster.x-k8s.io/v1beta1', kind: 'Machine' },
+    { spec: record({ bootstrap: record({ configRef: sloppy }), infrastructureRef: maybe(sloppy) }) },
+  ),
   object(
     { apiVersion: 'example.com/v1', kind: 'Pool' },
     { spec: record({ ref: reference, refs: array(reference, { maxLength: 2 }) }) },

@@ -85,6 +85,9 @@ for (const version of HELMS) {
       const cases = [
         stream(template(), deployment({ ref: 'x' })),
         stream(pool(), role([rule])),
+        stream(template(), deployment().replace('kind: TalosConfigTemplate', 'kind: talosconfigtemplate')),
+        stream(template(), deployment().replace('kind: TalosConfigTemplate', '')),
+        stream(template(), deployment().replace(GROUP, 'bootstrap.example.com')),
         stream(pool(), template({ name: '' })),
         pool({ metadata: 'labels: []' }),
         pool({ spec: 'me: {kind: TalosConfigTemplate, name: w}\n' }),
@@ -100,6 +103,18 @@ for (const version of HELMS) {
         const [{ code, message, path }] = inPostRenderer(cases[index]).errors;
         expect(report).toContain(`error[${code}]: ${message}\n  sample/templates/all.yaml, ${path}`);
       });
+    });
+
+    test('a kind that matches nothing is refused where the post-renderer refuses it', () => {
+      const required = 'apiVersion: talos-hash/v1\nkind: Required\n';
+      const cases = [
+        { input: pool(), options: { kinds: ['TalosConfigTemplates'] } },
+        { input: pool() + stream(required), options: { kinds: ['KubeadmConfigTemplate'] } },
+        { input: pool(), options: { kinds: ['KubeadmConfigTemplate'] } },
+      ];
+      const codes = [['unmatched-kind'], ['unmatched-kind'], undefined];
+      for (const results of [cases.map(inPostRenderer), inLibrary(version, cases)])
+        expect(results.map((result) => result.codes)).toEqual(codes);
     });
 
     test('what a chart cannot do is refused, and no secret is shown', () => {

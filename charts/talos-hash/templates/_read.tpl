@@ -2,7 +2,7 @@
 {{- define "talos-hash._read" -}}
   {{- $run := first . -}}
   {{- /* The last six can spell a word without its letters standing side by side. */ -}}
-  {{- $words := list "talos" "configref" "resourcenames" "metal.sidero.dev" "job" `\x` `\u` "\\\n" "\\\r" "binary" "%tag" -}}
+  {{- $words := list "talos" "configref" "infrastructureref" "clusterclass" "resourcenames" "metal.sidero.dev" "job" `\x` `\u` "\\\n" "\\\r" "binary" "%tag" -}}
   {{- $kindWords := list -}}
   {{- range $run.options.kinds -}}
     {{- $longest := "" -}}

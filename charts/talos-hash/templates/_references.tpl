@@ -2,7 +2,9 @@
 
 {{- /* (list RUN OBJECT) */ -}}
 {{- define "talos-hash._findReferences" -}}
-  {{- $run := first . }}{{ $object := last . }}{{ $words := append $run.kindWords "configref" -}}
+  {{- $run := first . }}{{ $object := last . }}{{ $words := $run.kindWords -}}
+  {{- $_ := set $object "isConsumer" (and (or $object.ofProvider (eq $object.group "cluster.x-k8s.io")) (not (hasSuffix "Template" $object.kind))) -}}
+  {{- if $object.isConsumer }}{{ $words = concat $words (list "ref" "template") }}{{ end -}}
   {{- range $key, $value := omit $object.value "kind" "apiVersion" -}}
     {{- if include "talos-hash._mentions" (list (print $key (toJson $value)) $words) -}}
       {{- template "talos-hash._walk" list $object (eq $key "spec") $key $value -}}
@@ -14,9 +16,7 @@
 {{- define "talos-hash._walk" -}}
   {{- $object := first . }}{{ $inSpec := index . 1 }}{{ $path := index . 2 }}{{ $value := index . 3 -}}
   {{- if kindIs "map" $value -}}
-    {{- if and (kindIs "string" $value.name) (or (kindIs "string" $value.kind) (hasSuffix "configRef" $path)) -}}
-      {{- template "talos-hash._push" list $object.references (dict "object" $object "inSpec" $inSpec "path" $path "value" $value "name" $value.name) -}}
-    {{- end -}}
+    {{- if kindIs "string" $value.name }}{{ template "talos-hash._readReference" . }}{{ end -}}
     {{- range $key, $item := $value -}}
       {{- if and $item (not (kindIs "string" $item)) }}{{ template "talos-hash._walk" list $object $inSpec (print $path "." $key) $item }}{{ end -}}
     {{- end -}}
@@ -27,22 +27,28 @@
   {{- end -}}
 {{- end -}}
 
+{{- /* (list OBJECT IN_SPEC PATH VALUE): records a mapping that has a name, if it has a kind or stands where one is due. */ -}}
+{{- define "talos-hash._readReference" -}}
+  {{- $object := first . }}{{ $path := index . 2 }}{{ $value := last . }}{{ $hasGroup := false }}{{ $group := "" -}}
+  {{- $isInPlace := and $object.isConsumer (has (splitList "." $path | last) (list "configRef" "infrastructureRef" "infrastructureTemplate" "ref" "templateRef")) -}}
+  {{- if or $isInPlace (kindIs "string" $value.kind) -}}
+    {{- range list $value.group $value.apiGroup }}{{ if kindIs "string" . }}{{ $hasGroup = true }}{{ $group = . }}{{ end }}{{ end -}}
+    {{- with include "talos-hash._string" $value.apiVersion }}{{ $hasGroup = true }}{{ $group = include "talos-hash._group" . }}{{ end -}}
+    {{- template "talos-hash._push" list $object.references (dict "object" $object "value" $value "name" $value.name
+      "kind" (include "talos-hash._string" $value.kind) "namespace" (include "talos-hash._string" $value.namespace | default $object.namespace)
+      "hasGroup" $hasGroup "group" $group "ofProvider" (or (not $hasGroup) (hasSuffix ".cluster.x-k8s.io" $group))
+      "inSpec" (index . 1) "isInPlace" $isInPlace "path" $path "place" (printf "%s.name: %q" $path $value.name)) -}}
+  {{- end -}}
+{{- end -}}
+
 {{- /* (list RUN REFERENCE): writes its template's new name, once. */ -}}
 {{- define "talos-hash._move" -}}
-  {{- $run := first . }}{{ $reference := last . -}}
+  {{- $run := first . }}{{ $reference := last . }}{{ $object := $reference.object }}{{ $place := $reference.place -}}
   {{- if not $reference.moved -}}
-    {{- $_ := set $reference "moved" true -}}
-    {{- $object := $reference.object }}{{ $value := $reference.value }}{{ $name := $reference.name -}}
-    {{- $kind := include "talos-hash._string" $value.kind -}}
-    {{- $namespace := include "talos-hash._string" $value.namespace | default $object.namespace -}}
-    {{- $group := "any" -}}
-    {{- range list $value.group $value.apiGroup }}{{ if kindIs "string" . }}{{ $group = print "=" . }}{{ end }}{{ end -}}
-    {{- with include "talos-hash._string" $value.apiVersion }}{{ $group = print "=" (include "talos-hash._group" .) }}{{ end -}}
-    {{- $place := printf "%s.name: %q" $reference.path $name -}}
-
-    {{- $names := list }}{{ $titles := list }}{{ $namesakes := get $run.named (print $namespace "/" $name) | default dict -}}
-    {{- range $namesakes -}}
-      {{- if and (eq .kind $kind) (has $group (list "any" (print "=" .group))) -}}
+    {{- $_ := set $reference "moved" true }}{{ $names := list }}{{ $titles := list -}}
+    {{- template "talos-hash._checkSpelling" . -}}
+    {{- range get $run.named (print $reference.namespace "/" $reference.name) | default dict -}}
+      {{- if and (eq .kind $reference.kind) (or (not $reference.hasGroup) (eq .group $reference.group)) -}}
         {{- if and .managed .underWay -}}
           {{- template "talos-hash._finding" list $run $object "invalid-template" $place "refers to itself through its spec" `remove the reference, or annotate the template talos-hash/skip: "true".` -}}
         {{- else if .managed -}}
@@ -53,14 +59,13 @@
     {{- end -}}
 
     {{- if eq (len $names) 1 -}}
-      {{- $_ := set $value "name" (first $names) -}}
+      {{- $_ := set $reference.value "name" (first $names) -}}
     {{- else if gt (len $titles) 1 -}}
       {{- template "talos-hash._finding" list $run $object "ambiguous-reference" $place (print "could mean " (join " or " $titles)) "write the namespace and API group on both sides." -}}
-    {{- else if $names -}}
-    {{- else if and (regexMatch $run.options.kindPattern $kind) (or (eq $group "any") (hasSuffix ".cluster.x-k8s.io" $group)) -}}
+    {{- else if and (not $names) $reference.kind $reference.ofProvider (regexMatch $run.options.kindPattern $reference.kind) -}}
       {{- /* A pattern, as in a selector's `name: ".*"`, is no object's name. */ -}}
-      {{- if not (regexMatch `[*+?|[]` $name) -}}
-        {{- template "talos-hash._unmatched" list $run $object "dangling-reference" $place (print "refers to a " $kind) $name -}}
+      {{- if not (regexMatch `[*+?|[]` $reference.name) -}}
+        {{- template "talos-hash._unmatched" list $run $object "dangling-reference" $place (print "refers to a " $reference.kind) $reference.name -}}
       {{- end -}}
     {{- end -}}
   {{- end -}}

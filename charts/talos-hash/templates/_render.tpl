@@ -37,6 +37,7 @@ An "object" here is a dict of a Kubernetes object's value, its identity, and the
     {{- end -}}
     {{- range $run.templates }}{{ template "talos-hash._settle" list $run . }}{{ end -}}
     {{- template "talos-hash._checkNames" $run -}}
+    {{- template "talos-hash._checkKinds" $run -}}
     {{- template "talos-hash._checkScripts" $run -}}
     {{- range $run.objects -}}
       {{- range .references }}{{ template "talos-hash._move" list $run . }}{{ end -}}
@@ -58,7 +59,7 @@ An "object" here is a dict of a Kubernetes object's value, its identity, and the
 {{- define "talos-hash._finding" -}}
   {{- $run := first . }}{{ $object := index . 1 }}{{ $code := index . 2 -}}
   {{- $ignored := regexSplit `[\s,]+` (get $object.annotations "talos-hash/ignore" | include "talos-hash._string") -1 | concat $run.options.ignore -}}
-  {{- if not (and (has $code $ignored) (has $code (list "dangling-reference" "rbac-mismatch" "invalid-template" "embed-script"))) -}}
+  {{- if not (and (has $code $ignored) (has $code (list "dangling-reference" "rbac-mismatch" "malformed-reference" "unmatched-kind" "invalid-template" "embed-script"))) -}}
     {{- $lines := list (printf "error[%s]: %s %s" $code $object.title (index . 4)) (list $object.document.source (index . 3) | compact | join ", " | print "  ") (print "  fix: " (last .)) -}}
     {{- /* Names come from the chart, and a control character in one must not reach a terminal. */ -}}
     {{- $text := "\n" }}{{ range $lines }}{{ $text = print $text "\n" (regexReplaceAll `\p{Cc}` . "?") }}{{ end -}}

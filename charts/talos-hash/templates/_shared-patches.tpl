@@ -3,6 +3,7 @@
   {{- $run := first . }}{{ $patch := last . }}{{ $spec := $patch.value.spec }}{{ $faults := list -}}
   {{- $key := print $patch.name " " (include "talos-hash._string" $patch.metadata.namespace) | include "talos-hash._sortKey" -}}
   {{- if eq $patch.kind "Required" -}}
+    {{- $_ := set $run "isRequired" true -}}
   {{- else if ne $patch.kind "TalosConfigPatch" -}}
     {{- $faults = list (list "kind" "is no kind of talos-hash/v1" "make it Required or TalosConfigPatch.") -}}
   {{- else if not (kindIs "map" $spec) -}}
