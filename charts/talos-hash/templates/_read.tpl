@@ -38,6 +38,7 @@
   {{- $run := first . }}{{ $document := last . -}}
   {{- $value := print (trim $document.text) "\n" | fromYaml -}}
   {{- if and (hasKey $value "Error") (not $value.kind) -}}
+    {{- $_ := set $run "isUnreadable" true -}}
     {{- /* The parser's own message may quote a secret. */ -}}
     {{- $place := regexFind `line \d+` (toString $value.Error) | printf "%s of the document" | trimPrefix " of the document" -}}
     {{- $object := dict "title" "a document" "document" $document "annotations" dict -}}

@@ -29,7 +29,7 @@ An "object" here is a dict of a Kubernetes object's value, its identity, and the
 
   {{- template "talos-hash._read" list $run $files -}}
   {{- /* An unreadable document may be the missing half of any pair. */ -}}
-  {{- if not $run.findings -}}
+  {{- if not $run.isUnreadable -}}
     {{- template "talos-hash._orderPatches" $run -}}
     {{- range $run.objects -}}
       {{- template "talos-hash._findReferences" list $run . -}}

@@ -24,7 +24,7 @@
     {{- end -}}
     {{- template "talos-hash._checkReadAlike" . -}}
     {{- $_ := set $patch "kinds" (kindIs "slice" $spec.kinds | ternary $spec.kinds (list "TalosConfigTemplate")) -}}
-    {{- $_ := set $run.patches $key $patch -}}
+    {{- if not $faults }}{{ $_ := set $run.patches $key $patch }}{{ end -}}
   {{- end -}}
   {{- range $faults }}{{ template "talos-hash._finding" concat (list $run $patch "invalid-config-patch") . }}{{ end -}}
 {{- end -}}
