@@ -52,6 +52,8 @@ export const objectsIn = (text) => asJson(objectsOf(asHelmHandsOver(text)));
 
 /** What `talos-hash.render` makes of each case, all in one run of Helm: `objects`, or `codes` and their `report`. */
 export function inLibrary(version, cases) {
+  // Helm takes no file over 5 MiB.
+  if (cases.length > 400) return [...inLibrary(version, cases.slice(0, 400)), ...inLibrary(version, cases.slice(400))];
   const given = cases.map(({ input, options: { namespace = 'ns', ...options } = {} }) => ({
     input,
     namespace,

@@ -58,12 +58,26 @@ for (const version of HELMS) {
       const spec = { template: { spec: config } };
       const digest = 'v1:3f21f98a138db1598fa7906e789b539d1d716f5a7cbb2b524a03588a9846f852';
       const pins = [{ kind: 'TalosConfigTemplate', namespace: 'a', name: 'w', digest }];
-      const bodies = ['$A${A}x $B', '"${B}" \\$A \\\\$A \\` \\n', 'a\\\n  b $ $. \\$$(A)', '$L'];
+      const bodies = [
+        '$A${A}x $B',
+        '"${B}" \\$A \\\\$A \\` \\n',
+        'a\\\n  b $ $. \\$$(A)',
+        '$L',
+        '# `x=1` $(date +%s) ${A:-b} \\`x=1\\` $1',
+      ];
       const heredocs = bodies.map(
         (body) =>
           `spec:\n  template:\n    spec:\n      extra: |\n        ${body.replace('\n', '\n      ')}\n      last: $L\n`,
       );
-      const variables = { literals: { L: 'yes' }, runtime: { A: 'secret:s/k', B: 'B' } };
+      const variables = {
+        literals: { L: 'yes' },
+        runtime: {
+          A: 'secret:s/k',
+          B: 'B',
+          ...Object.fromEntries(['`x=1`', '$(date +%s)', '${A:-b}'].map((text) => [text, text])),
+          $1: '1',
+        },
+      };
       const env = { L: 'yes', A: { secretKeyRef: { name: 's', key: 'k' } } };
       const head = template().replace(/spec:[^]*/, '');
       const dicts = [
@@ -160,8 +174,8 @@ describeWith(['helm3'], 'wrong use of the library chart', () => {
     [{ spec: 'spec: {template: {}}' }, 'has no spec that can be read'],
     [{ spec: { template: { spec: { configPatches: [{ order: 1 }] } } } }, 'has a patch with an order'],
     [{ heredoc: 'spec: {a: "${TOKEN}"}' }, 'holds $TOKEN, which is not listed'],
-    [{ heredoc: 'spec: {a: "$(cat s3cret)"}' }, 'holds an expansion other than'],
-    [{ heredoc: 'spec: {a: "${A:-b}"}', runtime: { A: 'A' } }, 'holds an expansion other than'],
+    [{ heredoc: 'spec: {a: "$(cat s3cret)"}' }, 'holds an expansion that starts with $'],
+    [{ heredoc: 'spec: {a: "${A:-b}"}', runtime: { A: 'A' } }, 'holds an expansion that starts with $'],
   ])('%j', (dict, message) => {
     const result = helm('helm3', 'template', naming([{ name: 'w', ...dict }]));
     expect(result).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining(message) });

@@ -6,7 +6,8 @@ The name of one template. It takes a dict:
   heredoc    the lines of an unquoted heredoc from `spec:` on, as they stand in a container's command, with
   literals     a dict of the variables that the chart sets, and their values
   runtime      a dict of all others, and their origins: secret:NAME/KEY, configmap:NAME/KEY, field:PATH, or the
-               variable's own name for one that the script sets
+               variable's own name for one that the script sets. Any other expansion, such as $(date), is listed by
+               its text, which is its origin too.
   kind       TalosConfigTemplate unless given
   namespace  needed with pins
 
@@ -76,24 +77,26 @@ and the options hashLength, pins, keep and argocd.
   {{- $literals := default dict .literals }}{{ $runtime := default dict .runtime -}}
   {{- /* The kubelet reads a command first, and makes one dollar of two. */ -}}
   {{- $text := include "talos-hash._ended" (list .heredoc 1) | replace "<no value>" "" | replace "$$" "$" -}}
-  {{- range regexFindAll `(?s)[^\\$\x60]+|\\[\\$\x60\n]|\$\{[A-Za-z_]\w*\}|\$[A-Za-z_]\w*(?:\\\n\w)?|\$[{(\[\d@*#?$!-]|\$\\\n|.` $text -1 -}}
-    {{- $variable := trimAll "${}" . -}}
+  {{- $listed := "" -}}
+  {{- range keys $literals $runtime }}{{ if regexMatch "^[$`]" . }}{{ $listed = print $listed (regexQuoteMeta .) "|" }}{{ end }}{{ end -}}
+  {{- range regexFindAll (print $listed `(?s)[^\\$\x60]+|\\[\\$\x60\n]|\$\{[A-Za-z_]\w*\}|\$[A-Za-z_]\w*(?:\\\n\w)?|\$[{(\[\d@*#?$!-]|\$\\\n|.`) $text -1 -}}
+    {{- $variable := regexMatch `^\$\{?[A-Za-z_]\w*\}?$` . | ternary (trimAll "${}" .) . -}}
     {{- if has . (list `\\` `\$` "\\`" "\\\n") -}}
       {{- trimPrefix `\` . | trimSuffix "\n" -}}
-    {{- else if or (eq . "$") (not (or (hasPrefix "$" .) (eq . "`"))) -}}
+    {{- else if or (eq . "$") (not (or (hasPrefix "$" .) (hasPrefix "`" .))) -}}
       {{- . -}}
     {{- else if hasKey $runtime $variable -}}
       {{- template "talos-hash._token" $variable -}}
     {{- else if hasKey $literals $variable -}}
       {{- get $literals $variable -}}
     {{- else -}}
-      {{- $what := regexMatch `^[A-Za-z_]\w*$` $variable | ternary (print "$" $variable ", which is not listed") "an expansion other than $NAME or ${NAME}" -}}
-      {{- fail (printf "error[unresolved-template]: the heredoc of %s holds %s\n  fix: use plain variables, and list each under literals with its value, or under runtime with its origin." $.name $what) -}}
+      {{- $what := regexMatch `^[A-Za-z_]\w*$` $variable | ternary (print "$" $variable) (printf "an expansion that starts with %s" (trunc 2 .)) -}}
+      {{- fail (printf "error[unresolved-template]: the heredoc of %s holds %s, which is not listed\n  fix: list it under literals with its value, or under runtime with its origin. For anything but a variable, its text is both key and origin." $.name $what) -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
 
 {{- /* YAML takes it for a plain word. */ -}}
 {{- define "talos-hash._token" -}}
-  {{- print "\uE000" . "\uE001" -}}
+  {{- printf "\uE000%x\uE001" . -}}
 {{- end -}}
