@@ -1,0 +1,93 @@
+import { CANNOT_BOOT, describeControllers, IS_REAL } from '../../support/controllers/index.js';
+import { HELMS } from '../../support/helm.js';
+import { CLUSTER, workers } from '../../support/pools.js';
+import { succeed, talosHash } from '../../support/programs.js';
+import { hashed, releaseIn } from '../../support/upgrade.js';
+
+const SOON_STALLED = `--stalled-after=${IS_REAL ? 30 : 6}s`;
+
+describeControllers('upgrade', { programs: HELMS }, (rig) => {
+  /** Two pools of two machines, deployed without us. */
+  async function running(version) {
+    const site = rig.site({ cluster: CLUSTER });
+    const release = releaseIn(site, version);
+    const write = (a, b) => release.write(workers('a', { disk: a }), workers('b', { disk: b }));
+    write('sda', 'sda');
+    succeed(release.plain());
+    await site.settle();
+    return { ...release, site, write, since: site.mark() };
+  }
+
+  test('replaces the machines that it announced, ends when they are ready, and prunes', async () => {
+    const { write, upgrade, site, since, live } = await running('helm4');
+    write('sdb', 'sda');
+    const result = upgrade(['--yes', '--prune', '--min-age=0', '--keep-last=0']);
+    expect(result).toMatchObject({ status: 0, outcome: 'done', machinesLost: 2, adopted: [{ name: 'b' }] });
+    expect(since()).toEqual({ lost: { a: 2 }, created: { a: 2 } });
+    expect(site.machines().map(({ ready }) => ready)).toEqual([true, true, true, true]);
+
+    // Cluster API may keep the empty MachineSet, and with it its template, for a while.
+    await site.settle();
+    succeed(
+      site.kubectl(
+        'delete',
+        'machinesets',
+        ...Object.values(live('machinesets'))
+          .filter(({ spec }) => spec.replicas === 0)
+          .map(({ metadata }) => metadata.name),
+        'none',
+        '--ignore-not-found',
+      ),
+    );
+    expect(upgrade(['--prune', '--min-age=0', '--keep-last=0'])).toMatchObject({ status: 0, machinesLost: 0 });
+    expect(Object.keys(live('talosconfigtemplates'))).toEqual([hashed('a'), 'b']);
+  });
+
+  test.each(HELMS)('a config that cannot boot costs no machine under %s', async (version) => {
+    const { write, upgrade, site, since, refs } = await running(version);
+    write(CANNOT_BOOT, CANNOT_BOOT);
+    const canary = version === 'helm3' ? ['--canary=a'] : [];
+    const result = upgrade(['--yes', '--rollback-on-stall', SOON_STALLED, ...canary]);
+    expect(result).toMatchObject({
+      status: 1,
+      outcome: 'rolled-back',
+      statuses: [{ verdict: 'current' }, { verdict: 'current' }],
+    });
+    await site.settle();
+    expect(since()).toEqual({ lost: {}, created: version === 'helm3' ? { a: 1 } : { a: 1, b: 1 } });
+    expect(site.machines()).toHaveLength(4);
+    expect(refs()).toEqual({ a: 'a', b: 'b' });
+  });
+
+  test('a canary holds the other pools through a stall and a kill, with no flag to remember', async () => {
+    const { write, upgrade, start, site, since, refs, env } = await running('helm4');
+    write(CANNOT_BOOT, 'sdb');
+    const stalled = upgrade(['--yes', '--canary=a', SOON_STALLED]);
+    expect(stalled).toMatchObject({ status: 1, outcome: 'stalled', statuses: [{ name: 'a', verdict: 'stalled' }] });
+    expect(talosHash(['status'], '', { env }).stdout).toMatch(/b\n.*upgrade --canary/);
+
+    site.configure({ bootSeconds: 2 });
+    write('sdb', 'sdb');
+    const killed = start(['--yes']);
+    await killed.until((stderr) => stderr.includes('/a: rolling'));
+    await killed.signal('SIGKILL');
+    site.configure({});
+    expect(refs().b).toBe('b');
+
+    expect(upgrade(['--yes'])).toMatchObject({ status: 0, outcome: 'done' });
+    expect(since().lost).toEqual({ a: 2, b: 2 });
+    const events = site.events();
+    const canaryDone = events.findLastIndex(({ pool }) => pool === 'a');
+    expect(events.findIndex(({ pool, event }) => pool === 'b' && event === 'deleted')).toBeGreaterThan(canaryDone);
+  });
+
+  test('going back by values in the middle of a roll returns to the adopted template', async () => {
+    const { write, upgrade, site, since } = await running('helm3');
+    write(CANNOT_BOOT, 'sda');
+    expect(upgrade(['--yes', '--roll-timeout=3s'])).toMatchObject({ status: 1, outcome: 'timed-out' });
+    await site.settle();
+    write('sda', 'sda');
+    expect(upgrade(['--yes'])).toMatchObject({ status: 0, outcome: 'done' });
+    expect(since()).toEqual({ lost: {}, created: { a: 1 } });
+  });
+});

@@ -1,0 +1,252 @@
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describeCluster } from '../support/cluster.js';
+import { HELMS } from '../support/helm.js';
+import { workers } from '../support/pools.js';
+import { EXECUTABLE, PROGRAMS, run, scratch, succeed, talosHash } from '../support/programs.js';
+import { ENDLESS_HOOK, hashed, releaseIn } from '../support/upgrade.js';
+
+const NOW = '--roll-timeout=0';
+const YES = [NOW, '--yes'];
+const APPLIED = { status: 0, ok: true, outcome: 'applied' };
+const codesOf = ({ findings }) => findings.map(({ code }) => code);
+
+/** Its patch ends the document, where Helm 4.2.0 drops the last newline. */
+const CONTROL_PLANE = `apiVersion: controlplane.cluster.x-k8s.io/v1alpha3
+kind: TalosControlPlane
+metadata:
+  name: cp
+spec:
+  replicas: 3
+  version: v1.34.1
+  controlPlaneConfig:
+    controlplane:
+      generateType: controlplane
+      talosVersion: v1.11
+      strategicPatches:
+        - |
+          machine:
+            install:
+              disk: /dev/sda
+`;
+
+function script(text) {
+  const file = join(scratch({ script: `#!/bin/sh\n${text}\n` }), 'script');
+  chmodSync(file, 0o755);
+  return file;
+}
+
+describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
+  const newRelease = (version) => {
+    const site = cluster.namespace();
+    return { ...releaseIn(site, version), site };
+  };
+
+  describe.each(HELMS)('under %s', (version) => {
+    test('adopts, asks before a roll, remembers its options, and leaves rollback working', () => {
+      const { write, plain, upgrade, helm, refs, live, history, leftovers } = newRelease(version);
+      const controlPlane = () => live('taloscontrolplanes').cp.spec;
+      write(CONTROL_PLANE, workers('a'), workers('b'));
+      succeed(plain());
+      const original = controlPlane();
+
+      const first = upgrade([NOW, '--kinds=TalosConfigTemplate,*MachineTemplate', '--hash-length=8', '--strict']);
+      expect(first).toMatchObject({ ...APPLIED, machinesLost: 0, revision: 2, findings: [] });
+      expect(first.adopted).toHaveLength(4);
+      expect(refs()).toEqual({ a: 'a', b: 'b' });
+
+      write(CONTROL_PLANE, workers('a', { disk: 'sdb' }), workers('b', { size: 'large' }));
+      expect(upgrade([NOW])).toMatchObject({ status: 3, outcome: 'declined', machinesLost: 4 });
+      expect(history()).toHaveLength(2);
+      expect(upgrade(YES)).toMatchObject({ ...APPLIED, adopted: [{ name: 'a' }, { name: 'b' }] });
+      expect(refs()).toEqual({ a: hashed('a', 8), b: 'b' });
+      expect(Object.keys(live('metalmachinetemplates'))).toEqual(['a', 'b', hashed('b', 8)]);
+      expect(controlPlane()).toEqual(original);
+
+      succeed(helm('rollback', 'prod'));
+      expect(refs()).toEqual({ a: 'a', b: 'b' });
+      expect(leftovers()).toEqual([]);
+    });
+
+    test("installs with Helm's flags, piped values and the user's post-renderer, which runs first", () => {
+      const { write, upgrade, live, env, site, chart } = newRelease(version);
+      const sed = script('sed "s,/dev/$1,/dev/$2,"');
+      const plugin = join(env.HELM_DATA_HOME, 'plugins/own');
+      mkdirSync(plugin, { recursive: true });
+      const runtimeConfig = {
+        platformCommand: [
+          { os: 'plan9', command: 'false' },
+          { command: `sh ${sed}`, args: ['$FROM'] },
+        ],
+      };
+      const manifest = {
+        apiVersion: 'v1',
+        type: 'postrenderer/v1',
+        name: 'own',
+        version: '1.0.0',
+        runtime: 'subprocess',
+        runtimeConfig,
+      };
+      if (version === 'helm4') writeFileSync(join(plugin, 'plugin.yaml'), JSON.stringify(manifest));
+      const own =
+        version === 'helm4' ? ['--post-renderer', 'own'] : ['--post-renderer', sed, '--post-renderer-args', 'piped'];
+      const flags = [NOW, ...own, '--post-renderer-args=edited', `-n${site.name}-new`];
+      write(CONTROL_PLANE, workers('a', { disk: '{{ .Values.disk }}' }));
+
+      const first = upgrade([...flags, '--create-namespace', '-if', '-', '--version', '1.0.0'], {
+        input: 'disk: piped',
+        FROM: 'piped',
+      });
+      expect(first).toMatchObject({ ...APPLIED, revision: 1, namespace: `${site.name}-new` });
+      const [template, controlPlane] = site.get(
+        'talosconfigtemplates,taloscontrolplanes',
+        `--namespace=${site.name}-new`,
+      ).items;
+      const expected = JSON.parse(
+        talosHash(['check', '--format=json'], JSON.stringify({ kind: 'List', items: workers('a', { disk: 'edited' }) }))
+          .stdout,
+      );
+      expect(template.metadata.name).toBe(expected.templates[0].name);
+      expect(controlPlane.spec.controlPlaneConfig.controlplane.strategicPatches[0]).toMatch(/sda\n$/);
+      expect(live('talosconfigtemplates')).toEqual({});
+
+      // Flags may come first, and Helm's own output stays alone on stdout.
+      const words = [
+        'upgrade',
+        '--reuse-values',
+        '--timeout',
+        '1m',
+        ...flags,
+        'prod',
+        '-o',
+        'json',
+        chart,
+        '--dry-run=server',
+      ];
+      const dryRun = talosHash(words, '', { env: { ...env, FROM: 'piped' } });
+      expect(JSON.parse(succeed(dryRun)).manifest).toContain(template.metadata.name);
+      expect(dryRun.stderr).toContain('No machine goes.');
+      expect(site.get('secrets', `--namespace=${site.name}-new`).items).toHaveLength(1);
+    });
+
+    test('stops before a change that the server would refuse, and shows none of its values', () => {
+      const { write, plain, upgrade, refs, history } = newRelease(version);
+      const job = (token) =>
+        ENDLESS_HOOK.replace(/, annotations: .*}}/, '}').replace('image: none', `image: none, args: [${token}]`);
+      write(workers('a'), job('first-secret'));
+      succeed(plain());
+      write(workers('a', { disk: 'sdb' }), workers('new'), job('second-secret'));
+      const result = upgrade(YES);
+      expect(result).toMatchObject({
+        status: 1,
+        outcome: 'refused',
+        findings: [{ code: 'server-refusal', resource: { kind: 'Job' } }],
+      });
+      expect(result.findings[0].message).toMatch(/spec.template: .*field is immutable/);
+      expect(JSON.stringify(result)).not.toMatch(/(first|second)-secret/);
+      expect([refs(), history()]).toEqual([{ a: 'a' }, ['deployed']]);
+    });
+  });
+
+  test('mends a pool that a failed upgrade has moved, which Helm 3 would leave there', () => {
+    const { write, plain, upgrade, refs, live } = newRelease('helm3');
+    write(CONTROL_PLANE, workers('a'));
+    expect(upgrade([NOW])).toMatchObject(APPLIED);
+    const before = [refs(), live('taloscontrolplanes').cp.spec];
+    write(CONTROL_PLANE.replace('/dev/sda', '/dev/sdb'), workers('a', { failureDomain: 'east' }), ENDLESS_HOOK);
+    expect(plain('--timeout=100ms').status).toBe(1);
+    expect(refs()).toEqual({ a: 'a' });
+
+    // The same spec under the name that the pool has now: no reason to move it once more.
+    write(CONTROL_PLANE, workers('a'));
+    const result = upgrade(YES);
+    expect(result).toMatchObject(APPLIED);
+    expect(result.stderr).toContain('Mending TalosControlPlane');
+    expect(live('taloscontrolplanes').cp.spec).toEqual(before[1]);
+    expect(live('machinedeployments').a.spec.template.spec).not.toHaveProperty('failureDomain');
+    expect(live('machinedeployments').a.metadata.annotations).toHaveProperty(['talos-hash/upgrade']);
+  });
+
+  test('refuses a render that changes after it was shown, a chart that empties, and a hook that Helm 3 withholds', () => {
+    const { write, plain, upgrade, history } = newRelease('helm3');
+    write(workers('a'));
+    succeed(plain());
+    write(workers('a', { disk: '{{ randAlpha 8 }}' }));
+    expect(upgrade(YES)).toMatchObject({
+      status: 1,
+      outcome: 'refused',
+      message: expect.stringContaining('no longer as shown'),
+    });
+    write();
+    expect(upgrade([...YES, '--fail-on=remove'])).toMatchObject({ status: 3, machinesLost: 2 });
+    const rule =
+      '{apiGroups: [bootstrap.cluster.x-k8s.io], resources: [talosconfigtemplates], resourceNames: [a], verbs: [get]}';
+    const hook = `apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: r, annotations: {helm.sh/hook: pre-upgrade}}\nrules: [${rule}]\n`;
+    write(workers('a', { disk: 'sdb' }), hook);
+    expect(codesOf(upgrade(YES))).toEqual(['withheld-hook']);
+    expect(history()).toEqual(['deployed']);
+  });
+
+  test('asks on a terminal, and validates with talosctl', () => {
+    const { write, plain, env, chart, refs } = newRelease('helm4');
+    write(workers('a'));
+    succeed(plain());
+    write(workers('a', { disk: 'sdb' }));
+    const command = `${process.execPath} ${EXECUTABLE} upgrade prod ${chart} ${NOW}`;
+    const answer = (input) =>
+      run('script', ['-qec', command, '/dev/null'], { input, env: { ...env, TALOSCTL_BIN: PROGRAMS.talosctl } });
+    const declined = answer('\n');
+    expect(declined.status).toBe(3);
+    expect(declined.stdout).toMatch(
+      /with talosctl v1\.12.*2 machines go: 2 in a\..*Go ahead\? \[y\/N\].*Nothing was changed/s,
+    );
+    expect(refs()).toEqual({ a: 'a' });
+    expect(answer('y\n').status).toBe(0);
+    expect(refs()).toEqual({ a: hashed('a') });
+  });
+
+  test('calls the cluster as often for 12 pools as for 1', () => {
+    const counts = [1, 12].map((size) => {
+      const { write, plain, upgrade } = newRelease('helm4');
+      const pools = (disk) =>
+        Array.from({ length: size }, (_, index) => workers(`p${index}`, { disk: index % 2 ? 'sda' : disk }));
+      const log = join(scratch({ log: '' }), 'log');
+      write(pools('sda'));
+      succeed(plain());
+      write(pools('sdb'));
+      expect(upgrade(YES, { KUBECTL_BIN: script(`echo "$*" >>${log}; exec ${PROGRAMS.kubectl} "$@"`) })).toMatchObject(
+        APPLIED,
+      );
+      return readFileSync(log, 'utf8')
+        .split('\n')
+        .filter((line) => line && !line.includes('heartbeat')).length;
+    });
+    expect(counts).toEqual([7, 7]);
+  });
+
+  test('finishes the job after Ctrl-C, and after a kill that leaves Helm pending', async () => {
+    const { write, plain, start, upgrade, history, refs, leftovers } = newRelease('helm3');
+    const interrupt = async (signal) => {
+      const running = start(YES);
+      await running.until(() => history().at(-1) === 'pending-upgrade' && refs().a !== 'a');
+      return running.signal(signal);
+    };
+    write(workers('a'));
+    succeed(plain());
+    write(workers('a', { disk: 'sdb' }), ENDLESS_HOOK);
+    const { signal, stderr } = await interrupt('SIGINT');
+    expect(signal).toBe('SIGINT');
+    expect(stderr).toContain('interrupted. Revision 2 may be half applied. Run the same command again');
+    expect([history(), leftovers()]).toEqual([['deployed', 'failed'], []]);
+
+    const running = start(YES);
+    await running.until(() => history().at(-1) === 'pending-upgrade');
+    expect(upgrade(YES)).toMatchObject({
+      status: 2,
+      message: expect.stringContaining('another upgrade of prod is running'),
+    });
+    await running.signal('SIGKILL');
+    expect(upgrade([...YES, '--no-hooks'])).toMatchObject({ ...APPLIED, revision: 4 });
+    expect([history(), refs()]).toEqual([['superseded', 'failed', 'failed', 'deployed'], { a: hashed('a') }]);
+  });
+});
