@@ -1,12 +1,13 @@
 // The library chart is a second implementation of a frozen scheme. These tests hold it to the first.
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { digestOf } from '../../src/naming/digest.js';
 import { casesIn, FILES } from '../frozen/corpus.js';
 import { HELMS } from '../support/helm.js';
-import { inLibrary, inPostRenderer, verdict } from '../support/library.js';
-import { describeWith, publicStreams } from '../support/programs.js';
+import { CHART_YAML, inLibrary, inPostRenderer, objectsIn, verdict } from '../support/library.js';
+import { describeWith, isolatedEnv, PROGRAMS, publicStreams, run, scratch, succeed } from '../support/programs.js';
 import { runs } from '../support/runs.js';
-import { ALL_KINDS, deployment, GROUP, stream, template } from '../support/streams.js';
+import { ALL_KINDS, deployment, GROUP, ofKind, stream, template } from '../support/streams.js';
 
 const { array, constant, constantFrom, oneof, option, record, subarray, tuple } = fc;
 const maybe = (arbitrary) => option(arbitrary, { nil: undefined, freq: 2 });
@@ -230,16 +231,33 @@ describeWith(HELMS, 'the library chart gives what the post-renderer gives', () =
     expect(results.filter(({ objects }) => objects).length).toBe(results.length);
   });
 
+  // Flux always has a post-renderer of its own, and Helm 4 then prints every document anew, twice.
+  test("even after Helm 4's round trip through a post-renderer", () => {
+    const results = inLibrary('helm4', fc.sample(specs, runs(30)));
+    const chart = scratch({
+      'Chart.yaml': CHART_YAML,
+      'text.yaml': results.map(({ text }) => text).join('\n'),
+      'templates/all.yaml': '{{ .Files.Get "text.yaml" }}',
+      'plugins/cat/plugin.yaml': `{apiVersion: v1, type: postrenderer/v1, name: cat, version: 1.0.0, runtime: subprocess,
+        runtimeConfig: {platformCommand: [{command: cat}]}}`,
+    });
+    const env = { ...isolatedEnv(), HELM_PLUGINS: join(chart, 'plugins') };
+    const output = succeed(run(PROGRAMS.helm4, ['template', chart, '--post-renderer=cat'], { env }));
+    const templatesIn = (objects) => ofKind(objects, TALOS.kind);
+    expect(templatesIn(objectsIn(output))).toEqual(templatesIn(results.flatMap(({ objects }) => objects)));
+  });
+
   test('for references, roles, patches and options', () => {
     const results = expectAgreement(fc.sample(releases, runs(50)));
     expect(results.filter(({ objects }) => objects).length).toBeGreaterThan(results.length / 4);
     expect(results.filter(({ codes }) => codes).length).toBeGreaterThan(results.length / 10);
   });
 
-  test.each(publicStreams())('for %s', (_, input) => {
-    const results = expectAgreement([{ input }, { input, options: { kinds: ['*Template'], external: ['*'] } }]);
-    expect(JSON.stringify(results[1].objects)).toContain('talos-hash/digest');
-  });
+  for (const [file, input] of publicStreams())
+    test(`for ${file}`, () => {
+      const results = expectAgreement([{ input }, { input, options: { kinds: ['*Template'], external: ['*'] } }]);
+      expect(JSON.stringify(results[1].objects)).toContain('talos-hash/digest');
+    });
 });
 
 describeWith(HELMS, 'the frozen corpus', () => {

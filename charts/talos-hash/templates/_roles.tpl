@@ -40,6 +40,14 @@
       {{- range get $run.named (print $role.namespace "/" $name) | default dict -}}
         {{- if include "talos-hash._covered" (list $rule .) | fromJsonArray }}{{ $targets = append $targets . }}{{ end -}}
       {{- end -}}
+      {{- if gt (len $targets) 1 -}}
+        {{- /* The post-renderer takes them type by type, in the order in which the types first occur in any namespace. */ -}}
+        {{- $types := list }}{{ $found := $targets }}{{ $targets = list -}}
+        {{- range get $run.named (print "/" $name) }}{{ $types = print .group "/" .kind | append $types | uniq }}{{ end -}}
+        {{- range $type := $types -}}
+          {{- range $found }}{{ if eq $type (print .group "/" .kind) }}{{ $targets = append $targets . }}{{ end }}{{ end -}}
+        {{- end -}}
+      {{- end -}}
       {{- if $targets -}}
         {{- $_ := set $rule.targets (printf "%08d" $index) $targets -}}
       {{- else if $soleKind -}}

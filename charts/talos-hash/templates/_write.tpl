@@ -28,11 +28,12 @@
 
 {{- /*
 A value as a document that has been read again and found equal; nothing if there is none. It is YAML unless that holds
-a form of block that Helm 4 alters under a post-renderer, which Flux always has. The comment guards a final newline.
+a form of block that Helm 4 alters under a post-renderer, which Flux always has, or a line break that only some
+readers know. The comment guards a final newline.
 */ -}}
 {{- define "talos-hash._yaml" -}}
   {{- $text := printf "\n%s\n# Written by talos-hash.\n" (toYaml .) -}}
-  {{- if or (regexMatch `\|[\d+]` $text) (contains "<no value>" $text) (not (deepEqual . (fromYaml $text))) -}}
+  {{- if or (regexMatch `\|[\d+]|[\x{85}\x{2028}\x{2029}]` $text) (contains "<no value>" $text) (not (deepEqual . (fromYaml $text))) -}}
     {{- $json := toJson . -}}
     {{- /* JSON allows these characters as they are, and YAML does not. */ -}}
     {{- range regexFindAll `[\x7f-\x{9f}\x{feff}\x{fffe}\x{ffff}]` $json -1 | uniq -}}
