@@ -1,4 +1,4 @@
-# For Helm 4 only. Helm 3 takes the executable instead: see the README.
+# The post-renderer, for Helm 4 only. Helm 3 cannot read this file: give it plugins/talos-hash. See docs/install.md.
 apiVersion: v1
 type: postrenderer/v1
 name: talos-hash
@@ -12,7 +12,11 @@ runtimeConfig:
   platformHooks:
     install:
       - command: node
-        args: [-e, "require(process.env.HELM_PLUGIN_DIR + '/scripts/plugin-hook.js')", install]
+        args: [-e, "require(process.env.HELM_PLUGIN_DIR + '/scripts/plugin/hook.js').installPostRenderer()"]
     update:
       - command: node
-        args: [-e, "require(process.env.HELM_PLUGIN_DIR + '/scripts/plugin-hook.js')", update]
+        args: [-e, "require(process.env.HELM_PLUGIN_DIR + '/scripts/plugin/hook.js').updatePostRenderer()"]
+    # Our files are gone by now. This removes the link that the install made.
+    delete:
+      - command: node
+        args: [-e, "fs.rmSync(path.join(process.env.HELM_PLUGIN_DIR, '../talos-hash-commands'), { force: true })"]

@@ -1,4 +1,4 @@
-// Packs the built dist/ as a Helm 4 plugin that installs with no network and no npm.
+// Packs the built dist/ with the Helm plugins, as a tarball that installs with no network and no npm.
 // Usage: node scripts/pack-plugin.mjs [FOLDER]. It prints the path of the tarball.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -7,8 +7,8 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const { name, version, type } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-const FILES = ['plugin.yaml', 'scripts/plugin-hook.js', 'dist', 'LICENSE'];
+const { name, version, type, files } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const FILES = [...files, 'LICENSE'].filter((file) => existsSync(join(root, file)));
 const isLibrary = (path) => /^dist[\\/](index\.m?js|types)$/.test(path.slice(root.length));
 
 if (!existsSync(join(root, 'dist/talos-hash.js'))) {

@@ -67,5 +67,9 @@ export async function buildExecutable(folder) {
   writeFileSync(executable, readFileSync('scripts/launcher.js'), { mode: 0o755 });
   writeCodeCache(executable, []);
   writeCodeCache(executable, ['check']);
+  writeFileSync(
+    join(folder, 'config.schema.json'),
+    execFileSync(process.execPath, [executable, 'schema'], { env: {} }),
+  );
   writeFileSync(join(folder, 'THIRD-PARTY-NOTICES.txt'), notices(metafile.inputs));
 }

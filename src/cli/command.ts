@@ -13,8 +13,25 @@ export interface Command {
   run(args: Arguments): ExitStatus | Promise<ExitStatus>;
 }
 
-export interface Subcommand {
+/** The headings of `--help`, in order. */
+export const TASKS = {
+  upgrade: 'Upgrade a release',
+  gitops: 'Deploy with GitOps',
+  test: 'Test a chart',
+  understand: 'Work on machine configs and findings',
+} as const;
+
+export interface Description {
   about: string;
+  /** One command line, as a user would type it. */
+  example: string;
+}
+
+export interface Subcommand extends Description {
+  /** An internal command, which serves our own scripts, has none. */
+  task?: keyof typeof TASKS;
   /** Lazy, so that the post-renderer starts without it. */
   load(): Promise<{ command: Command }>;
 }
+
+export type Subcommands = ReadonlyMap<string, Subcommand>;

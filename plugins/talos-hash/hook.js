@@ -1,0 +1,1 @@
+require('../../scripts/plugin/hook.js').installCommands();
