@@ -67,4 +67,8 @@ function explain(error: unknown): ExitStatus {
 void dispatch(process.argv.slice(2))
   .catch(explain)
   .catch(() => EXIT.usage)
-  .then((status) => (process.exitCode = status));
+  .then((status) => {
+    process.exitCode = status;
+    // A render leaves nothing pending. Left to itself, Node would wait for the compiler's threads and free the heap.
+    if (!SUBCOMMANDS.has(process.argv[2] ?? '')) process.exit();
+  });
