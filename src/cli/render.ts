@@ -1,4 +1,5 @@
 import { readInput, writeFile } from '../adapters/files.js';
+import { tunedFor } from '../adapters/optimizer.js';
 import { UsageError } from '../base/errors.js';
 import { plural } from '../base/text.js';
 import { EMPTY_STREAM, refusalDocument } from '../helm/refusal.js';
@@ -33,12 +34,15 @@ export const render: Command = {
     previous: { value: 'FILE', help: 'emit the output of "talos-hash previous" again, so that rollback works' },
     report: { value: 'FILE', help: 'also write the JSON report there' },
   },
-  run(args) {
+  async run(args) {
     const options = optionsFrom(args);
     const file = args.last('previous');
     if (file === '-') throw new UsageError('--previous needs a file, since stdin carries the stream');
     const previous = file === undefined ? [] : readPrevious(readInput(file), file, options.namespace);
-    const { report, output } = runRender(readInput('-'), { ...options, lean: true }, previous);
+    const input = readInput('-');
+    const { report, output } = await tunedFor(input.length, () =>
+      runRender(input, { ...options, lean: true }, previous),
+    );
     const reportFile = args.last('report');
     if (reportFile !== undefined) writeFile(reportFile, formatJson(report));
 
