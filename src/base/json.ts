@@ -13,9 +13,11 @@ export function hasChildren(value: Json | undefined): boolean {
   return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
 }
 
+// This and `walk` are hot, and an index costs less than an iterator until V8 has optimized them.
 export function getIn(value: Json | undefined, ...path: Path): Json | undefined {
   let current = value;
-  for (const step of path) {
+  for (let index = 0; index < path.length; index++) {
+    const step = path[index] as string | number;
     if (typeof current !== 'object' || current === null || !Object.hasOwn(current, step)) return undefined;
     current = (current as JsonObject)[step];
   }
@@ -73,7 +75,9 @@ export function walk(root: Json, visit: (value: Json, path: Path) => void): void
   const enter = (value: Json): void => {
     visit(value, path);
     if (typeof value !== 'object' || value === null) return;
-    for (const step of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const keys = Array.isArray(value) ? undefined : Object.keys(value);
+    for (let index = 0; index < (keys ?? (value as Json[])).length; index++) {
+      const step = keys?.[index] ?? index;
       path.push(step);
       enter((value as JsonObject)[step] as Json);
       path.pop();

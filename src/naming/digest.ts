@@ -1,4 +1,4 @@
-import { createHash, type Hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import objectHash from 'object-hash';
 import { mapStrings, walk, type Json, type JsonObject, type Path } from '../base/json.js';
 
@@ -17,33 +17,32 @@ function isSmall(value: Json): boolean {
   return fits(value);
 }
 
-function feed(hash: Hash, value: Json): void {
+function feed(write: (text: string) => void, value: Json): void {
   if (isSmall(value)) {
     // object-hash writes an object that it has met before as a back-reference, so it gets a fresh copy.
-    objectHash.writeToStream(
-      mapStrings(value, (text) => text),
-      SCHEME,
-      hash,
-    );
+    const copy = mapStrings(value, (text) => text);
+    objectHash.writeToStream(copy, SCHEME, { update: write });
   } else if (Array.isArray(value)) {
-    hash.update(`array:${value.length}:`);
-    for (const item of value) feed(hash, item);
+    write(`array:${value.length}:`);
+    for (const item of value) feed(write, item);
   } else {
     const keys = Object.keys(value as JsonObject).sort();
-    hash.update(`object:${keys.length}:`);
+    write(`object:${keys.length}:`);
     for (const key of keys) {
-      feed(hash, key);
-      feed(hash.update(':'), (value as JsonObject)[key] ?? null);
-      hash.update(',');
+      feed(write, key);
+      write(':');
+      feed(write, (value as JsonObject)[key] ?? null);
+      write(',');
     }
   }
 }
 
 /** Scheme v1. Every stored name depends on it, so it never changes. */
 export function digestOf(value: Json): string {
-  const hash = createHash(SCHEME.algorithm);
-  feed(hash, value);
-  return hash.digest('hex');
+  // The pieces are many and short, and each call into the hash costs more than joining them.
+  const pieces: string[] = [];
+  feed((text) => pieces.push(text), value);
+  return createHash(SCHEME.algorithm).update(pieces.join('')).digest('hex');
 }
 
 /** The first number that JSON, or JavaScript, cannot hold exactly. */

@@ -18,6 +18,7 @@ const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
 const BARE_FRACTION = /^\.\d+(?:_\d+)*(?:e[-+]?\d+(?:_\d+)*)?$/i;
 
 function readNumber(text: string): number | bigint | undefined {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   if (text.startsWith('.') && !BARE_FRACTION.test(text)) return undefined;
   const digits = text.replaceAll('_', '').replace(/^0b([-+])/, '$10b');
   const [, sign, magnitude] = INTEGER.exec(digits) ?? [];
