@@ -5,8 +5,9 @@ import { LIMITS, MEBIBYTE } from '../base/limits.js';
 import { countNewlines, escapeRegExp } from '../base/text.js';
 import { KUBERNETES } from '../yaml/dialects.js';
 import { YamlDocument, type Contents } from '../yaml/document.js';
+import { splicesForSkimmed } from '../yaml/excerpts.js';
 import { REMOVED, splicesFor, withoutRemoved } from '../yaml/rewrite.js';
-import { skim } from '../yaml/skim.js';
+import { skim, type Skimmed } from '../yaml/skim.js';
 import { applySplices } from '../yaml/splice.js';
 import { splitDocuments } from '../yaml/split.js';
 import { objectsIn, relativeTo } from './envelope.js';
@@ -23,9 +24,7 @@ interface Piece {
   text: string;
   isDefinition?: boolean;
   isDisguised?: boolean;
-  /** We wrote this text, and read it only to check the edit. */
-  isEdited?: boolean;
-  parsed?: Contents | InputError;
+  parsed?: Skimmed | YamlDocument | InputError;
 }
 
 /** A document that is not YAML. The message never quotes it. */
@@ -38,7 +37,7 @@ export interface Unreadable {
 
 function parsed(piece: Piece): Contents | InputError {
   try {
-    return (piece.parsed ??= (piece.isEdited && skim(piece.text, KUBERNETES)) || new YamlDocument(piece.text));
+    return (piece.parsed ??= skim(piece.text, KUBERNETES) ?? new YamlDocument(piece.text));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return (piece.parsed = error);
@@ -48,6 +47,15 @@ function parsed(piece: Piece): Contents | InputError {
 /** A piece that has been read, with the place of each value in its text. Skimming leaves those out. */
 function withPlaces(piece: Piece): YamlDocument {
   return piece.parsed instanceof YamlDocument ? piece.parsed : (piece.parsed = new YamlDocument(piece.text));
+}
+
+function editedText(piece: Piece, wanted: Json, requote: readonly Path[]): string {
+  const { text, parsed } = piece;
+  const isSkimmed = parsed && 'entries' in parsed && requote.length === 0;
+  return applySplices(
+    text,
+    isSkimmed ? splicesForSkimmed(text, parsed, wanted) : splicesFor(withPlaces(piece), wanted, requote),
+  );
 }
 
 /** A definition names kinds but refers to no object, and definitions are the bulk of large charts. */
@@ -60,9 +68,8 @@ function isDefinition(text: string): boolean {
 
 function mayHold(piece: Piece, isMentioned: (text: string) => boolean): boolean {
   return (
-    !piece.isDefinition &&
-    (isMentioned(piece.text) || (piece.isDisguised ??= DISGUISE.test(piece.text))) &&
-    !(piece.isDefinition ??= isDefinition(piece.text))
+    !(piece.isDefinition ??= isDefinition(piece.text)) &&
+    (isMentioned(piece.text) || (piece.isDisguised ??= DISGUISE.test(piece.text)))
   );
 }
 
@@ -129,13 +136,12 @@ export class Stream implements ResourceSource {
     for (const [index, edits] of groupBy(located, (edit) => edit.index)) {
       const [{ resource }] = edits;
       const original = pieces[index] as Piece;
-      const document = withPlaces(original);
       const wanted = edits.reduce<Json>(
         (root, { path, change }) => setIn(root, path, change.value ?? REMOVED),
-        document.value,
+        (parsed(original) as Contents).value,
       );
       const requote = edits.flatMap(({ path, change }) => change.requote.map((inner) => [...path, ...inner]));
-      const piece = { text: applySplices(original.text, splicesFor(document, wanted, requote)), isEdited: true };
+      const piece = { text: editedText(original, wanted, requote) };
       pieces[index] = piece;
       const again = stream.documentOf(piece, index);
       if (!equal(again?.value, withoutRemoved(wanted))) misread.push(resource);

@@ -1,5 +1,5 @@
-// A second reader, several times faster than `YamlDocument`, for text that is only read. It takes the everyday forms of
-// YAML alone, on which a property test holds the two to the same answer. It gives up on all else, errors included.
+// Reads values faster than `YamlDocument` does, and locates nothing. It takes the everyday forms of YAML alone, and gives
+// up on all else, errors included. Names depend on the two agreeing: a property test and test/frozen hold them to that.
 import {
   COLLECTION_STYLE,
   EVENT_ID,
@@ -14,6 +14,7 @@ import type { Json, JsonObject, Path } from '../base/json.js';
 import { LIMITS } from '../base/limits.js';
 import type { Dialect } from './dialects.js';
 import type { Contents } from './document.js';
+import { lineStart } from './splice.js';
 
 /** Within these, a document cannot pass a limit of the other reader: no character is more than three tokens. */
 const MOST_CHARACTERS = LIMITS.documentTokens / 4;
@@ -42,8 +43,21 @@ function matchesAt(pattern: RegExp, text: string, offset: number): boolean {
 
 const UNUSUAL = new Error('the document is not everyday YAML');
 
-class Skimmer implements Contents {
+/** A key of a block mapping that no list holds, with its value. Its lines last until the next entry starts. */
+export interface Entry {
+  key: string;
+  /** Where its first line starts. */
+  start: number;
+  inner: Entry[];
+}
+
+export interface Skimmed extends Contents {
+  readonly entries: Entry[];
+}
+
+class Skimmer implements Skimmed {
   readonly value: Json;
+  readonly entries: Entry[] = [];
   readonly blocks: Contents['blocks'] = [];
   readonly emptyInFlow: Path[] = [];
   finalScalar: Path | undefined;
@@ -60,7 +74,7 @@ class Skimmer implements Contents {
   ) {
     this.visibleEnd = text.trimEnd().length;
     if (events[1]?.type === EVENT_ID.SCALAR) throw UNUSUAL;
-    this.value = this.node(false);
+    this.value = this.node(false, this.entries);
     if (this.next + 1 !== events.length) throw UNUSUAL;
   }
 
@@ -77,7 +91,7 @@ class Skimmer implements Contents {
     return isEnd;
   }
 
-  private node(inFlow: boolean): Json {
+  private node(inFlow: boolean, entries?: Entry[]): Json {
     const event = this.take();
     if (event.type === EVENT_ID.SCALAR) return this.scalar(event, inFlow);
     const isFlow = event.style === COLLECTION_STYLE.FLOW;
@@ -90,16 +104,19 @@ class Skimmer implements Contents {
     if (isFlow && this.text[event.start] !== '{') throw UNUSUAL;
     const object: JsonObject = {};
     while (!this.ends()) {
+      const { valueStart } = this.events[this.next] as ScalarEvent;
       const key = this.key(isFlow);
       if (key === '__proto__' || Object.hasOwn(object, key)) throw UNUSUAL;
-      object[key] = this.child(key, isFlow);
+      const inner = entries && !isFlow ? [] : undefined;
+      if (inner) entries?.push({ key, start: lineStart(this.text, valueStart), inner });
+      object[key] = this.child(key, isFlow, inner);
     }
     return object;
   }
 
-  private child(step: string | number, inFlow: boolean): Json {
+  private child(step: string | number, inFlow: boolean, entries?: Entry[]): Json {
     this.path.push(step);
-    const value = this.node(inFlow);
+    const value = this.node(inFlow, entries);
     this.path.pop();
     return value;
   }
@@ -148,15 +165,15 @@ class Skimmer implements Contents {
 const isEnd = ({ type }: Event): boolean => type === EVENT_ID.POP;
 
 /** Reads one piece from `splitDocuments`. Undefined if it has to go to `YamlDocument`. */
-export function skim(text: string, dialect: Dialect): Contents | undefined {
+export function skim(text: string, dialect: Dialect): Skimmed | undefined {
   if (text.length > MOST_CHARACTERS || UNUSUAL_TEXT.test(text)) return undefined;
   try {
-    const { value, blocks, emptyInFlow, finalScalar } = new Skimmer(
+    const { value, entries, blocks, emptyInFlow, finalScalar } = new Skimmer(
       text,
       parseEvents(text, { maxDepth: MOST_DEPTH }),
       dialect,
     );
-    return { value, blocks, emptyInFlow, finalScalar };
+    return { value, entries, blocks, emptyInFlow, finalScalar };
   } catch (error) {
     if (error === UNUSUAL || error instanceof YAMLException) return undefined;
     throw error;

@@ -28,3 +28,7 @@ export function lineStart(text: string, offset: number): number {
 export function nextLine(text: string, offset: number): number {
   return text.indexOf('\n', offset - 1) + 1 || text.length;
 }
+
+export function shifted({ start, end, text }: Splice, by: number): Splice {
+  return { start: start + by, end: end + by, text };
+}

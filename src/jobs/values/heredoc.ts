@@ -5,7 +5,7 @@ import type { Change, Resource } from '../../kube/resource.js';
 import { YamlDocument } from '../../yaml/document.js';
 import { objectsIn } from '../../kube/envelope.js';
 import { splicesFor } from '../../yaml/rewrite.js';
-import type { Splice } from '../../yaml/splice.js';
+import { shifted, type Splice } from '../../yaml/splice.js';
 import { splitDocuments } from '../../yaml/split.js';
 import type { ContainerText } from './containers.js';
 import { Expansion } from './expansion.js';
@@ -134,8 +134,4 @@ export class Heredoc {
 
 function splicesAt(start: number, document: YamlDocument, wanted: Json): Splice[] {
   return splicesFor(document, wanted).map((splice) => shifted(splice, start));
-}
-
-function shifted({ start, end, text }: Splice, by: number): Splice {
-  return { start: start + by, end: end + by, text };
 }

@@ -1,8 +1,12 @@
-// Whatever the fast reader accepts, it must read exactly as the full one does.
+// Whatever the fast reader accepts, it must read, and have edited, exactly as the full one does.
 import fc from 'fast-check';
+import { isObject, setIn, walk } from '../../../src/base/json.js';
 import { KUBERNETES, TALOS } from '../../../src/yaml/dialects.js';
 import { YamlDocument } from '../../../src/yaml/document.js';
+import { splicesForSkimmed } from '../../../src/yaml/excerpts.js';
+import { REMOVED, splicesFor } from '../../../src/yaml/rewrite.js';
 import { skim } from '../../../src/yaml/skim.js';
+import { applySplices } from '../../../src/yaml/splice.js';
 import { splitDocuments } from '../../../src/yaml/split.js';
 import { JOB_POOL } from '../../support/jobs.js';
 import { runs } from '../../support/runs.js';
@@ -29,6 +33,7 @@ const EVERYDAY = [
   '- a\n-\n- b:\n  c: "d" # e\n',
   'a: [\n  b,\n  c\n ]\nd: |+\n  e\n\n',
   'a:\n  "d"\ne:\n  |\n  f\n',
+  '  a: # c\n    b:\n      c: d\n      # e\n\n    # f\n    "g": []\n    h:\n  # i\n  2j:\n  - k: l\n  m: n',
 ];
 
 describe.each([
@@ -56,6 +61,35 @@ describe.each([
     );
     expect(compared).toBeGreaterThan(settings.numRuns / 10);
   });
+});
+
+test('an edit that is located in excerpts gives the text that one in the whole document gives', () => {
+  const texts = mutated(fc.constantFrom(...EVERYDAY, template(), deployment()), ['\n', '# c\n', ' # c', ' '], /^|$/gm);
+  const values = ['new', 'a: b', 'two\nlines\n', 'cut\nshort', '', 1, null, [], ['a'], {}, { k: { l: 'm' } }, REMOVED];
+  const change = fc.tuple(fc.nat(999), fc.boolean(), fc.constantFrom(...values));
+  const settings = runs(1500);
+  let compared = 0;
+  fc.assert(
+    fc.property(texts, fc.array(fc.noBias(change), { minLength: 1, maxLength: 3 }), (text, changes) => {
+      const skimmed = skim(text, KUBERNETES);
+      if (!skimmed) return;
+      const wanted = changes.reduce((root, [choice, isAdded, value]) => {
+        const places = [];
+        walk(root, (each, path) => {
+          if (each === REMOVED || path.includes('talos-hash/removed')) return;
+          const next = Array.isArray(each) ? each.length : isObject(each) ? 'added' : undefined;
+          places.push(isAdded && next !== undefined && value !== REMOVED ? [...path, next] : [...path]);
+        });
+        return places.length > 0 ? setIn(root, places[choice % places.length], value) : root;
+      }, skimmed.value);
+      expect(applySplices(text, splicesForSkimmed(text, skimmed, wanted))).toBe(
+        applySplices(text, splicesFor(new YamlDocument(text), wanted)),
+      );
+      compared++;
+    }),
+    settings,
+  );
+  expect(compared).toBeGreaterThan(settings.numRuns / 10);
 });
 
 test.each([
