@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
 import { chartOf, HELMS, helmWithPlugin } from '../support/helm.js';
+import { withLibrary } from '../support/library.js';
 import { isolatedEnv, PROGRAMS, scratch, succeed, talosHash } from '../support/programs.js';
-import { configRefs, HASH, liveDeployment, ofKind, stream, template } from '../support/streams.js';
+import { configRefs, HASH, liveDeployment, objectsOf, ofKind, stream, template } from '../support/streams.js';
 
 const MODES = [
   ['helm3', [], '--atomic'],
@@ -14,6 +15,25 @@ const [A, B, C] = ['v1.11', 'v1.10', 'v1.9'];
 // The server refuses this ConfigMap, so the upgrade fails while it applies.
 const BROKEN =
   '{{ if .Values.broken }}{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {"not a key": x}}{{ end }}';
+
+const INFRASTRUCTURE = 'infrastructure.cluster.x-k8s.io';
+const DEFAULTING_CRD = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: defaultingtemplates.${INFRASTRUCTURE}}
+spec:
+  group: ${INFRASTRUCTURE}
+  scope: Namespaced
+  names: {kind: DefaultingTemplate, plural: defaultingtemplates}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec: {type: object, properties: {size: {type: integer}, zone: {type: string, default: default}}}
+`;
 
 describeCluster('an embedded chart', { programs: HELMS }, (cluster) => {
   let original, embedded;
@@ -105,5 +125,26 @@ describeCluster('an embedded chart', { programs: HELMS }, (cluster) => {
     succeed(upgrade(original, A, '--set=patch=true'));
     succeed(upgrade(embedded, A));
     expect(live()).toMatchObject({ names: ['w', `w-${HASH}`], current: { metadata: { name: `w-${HASH}` } } });
+  });
+
+  test("the library chart sees through the server's defaults, and each call carries only its own templates", () => {
+    cluster.installCrds(DEFAULTING_CRD);
+    const { namespace, helm } = setUp('helm4');
+    const documents = (name) =>
+      `{apiVersion: ${INFRASTRUCTURE}/v1, kind: DefaultingTemplate, metadata: {name: ${name}}, spec: {size: %v}}`;
+    const call = (
+      name,
+    ) => `{{ $text := printf "${documents(name)}" .Values.${name} }}{{ if .Values.plain }}{{ $text }}{{ else }}
+{{ include "talos-hash.render" (dict "context" $ "documents" $text "kinds" (list "*Template")) }}{{ end }}`;
+    const chart = withLibrary({ 'templates/a.yaml': call('a'), 'templates/b.yaml': call('b') });
+    const upgrade = (values) => succeed(helm.plain('upgrade', '--install', 'demo', chart, `--set=${values}`));
+    const namesIn = (objects) => objects.map(({ metadata }) => metadata.name).sort();
+
+    upgrade('plain=true,a=1,b=1');
+    upgrade('a=1,b=2');
+    const live = namespace.list('defaultingtemplates');
+    expect(live[0].spec).toEqual({ size: 1, zone: 'default' });
+    expect(namesIn(live)).toEqual(['a', 'b', expect.stringMatching(/^b-[0-9a-f]{6}$/)]);
+    expect(namesIn(objectsOf(succeed(helm.plain('get', 'manifest', 'demo'))))).toEqual(namesIn(live));
   });
 });

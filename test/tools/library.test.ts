@@ -132,6 +132,7 @@ for (const version of HELMS) {
     });
 
     test('what a chart cannot do is refused, and no secret is shown', () => {
+      const marked = template({ name: 'w-436faf', metadata: 'annotations: {"talos-hash/digest":"v1:436faf"}' });
       const script = (text, more) => pool() + stream(job(text, more));
       const cases = [
         ['embed-unsupported', pool({ spec: 'a: 1000000000000000000000\n' })],
@@ -143,6 +144,8 @@ for (const version of HELMS) {
         ['invalid-yaml', pool({ spec: 'token: !!int s3cret\n' })],
         ['embed-script', script('kubectl delete talosconfigtemplate w')],
         ['embed-script', script('kubectl delete "$KIND" w', { env: { KIND: 'TalosConfigTemplate' } })],
+        ['embed-script', stream(job(apply(marked) + apply(template({ name: 'x' }))))],
+        [undefined, stream(job(apply(marked)), deployment({ ref: 'w-436faf' }))],
         ['duplicate-template', stream(pool(), template({ version: 'v1.10' }))],
         ['name-collision', stream(pool(), template({ name: 'w-436faf' }))],
         [undefined, pool({ spec: 'a: [1e21, "9007199254740993"]\nb: {"3.14159265358979": c, 10.0.0.1: d}\n' })],

@@ -14,9 +14,11 @@ if it may create a template or name a renamed one. A heredoc that holds talos-ha
     {{- if and (eq .group "batch") (has .kind (list "Job" "CronJob")) (not .skipped) -}}
       {{- $text := include "talos-hash._scriptText" (list $job $configMaps false .value.spec) -}}
       {{- if include "talos-hash._mentions" (list $text $run.kindWords) -}}
-        {{- if contains `"talos-hash/digest":"v1:` $text -}}
+        {{- $written := regexFindAll (printf `kind["']?: *["']?(?:%s)\b` $kinds) $text -1 | len -}}
+        {{- $named := splitList `"talos-hash/digest":"v1:` $text | rest | len -}}
+        {{- if and $named (ge $named $written) -}}
           {{- range regexFindAll `[\w.-]+` $text -1 }}{{ $_ := set $run.marked . true }}{{ end -}}
-        {{- else if or $isRenaming (regexMatch (printf `kind["']?: *["']?(?:%s)\b` $kinds) $text) -}}
+        {{- else if or $isRenaming $written -}}
           {{- template "talos-hash._finding" list $run $job "embed-script" "" "has a script that may create or name a template, and a chart cannot edit a script" "write the name with talos-hash.name and talos-hash.marks from the library chart. If the script names no template that is renamed, ignore embed-script." -}}
         {{- end -}}
       {{- end -}}
