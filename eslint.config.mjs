@@ -1,39 +1,39 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-// A folder of src/ imports only from the rows above its own.
-const ROWS =
-  'base yaml kube capi secrets findings options naming helm jobs talos rename pools flux embed ports report commands adapters cli'
-    .split(' ')
-    .map((folder) => [folder]);
+// A folder of src/ imports only from those before it here.
+const TIERS = {
+  foundations: ['base', 'yaml', 'kube', 'capi', 'secrets', 'findings', 'options'],
+  subjects: ['naming', 'helm', 'jobs', 'talos', 'rename', 'pools', 'flux', 'embed'],
+  commands: ['ports', 'report', 'commands'],
+  edges: ['adapters', 'cli'],
+};
+const FOLDERS = Object.values(TIERS).flat();
 const SOLE_IMPORTERS = { yaml: 'yaml', 'js-yaml': 'yaml', 'object-hash': 'naming', unbash: 'jobs', execa: 'adapters' };
-const MAY_HAVE_EFFECTS = ['cli', 'adapters'];
 
-const layers = ROWS.flatMap((row, index) =>
-  row.map((folder) => {
-    const pure = !MAY_HAVE_EFFECTS.includes(folder);
-    const folders = ROWS.slice(index)
-      .flat()
-      .filter((other) => other !== folder);
-    const forbidden = [
-      ...folders.map((other) => `(\\.\\./)+${other}/.*`),
-      ...Object.keys(SOLE_IMPORTERS).filter((name) => SOLE_IMPORTERS[name] !== folder),
-      ...(pure ? ['node:(?!buffer$|path$|net$|crypto$).*'] : []),
-    ];
-    return {
-      files: [`src/${folder}/**`],
-      rules: {
-        'no-restricted-imports': [
-          'error',
-          { patterns: [{ regex: `^(${forbidden.join('|')})$`, message: 'See docs/contributing.md for the layers.' }] },
-        ],
-        'no-restricted-globals': ['error', 'console', ...(pure ? ['process'] : [])],
-      },
-    };
-  }),
-);
+function layer(folder) {
+  const pure = !TIERS.edges.includes(folder);
+  const forbidden = [
+    ...FOLDERS.slice(FOLDERS.indexOf(folder) + 1).map((later) => `(\\.\\./)+${later}/.*`),
+    ...Object.keys(SOLE_IMPORTERS).filter((name) => SOLE_IMPORTERS[name] !== folder),
+    ...(pure ? ['node:(?!buffer$|path$|net$|crypto$).*'] : []),
+  ];
+  return {
+    files: [`src/${folder}/**`],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: `^(${forbidden.join('|')})$`, message: 'See docs/contributing.md for the layers.' }] },
+      ],
+      'no-restricted-globals': ['error', 'console', ...(pure ? ['process'] : [])],
+    },
+  };
+}
+
+const layers = FOLDERS.map(layer);
 
 // A better warning must never rename a pool: only the checks read advice, and advice sets its own limits.
 const only = (restriction) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns: [restriction] }] });
@@ -49,8 +49,18 @@ const frozenNames = [
   },
 ];
 
+const noCycles = {
+  files: ['src/**/*.ts'],
+  plugins: { 'import-x': importX },
+  settings: {
+    'import-x/extensions': ['.ts'],
+    'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
+  },
+  rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }] },
+};
+
 export default defineConfig(
-  { ignores: ['dist/'] },
+  { ignores: ['dist/', '.dist-*/'] },
   js.configs.recommended,
   ts.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.jest } } },
@@ -62,5 +72,6 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   layers,
+  noCycles,
   frozenNames,
 );

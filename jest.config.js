@@ -3,6 +3,10 @@ module.exports = {
   testEnvironment: '<rootDir>/test/support/environment.ts',
   // Jest's default leaves a core idle, which on two cores is half of them.
   maxWorkers: Math.min(require('node:os').availableParallelism(), 4),
+  setupFilesAfterEnv: ['<rootDir>/test/support/no-processes.ts'],
+  globalTeardown: '<rootDir>/test/support/absent-data.js',
+  // In jest's sandbox, each use of a global is a slow call into Node.
+  sandboxInjectedGlobals: ['Array', 'JSON', 'Map', 'Math', 'Number', 'Object', 'Set', 'String', 'Symbol'],
   transform: { '\\.(ts|js|tpl)$': '<rootDir>/test/support/transform.js' },
   // These packages are ES modules only, and dist/ is tested as it was built.
   transformIgnorePatterns: ['/node_modules/(?!unbash/|yaml/browser/)', '<rootDir>/dist/'],

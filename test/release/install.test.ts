@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { checkout, NPM_ENV } from '../support/checkout.js';
+import { checkout, NPM_ENV, standInNpm } from '../support/checkout.js';
 import { JOB_POOL } from '../support/jobs.js';
 import { describeWith, EXECUTABLE, isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed } from '../support/programs.js';
-import { configRefs, objectsOf, rendered } from '../support/streams.js';
+import { LONG } from '../support/runs.js';
+import { rendered } from '../support/streams.js';
 
 const EXAMPLE = readFileSync(join(ROOT, 'examples/pools.rendered.yaml'), 'utf8');
 
@@ -22,56 +23,33 @@ describe('npm install -g', () => {
     const prefix = scratch();
     succeed(run('npm', ['install', '--global', '--prefix', prefix, source], { env: NPM_ENV, cwd: prefix }));
     expectMainJob(join(prefix, 'bin/talos-hash'));
+    return join(prefix, 'lib/node_modules/talos-hash');
   }
 
-  test('of the packed tarball', () => {
+  function pack() {
     const { path } = checkout();
-    const tarball = succeed(run('npm', ['pack', '--silent'], { env: NPM_ENV, cwd: path })).trim();
-    expectInstalls(join(path, tarball));
-  });
-
-  test('of a git URL', () => {
-    expectInstalls(`git+${pathToFileURL(checkout().path)}`);
-  });
-});
-
-describeWith(['helm4'], 'helm plugin install', () => {
-  function installed(source, extraEnv) {
-    const env = { ...isolatedEnv(), ...extraEnv };
-    const helm = (...args) => succeed(run(PROGRAMS.helm4, args, { env, cwd: scratch() }));
-    helm('plugin', 'install', '--verify=false', source);
-    const render = () =>
-      objectsOf(helm('template', 'demo', join(ROOT, 'examples/pools'), '--post-renderer=talos-hash'));
-    expect(configRefs(render())).toEqual(configRefs(rendered(EXAMPLE).objects));
-    return { helm, render };
+    const npm = succeed(run('sh', ['-c', 'command -v npm'])).trim();
+    // The real npm packs; the one that its "prepare" step starts only copies our build.
+    const env = { ...NPM_ENV, ...(!LONG && standInNpm().env) };
+    return join(path, succeed(run(npm, ['pack', '--silent'], { env, cwd: path })).trim());
   }
 
-  test('of a folder builds dist/', () => {
-    const { path } = checkout('a folder/talos-hash');
-    installed(path, NPM_ENV);
-    expect(existsSync(join(path, 'dist/talos-hash.js'))).toBe(true);
+  describeWith(['helm3'], 'of the packed tarball', () => {
+    test('gives the executable, the schema and a plugin for Helm 3', () => {
+      const folder = expectInstalls(pack());
+      expect(JSON.parse(readFileSync(join(folder, 'dist/config.schema.json'), 'utf8')).type).toBe('object');
+      const env = isolatedEnv();
+      const helm = (...args) => succeed(run(PROGRAMS.helm3, args, { env }));
+      helm('plugin', 'install', join(folder, 'plugins/talos-hash'));
+      expect(helm('__complete', 'talos-hash', 'che')).toMatch(/^check\t/);
+    });
   });
 
-  test('of a git URL builds it too, and again on update', () => {
-    const { path, commit } = checkout();
-    const { helm, render } = installed(pathToFileURL(path).href, NPM_ENV);
-    const file = join(path, 'src/kube/resource.ts');
-    writeFileSync(file, readFileSync(file, 'utf8').replace('talos-hash/source-name', 'talos-hash/updated'));
-    commit();
-    helm('plugin', 'update', 'talos-hash');
-    expect(JSON.stringify(render())).toContain('talos-hash/updated');
-  });
-
-  test('of our tarball needs no program but Node', () => {
-    const PATH = scratch();
-    symlinkSync(process.execPath, join(PATH, 'node'));
-    const tarball = succeed(run(process.execPath, [join(ROOT, 'scripts/pack-plugin.mjs'), scratch()])).trim();
-    const { render } = installed(tarball, { PATH });
-    rmSync(tarball);
-    expect(configRefs(render())).toHaveLength(2);
-  });
+  if (LONG) test('of a git URL', () => void expectInstalls(`git+${pathToFileURL(checkout().path)}`));
 });
 
-describeWith(['newestNode'], 'the newest Node LTS', () => {
-  test('runs the executable that this Node built', () => expectMainJob(PROGRAMS.newestNode, [EXECUTABLE]));
+describeWith(['oldestNode', 'newestNode'], 'another Node', () => {
+  test.each(['oldestNode', 'newestNode'])('%s runs the executable that this Node built', (node) =>
+    expectMainJob(PROGRAMS[node], [EXECUTABLE]),
+  );
 });

@@ -10,7 +10,7 @@ const blocksOf = (language) =>
   [...README.matchAll(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, 'g'))].map(([, text]) => text);
 const [install, plugin, use, testing, ...more] = blocksOf('sh');
 
-describeWith(HELMS, "the README's commands, in a fresh checkout", () => {
+describeWith([...HELMS, 'oldestNode'], "the README's commands, in a fresh checkout", () => {
   const newName = /^\+ +name: (.*)/m.exec(blocksOf('diff')[0])[1];
   const prefix = scratch();
   let cwd, installed;
@@ -18,7 +18,13 @@ describeWith(HELMS, "the README's commands, in a fresh checkout", () => {
     succeed(run('sh', ['-ec', script], { cwd, env: { ...NPM_ENV, npm_config_prefix: prefix, ...env } }));
   beforeAll(() => {
     cwd = checkout().path;
-    installed = shell(install);
+    const PATH = dirname(PROGRAMS.oldestNode) + delimiter + process.env.PATH;
+    installed = shell(`exec 2>&1; node --version\n${install}`, { PATH, npm_config_loglevel: 'warn' });
+  });
+
+  test('give no engine warning on the oldest Node', () => {
+    expect(installed).toMatch(/^v20\.12\./);
+    expect(installed).not.toContain('EBADENGINE');
   });
 
   test('run the example', () => expect(installed).toContain(`name: ${newName}\n`));

@@ -55,6 +55,9 @@ export function isolatedEnv() {
   };
 }
 
+/** Helm, kubectl and talosctl end within moments, so collecting their garbage early only costs time. */
+const LAZY_GO = { GOGC: '800' };
+
 export function run(program, args, { env = {}, ...options } = {}) {
   // In a pod, the KUBERNETES_ variables would lead kubectl to a real cluster. Extra certificates only slow Node down.
   const inherited = Object.entries(process.env).filter(([name]) => !/^(HELM_|KUBE|NODE_EXTRA_CA_CERTS)/.test(name));
@@ -62,7 +65,7 @@ export function run(program, args, { env = {}, ...options } = {}) {
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
     timeout: 170_000,
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...Object.fromEntries(inherited), ...LAZY_GO, ...env },
     ...options,
   });
   if (error && error.code !== 'EPIPE') throw error;

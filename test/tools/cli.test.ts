@@ -1,14 +1,15 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { EXECUTABLE, ROOT, run, scratch, succeed, talosHash } from '../support/programs.js';
-import { deployment, HASH, objectsOf, rendered, stream, template } from '../support/streams.js';
+import { EXECUTABLE, isolatedEnv, ROOT, run, scratch, succeed, talosHash } from '../support/programs.js';
+import { deployment, GROUP, HASH, objectsOf, rendered, stream, template } from '../support/streams.js';
 
 const POOL = stream(template(), deployment());
 const configFile = (text) => join(scratch({ 'config.yaml': text }), 'config.yaml');
 
-test('the executable needs no other file, and no variable changes its output', () => {
-  const folder = scratch({ 'alone.js': readFileSync(EXECUTABLE) });
-  const result = run(process.execPath, ['alone.js'], {
+test('the executable needs no file outside dist/, and no variable changes its output', () => {
+  const folder = scratch();
+  cpSync(join(ROOT, 'dist'), folder, { recursive: true });
+  const result = run(process.execPath, ['talos-hash.js'], {
     cwd: folder,
     input: POOL,
     env: { LOG_TOKENS: '1', LOG_STREAM: '1' },
@@ -124,4 +125,43 @@ test.each([
   ['UTF-16BE', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
 ])('%s comes back as it came', (_, encode) => {
   expect(talosHash([], encode(POOL), { encoding: 'buffer' }).stdout.equals(encode(rendered(POOL).text))).toBe(true);
+});
+
+test.each([
+  ['--keep-last=-1', 'whole number'],
+  ['--min-age=1', 'duration'],
+  ['release', 'no operand'],
+])('prune %s is refused', (arg, says) => {
+  const { status, stderr } = talosHash(['prune', '--yes', arg], '', { env: isolatedEnv() });
+  expect([status, stderr]).toEqual([2, expect.stringContaining(says)]);
+});
+
+test('--previous is read from the command line', () => {
+  const annotations = { 'meta.helm.sh/release-name': 'demo', 'meta.helm.sh/release-namespace': 'home' };
+  const metadata = { name: 'w', namespace: 'home', annotations };
+  const earlier = {
+    apiVersion: `${GROUP}/v1alpha3`,
+    kind: 'TalosConfigTemplate',
+    metadata,
+    spec: { template: { spec: { generateType: 'worker' } } },
+  };
+  const objects = objectsOf(succeed(talosHash([`--previous=${configFile(JSON.stringify(earlier))}`], POOL)));
+  expect(objects.slice(2)).toMatchObject([{ metadata: { namespace: 'home', name: 'w' }, spec: earlier.spec }]);
+});
+
+test.each([
+  [['--previous=-'], 'needs a file'],
+  [['--previous=no-such-file'], 'cannot read no-such-file'],
+  [['previous'], 'name one Helm release'],
+  [['previous', 'home/demo'], 'cannot be the name of a Helm release'],
+])('%j is wrong usage', (args, reason) => {
+  expect(talosHash(args, POOL)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(reason) });
+});
+
+test('TALOS_HASH_DEBUG=1 adds a stack that names our sources, and changes nothing else', () => {
+  const env = { TALOS_HASH_DEBUG: '1' };
+  const { status, stderr } = talosHash(['--nope'], POOL, { env });
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/^talos-hash: unknown flag.*\n +at unknownFlag \(.*src\/cli\/flags\.ts:\d+:\d+\)\n/);
+  expect(talosHash([], POOL, { env })).toEqual(talosHash([], POOL));
 });

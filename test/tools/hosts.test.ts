@@ -1,6 +1,7 @@
-import { readFileSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { chartOf, HELMS, helmWithPlugin } from '../support/helm.js';
+import { pathWith, snippets } from '../support/hosts.js';
 import { JOB_POOL } from '../support/jobs.js';
 import {
   describeWith,
@@ -23,21 +24,6 @@ const BROKEN = stream(template({ name: 'blue' }), deployment({ ref: 'bleu' }));
 const REPORT = /error\[dangling-reference\][^]*fix: did you mean "blue"\?/;
 
 const namesOf = (objects, kind = 'TalosConfigTemplate') => ofKind(objects, kind).map(({ metadata }) => metadata.name);
-
-/** The code blocks under one heading of the page. */
-function snippets(host) {
-  const section = read('docs/hosts.md')
-    .split(/^## /m)
-    .find((text) => text.startsWith(`${host}\n`));
-  return [...section.matchAll(/^```\w+\n([^]*?)^```$/gm)].map(([, text]) => text);
-}
-
-/** A PATH that has each of `programs` under its key. */
-function pathWith(programs) {
-  const folder = scratch();
-  for (const [name, program] of Object.entries(programs)) symlinkSync(program, join(folder, name));
-  return folder + delimiter + process.env.PATH;
-}
 
 test.each([
   ['kustomize', 0, 'examples/kustomize/kustomization.yaml'],
@@ -185,12 +171,28 @@ for (const version of HELMS) {
     function generate(cwd) {
       const { command, args } = objectsOf(snippets('Argo CD')[0])[0].spec.generate;
       const PATH = pathWith({ helm: PROGRAMS[version], 'talos-hash': EXECUTABLE });
-      const env = { ...isolatedEnv(), PATH, ARGOCD_APP_NAME: 'demo', ARGOCD_APP_NAMESPACE: 'tenant-a' };
+      const env = {
+        ...isolatedEnv(),
+        PATH,
+        ARGOCD_APP_NAME: 'demo',
+        ARGOCD_APP_NAMESPACE: 'tenant-a',
+        KUBE_VERSION: '1.29.7',
+        KUBE_API_VERSIONS: 'v1,cluster.x-k8s.io/v1beta2,cluster.x-k8s.io/v1beta2/Machine',
+      };
       return run(command[0], [...command.slice(1), ...args], { env, cwd });
     }
 
     test('renders the example', () => {
       expect(configRefs(objectsOf(succeed(generate(POOLS))))).toEqual(POOL_NAMES);
+    });
+
+    test("gives the chart the cluster's version and APIs", () => {
+      const data =
+        '{version: {{ .Capabilities.KubeVersion.Version }}, has: {{ .Capabilities.APIVersions.Has "cluster.x-k8s.io/v1beta2" }} }';
+      const chart = chartOf({
+        'seen.yaml': `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: seen}\ndata: ${data}\n`,
+      });
+      expect(objectsOf(succeed(generate(chart)))[0].data).toEqual({ version: 'v1.29.7', has: true });
     });
 
     test('fails when helm does', () => {

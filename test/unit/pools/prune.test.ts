@@ -3,7 +3,6 @@ import { isManagedTemplate, judge } from '../../../src/pools/prune/judge.js';
 import { UsageError } from '../../../src/base/errors.js';
 import { liveResource } from '../../../src/kube/resource.js';
 import { configMap, job, mounting } from '../../support/jobs.js';
-import { isolatedEnv, talosHash } from '../../support/programs.js';
 import { deployment, GROUP, stream, template } from '../../support/streams.js';
 
 const NOW = Date.parse('2026-01-02T00:00:00Z');
@@ -138,13 +137,4 @@ describe('a long sweep', () => {
   ])('stops when that check %s, and says what it has deleted', async (_, third) => {
     expect(await actions(third)).toEqual([['a'], ['deleted', 'keep'], expect.stringContaining('forbidden')]);
   });
-});
-
-test.each([
-  ['--keep-last=-1', 'whole number'],
-  ['--min-age=1', 'duration'],
-  ['release', 'no operand'],
-])('%s is refused', (arg, says) => {
-  const { status, stderr } = talosHash(['prune', '--yes', arg], '', { env: isolatedEnv() });
-  expect([status, stderr]).toEqual([2, expect.stringContaining(says)]);
 });

@@ -1,7 +1,5 @@
-import { join } from 'node:path';
 import { readPrevious } from '../../../src/rename/carry.js';
 import { runRender } from '../../../src/rename/render.js';
-import { scratch, succeed, talosHash } from '../../support/programs.js';
 import { configRefs, deployment, GROUP, HASH, objectsOf, rendered, stream, template } from '../../support/streams.js';
 
 const CHART = stream(template(), deployment());
@@ -104,18 +102,4 @@ describe('the file', () => {
     expect(read).toThrow(reason);
     expect(read).not.toThrow('hunter2');
   });
-
-  test('is read from the command line', () => {
-    const file = join(scratch({ file: fileOf(good) }), 'file');
-    expect(namesOf(carriedIn(succeed(talosHash([`--previous=${file}`], CHART))))).toEqual(['home/w']);
-  });
-});
-
-test.each([
-  [['--previous=-'], 'needs a file'],
-  [['--previous=no-such-file'], 'cannot read no-such-file'],
-  [['previous'], 'name one Helm release'],
-  [['previous', 'home/demo'], 'cannot be the name of a Helm release'],
-])('%j is wrong usage', (args, reason) => {
-  expect(talosHash(args, CHART)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(reason) });
 });
