@@ -146,6 +146,11 @@ for (const version of HELMS) {
         ['embed-script', script('kubectl delete "$KIND" w', { env: { KIND: 'TalosConfigTemplate' } })],
         ['embed-script', stream(job(apply(marked) + apply(template({ name: 'x' }))))],
         [undefined, stream(job(apply(marked)), deployment({ ref: 'w-436faf' }))],
+        [
+          'glued-documents',
+          `${pool()}${stream(deployment({ name: 'x', ref: 'w' })).replace(/\n$/, '')}${stream(role([]))}`,
+        ],
+        [undefined, pool({ spec: 'note: a---\n' })],
         ['duplicate-template', stream(pool(), template({ version: 'v1.10' }))],
         ['name-collision', stream(pool(), template({ name: 'w-436faf' }))],
         [undefined, pool({ spec: 'a: [1e21, "9007199254740993"]\nb: {"3.14159265358979": c, 10.0.0.1: d}\n' })],

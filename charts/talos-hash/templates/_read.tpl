@@ -17,6 +17,7 @@
     {{- range $index, $_ := $texts -}}
       {{- $document := dict "source" $source "text" . "isLast" (eq (add1 $index) (len $texts)) -}}
       {{- template "talos-hash._push" list $pieces $document -}}
+      {{- template "talos-hash._checkGlue" list $run $document -}}
       {{- if include "talos-hash._mentions" (list . $words) }}{{ template "talos-hash._readDocument" list $run $document }}{{ end -}}
     {{- end -}}
   {{- end -}}

@@ -18,7 +18,8 @@ test('embed copies the whole library chart, which has the version of the package
 test('the library chart lets just those of its findings be ignored that the catalogue does', () => {
   const text = Object.values(LIBRARY).join('');
   const ignorable = /has \$code \(list (.*?)\)/.exec(text)[1].replaceAll('"', '').split(' ');
-  const used = CODES.filter((code) => text.includes(`"${code}"`));
+  // Glued documents are no object that could have an annotation, so their check reads the option itself.
+  const used = CODES.filter((code) => text.includes(`"${code}"`) && code !== 'glued-documents');
   expect(ignorable.sort()).toEqual(used.filter((code) => !CATALOGUE[code].binding).sort());
 });
 
