@@ -13,7 +13,7 @@ async function version(): Promise<string> {
 }
 
 function template(
-  { chart, release, namespace, values, args, input, timeZone }: ChartRender,
+  { chart, files, release, namespace, values, args, input, timeZone }: ChartRender,
   env: Record<string, string> = {},
 ): Promise<string> {
   const flags = [
@@ -22,10 +22,12 @@ function template(
     ...(values === undefined ? [] : [`--values="${values.replaceAll('"', '""')}"`]),
   ];
   const what = `helm template of ${chart}${values === undefined ? '' : ` with ${values}`}`;
-  return runProgram('helm', ['template', ...(release === undefined ? [] : [release]), chart, ...flags, ...args], what, {
-    input,
-    env: { ...env, ...(timeZone && { TZ: timeZone }) },
-  });
+  const run = (path: string): Promise<string> =>
+    runProgram('helm', ['template', ...(release === undefined ? [] : [release]), path, ...flags, ...args], what, {
+      input,
+      env: { ...env, ...(timeZone && { TZ: timeZone }) },
+    });
+  return files ? withScratch(Object.fromEntries(files), run) : run(chart);
 }
 
 export async function pluginFolders(): Promise<string> {

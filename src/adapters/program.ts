@@ -9,6 +9,7 @@ const VARIABLES = {
   kustomize: 'KUSTOMIZE_BIN',
   kubectl: 'KUBECTL_BIN',
   talosctl: 'TALOSCTL_BIN',
+  git: 'GIT_BIN',
 } as const;
 type Tool = keyof typeof VARIABLES;
 /** One of ours, or a file that the user named. */

@@ -1,6 +1,6 @@
 import { join, sep } from 'node:path';
 import { UsageError } from '../base/errors.js';
-import { chartName, withSubchartsUnpacked, type ChartFiles } from '../embed/chart.js';
+import { chartName, withSubchartsUnpacked } from '../embed/chart.js';
 import { embedIn } from '../embed/embed.js';
 import { templatesInHeredocs } from '../embed/heredocs.js';
 import {
@@ -12,9 +12,7 @@ import {
   type Settings,
 } from '../embed/settings.js';
 import type { Finding } from '../findings/finding.js';
-import type { Charts } from '../ports/charts.js';
-import type { Helm } from '../ports/programs.js';
-import type { Files } from '../ports/system.js';
+import { loadChart, type LoadPorts } from './load-chart.js';
 
 export interface EmbedRequest {
   /** A folder, an archive or a reference. */
@@ -26,31 +24,13 @@ export interface EmbedRequest {
   options: Partial<Settings>;
 }
 
-interface Ports {
-  helm: Pick<Helm, 'archive'>;
-  charts: Charts;
-  files: Files;
-}
-
 /** Dropping one of these renames a template, or deletes one that is in use. Dropping another only fails a render. */
 const MACHINES_DEPEND_ON: readonly (keyof Settings)[] = ['kinds', 'hashLength', 'pins', 'lookup', 'keep', 'argocd'];
 
 const isArchive = (path: string): boolean => path.endsWith('.tgz');
 
-async function load({ chart, helmArgs }: EmbedRequest, { helm, charts, files }: Ports): Promise<ChartFiles> {
-  if (!files.exists(chart)) {
-    if (/^[./]/.test(chart)) throw new UsageError(`cannot read ${chart}: no such file or directory`);
-    return charts.unpack(await helm.archive('pull', chart, helmArgs), chart);
-  }
-  if (helmArgs.length > 0) throw new UsageError(`${chart} is on disk; --version and Helm's flags are for a reference`);
-  if (!charts.isFolder(chart)) return charts.unpack(files.read(chart), chart);
-  // Only Helm knows which files of a folder are the chart. It writes Chart.yaml anew, without the comments.
-  const packed = charts.unpack(await helm.archive('package', chart, []), chart);
-  return new Map([...packed, ['Chart.yaml', files.read(join(chart, 'Chart.yaml'))]]);
-}
-
 /** The settings of the earlier output that is about to be replaced. Nothing else is ever replaced. */
-function settingsAt(output: string, { charts, files }: Ports): Settings | undefined {
+function settingsAt(output: string, { charts, files }: LoadPorts): Settings | undefined {
   if (!files.exists(output)) return undefined;
   let stored: Buffer | undefined;
   if (charts.isFolder(output)) {
@@ -66,7 +46,7 @@ function settingsAt(output: string, { charts, files }: Ports): Settings | undefi
 }
 
 /** Writes the chart with the renaming built in, unless there are findings. */
-export async function embed(request: EmbedRequest, ports: Ports): Promise<{ name: string; findings: Finding[] }> {
+export async function embed(request: EmbedRequest, ports: LoadPorts): Promise<{ name: string; findings: Finding[] }> {
   const { chart, output, options } = request;
   const { charts, files } = ports;
   const [source, target] = [charts.realPath(chart), charts.realPath(output)];
@@ -74,7 +54,9 @@ export async function embed(request: EmbedRequest, ports: Ports): Promise<{ name
     throw new UsageError(`${output} and ${chart} lie one inside the other; choose another --output`);
   const replaced = settingsAt(output, ports);
 
-  const original = withSubchartsUnpacked(await load(request, ports), (...args) => charts.unpack(...args));
+  const original = withSubchartsUnpacked(await loadChart(chart, request.helmArgs, ports), (...args) =>
+    charts.unpack(...args),
+  );
   const name = chartName(original);
   const stored = original.get(SETTINGS_FILE);
   const inherited = stored ? readSettings(stored, chart) : {};

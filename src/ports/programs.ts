@@ -2,6 +2,8 @@ import type { JsonObject } from '../base/json.js';
 
 export interface ChartRender {
   chart: string;
+  /** The chart's files. `chart` is then only its name. */
+  files?: ReadonlyMap<string, Buffer>;
   release?: string | undefined;
   namespace?: string | undefined;
   /** A values file. */
@@ -30,4 +32,9 @@ export interface Talosctl {
   version(): Promise<string>;
   /** Returns talosctl's complaint, which may quote secrets. */
   validate(config: string, mode: string): Promise<string | undefined>;
+}
+
+export interface Git {
+  /** Lends a folder that holds one revision of a repository. */
+  withCheckout<Result>(url: string, revision: string, use: (folder: string) => Promise<Result>): Promise<Result>;
 }
