@@ -1,3 +1,4 @@
+import { charts } from '../adapters/charts.js';
 import { files } from '../adapters/files.js';
 import { helm } from '../adapters/helm.js';
 import { kustomize } from '../adapters/kustomize.js';
@@ -32,7 +33,7 @@ async function run(args: Arguments): Promise<ExitStatus> {
     options: optionsFrom(args),
     mode: args.has('check') ? 'check' : args.has('write') ? 'write' : 'print',
   };
-  const { ok, findings, output } = await flux(request, { helm, kustomize, files });
+  const { ok, findings, output } = await flux(request, { helm, kustomize, files, charts });
   printError(formatFindings(findings));
   if (output !== undefined) print(output);
   return ok ? EXIT.fine : EXIT.findings;

@@ -130,17 +130,24 @@ export function compileEntry(renaming: Renaming, { seenOf, endsDocument, strateg
   return { value: { kustomize: { patches } }, copied };
 }
 
+function patchesByObject(entry: Json | undefined): Map<string, Json[]> {
+  const patches = listAt(entry, 'kustomize', 'patches').filter((patch) => stringAt(patch, 'target', 'name'));
+  return groupBy(patches, (patch) => {
+    const [kind, namespace, name] = ['kind', 'namespace', 'name'].map((key) =>
+      stringAt(patch, 'target', key)?.replaceAll('\\', ''),
+    );
+    return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+  });
+}
+
 /** The objects whose patches differ between two entries. */
 export function differingObjects(left: Json | undefined, right: Json): string[] {
-  const byObject = (entry: Json | undefined): Map<string, Json[]> =>
-    groupBy(listAt(entry, 'kustomize', 'patches'), (patch) => {
-      const [kind, namespace, name] = ['kind', 'namespace', 'name'].map((key) =>
-        stringAt(patch, 'target', key)?.replaceAll('\\', ''),
-      );
-      return name === undefined ? '' : `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
-    });
-  const [old, now] = [byObject(left), byObject(right)];
-  return [...new Set([...now.keys(), ...old.keys()])].filter(
-    (object) => object !== '' && !equal(old.get(object), now.get(object)),
-  );
+  const [old, now] = [patchesByObject(left), patchesByObject(right)];
+  return [...new Set([...now.keys(), ...old.keys()])].filter((object) => !equal(old.get(object), now.get(object)));
+}
+
+/** The objects for which `needed` has other patches than `entry`. One that only `entry` knows fails no guard. */
+export function unmatchedPatches(entry: Json, needed: Json): string[] {
+  const present = patchesByObject(needed);
+  return differingObjects(entry, needed).filter((object) => present.has(object));
 }

@@ -14,7 +14,7 @@ export const WAYS_OUT =
 const SHORTEST_SECRET = 6;
 
 /** A value as it may stand in text: plain, in hex, or at any offset in base64. */
-function spellingsOf(secret: string): string[] {
+export function spellingsOf(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const inBase64 = [0, 1, 2].map((skipped) => {
     const rest = bytes.subarray(skipped);
@@ -102,4 +102,8 @@ export function withAltered(source: ValuesSource, path: Path): ValuesSource {
   const alter = (value: Json, [step, ...rest]: Path): Json =>
     step === undefined || !isObject(value) ? altered(value) : { ...value, [step]: alter(value[step] ?? null, rest) };
   return { ...source, value: alter(source.value, path) };
+}
+
+export function withSecretsAltered(sources: readonly ValuesSource[]): ValuesSource[] {
+  return sources.map((source) => (source.isSecret ? withAltered(source, []) : source));
 }

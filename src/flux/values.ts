@@ -1,5 +1,5 @@
 import { unique } from '../base/collections.js';
-import { InputError, UsageError } from '../base/errors.js';
+import { InputError } from '../base/errors.js';
 import {
   entriesAt,
   getIn,
@@ -14,7 +14,7 @@ import {
 import { inNamespace } from '../kube/identity.js';
 import type { Resource } from '../kube/resource.js';
 import { readValues } from '../yaml/values.js';
-import { withoutEntry, type HelmRelease } from './release.js';
+import { HelmReleaseFault, withoutEntry, type HelmRelease } from './release.js';
 import { assign, readSetPath, readSetValue } from './strvals.js';
 
 /** One entry of `valuesFrom`, looked up. */
@@ -45,39 +45,69 @@ function readValuesText(text: string, label: string): JsonObject {
   try {
     const [values = {}] = readValues(text);
     if (isObject(values)) return values;
-    throw new UsageError(`${label} does not hold a mapping of values`);
+    throw new HelmReleaseFault(`takes values from ${label}, which is not a mapping`);
   } catch (error) {
-    throw error instanceof InputError ? new UsageError(`${label}: ${error.message}`) : error;
+    throw error instanceof InputError ? new HelmReleaseFault(`cannot read ${label}: ${error.message}`) : error;
   }
 }
 
-/** With `lenient`, a source that was not supplied is passed over, as an optional one is. */
-export function valuesSources(helmRelease: Resource, manifests: readonly Resource[], lenient: boolean): ValuesSource[] {
+const MASK = '**SOPS**';
+
+/** `flux build` prints a mask in place of each value that SOPS has encrypted. */
+export function isMasked(value: Json): boolean {
+  return stringsIn(value).some((text) => text === MASK || text === Buffer.from(MASK).toString('base64'));
+}
+
+export function isEncrypted(value: Json): boolean {
+  const hasCiphertext = stringsIn(value).some((text) => text.includes('ENC[AES256_GCM,'));
+  return getIn(value, 'sops') !== undefined || hasCiphertext || isMasked(value);
+}
+
+/** SOPS may have encrypted the manifest, or the file from which kustomize generated it. */
+function holdsCiphertext(manifest: Resource, key: string): boolean {
+  return manifest.value.sops !== undefined || isEncrypted(dataOf(manifest).get(key) ?? null);
+}
+
+const keyNamedBy = (reference: Json): string => stringAt(reference, 'valuesKey') || 'values.yaml';
+
+/** An entry of `valuesFrom`, for messages. */
+export function labelOf(reference: Json): string {
+  return `${stringAt(reference, 'kind')} ${stringAt(reference, 'name')}, key ${keyNamedBy(reference)}`;
+}
+
+/** With `lenient`, one that is missing or encrypted is passed over. Otherwise the error asks for it through `flag`. */
+export function valuesSources(
+  helmRelease: Resource,
+  manifests: readonly Resource[],
+  { lenient = false, flag = '--values-from' },
+): ValuesSource[] {
   return listAt(helmRelease.value, 'spec', 'valuesFrom').flatMap((reference): ValuesSource[] => {
-    const [kind, name] = [stringAt(reference, 'kind'), stringAt(reference, 'name')];
-    const key = stringAt(reference, 'valuesKey') || 'values.yaml';
-    const label = `${kind} ${name}, key ${key}`;
+    const [kind, name, label] = [stringAt(reference, 'kind'), stringAt(reference, 'name'), labelOf(reference)];
     const candidates = manifests.filter((each) => each.group === '' && each.kind === kind && each.name === name);
-    const manifest = inNamespace(candidates, helmRelease.namespace).at(-1);
-    if (manifest?.value.sops && !lenient)
-      throw new UsageError(`${kind} ${name} is encrypted; give --values-from a decrypted copy`);
-    const text = manifest && !manifest.value.sops ? dataOf(manifest).get(key) : undefined;
+    // A decrypted copy may lack the namespace that kustomize gave the encrypted one.
+    const readable = candidates.filter((each) => !holdsCiphertext(each, keyNamedBy(reference)));
+    const [manifest] = [readable, candidates].flatMap((each) => inNamespace(each, helmRelease.namespace).slice(-1));
+    const text = manifest && dataOf(manifest).get(keyNamedBy(reference));
+    if (manifest && !readable.includes(manifest)) {
+      if (lenient) return [];
+      throw new HelmReleaseFault(`needs ${kind} ${name}, which is encrypted; give ${flag} a decrypted copy`);
+    }
     if (text === undefined) {
       if (lenient || getIn(reference, 'optional') === true) return [];
-      throw new UsageError(`valuesFrom needs ${label}; give its manifest with --values-from`);
+      throw new HelmReleaseFault(`needs ${label}; give its manifest with ${flag}`);
     }
     const isSecret = kind === 'Secret';
     const targetPath = stringAt(reference, 'targetPath');
     if (!targetPath) return [{ label, isSecret, value: readValuesText(text, label), targetPath: undefined }];
     const value = getIn(reference, 'literal') === true ? text : readSetValue(text);
     if (value === undefined)
-      throw new UsageError(`${label} holds a comma, at which Flux would cut it; write "\\," or set literal: true`);
+      throw new HelmReleaseFault(`needs ${label}, which Flux would cut at its comma; write "\\," or set literal: true`);
     return [{ label, isSecret, value, targetPath: readSetPath(targetPath) }];
   });
 }
 
 /** Shares the branches that only one side has, as helm-controller does. */
-function merged(base: JsonObject, overlay: JsonObject): JsonObject {
+export function merged(base: JsonObject, overlay: JsonObject): JsonObject {
   const entries = Object.entries(overlay).map(([key, value]): [string, Json] => {
     const below = getIn(base, key);
     return [key, isObject(below) && isObject(value) ? merged(below, value) : value];

@@ -59,6 +59,8 @@ export interface PoolDiff extends ResourceName {
   notes: string[];
   /** How many it has now. Only `plan` knows. */
   machines?: number;
+  /** The HelmRelease that renders it. */
+  run?: string;
 }
 
 export interface Diff {
@@ -69,6 +71,8 @@ export interface Diff {
   rolls: boolean;
   /** In all pools; null when that cannot be known. */
   machinesLost: number | null;
+  /** How many HelmReleases could not be compared, if any. */
+  uncompared?: number;
   pools: PoolDiff[];
   findings: Finding[];
 }

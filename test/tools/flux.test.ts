@@ -270,6 +270,25 @@ echo "$values" | ${PROGRAMS.helm4} "$@"`;
     expect(result).toEqual({ status: 2, stdout: '', stderr: 'talos-hash: helm was stopped by SIGKILL\n' });
   });
 
+  test.each([
+    ['.Release.IsUpgrade', '.Release.IsUpgrade', 'helm3'],
+    ['.Release.Revision | toString | sha256sum | trunc 8', '.Release.Revision', 'helm4'],
+    ['.Chart.Version', '.Chart.Version', 'helm3'],
+  ])('a spec that holds %s is refused, since its guard could not last', (expression, cause, helm) => {
+    const release = helmRelease({ chartRef: { kind: 'OCIRepository', name: 'pools' } });
+    const { status, stderr } = flux(release, ['--chart', labelled(expression)], { helm });
+    expect([status, stderr.match(/^error.*/gm)]).toEqual([
+      1,
+      [expect.stringMatching(`flux-unstable-guard.*TalosConfigTemplate w depends on ${cause}`)],
+    ]);
+  });
+
+  test('a version that Flux leaves alone is fine, and so is a revision in the name of a Job that is none of ours', () => {
+    const pool = stream(template({ spec: 'note: v{{ .Chart.Version }}\n' }), deployment());
+    const chart = chartOf({ 'all.yaml': stream(pool, job('migrate', { name: 'migrate-{{ .Release.Revision }}' })) });
+    expect(flux(helmRelease(), ['--chart', chart], { helm: 'helm3' })).toMatchObject({ status: 0, stderr: '' });
+  });
+
   test('a random value is refused, since its guard could never hold', () => {
     expect(flux(helmRelease(), ['--chart', labelled('randAlpha 9')]).stderr).toContain('error[unstable-spec]');
   });

@@ -1,21 +1,28 @@
+import { lazy } from '../../base/collections.js';
 import { UsageError } from '../../base/errors.js';
 import { listAt, stringAt } from '../../base/json.js';
+import type { Circumstance } from '../../flux/later.js';
 import { composeValues, type ValuesSource } from '../../flux/values.js';
 import type { Rendering } from '../../flux/view.js';
+import { splitHelmArguments } from '../../helm/pull.js';
 import type { Helm } from '../../ports/programs.js';
-import type { Files } from '../../ports/system.js';
+import { loadChart, type LoadPorts } from '../load-chart.js';
 import type { Reconciliation } from './compile.js';
 import { canCapture, renderChart } from './controller.js';
 
-export type ChartRenderer = (sources: readonly ValuesSource[]) => Promise<Rendering>;
+export type ChartRenderer = (
+  sources: readonly ValuesSource[],
+  circumstances?: readonly Circumstance[],
+) => Promise<Rendering>;
 
 /** Renders the chart that `--chart` names, with the HelmRelease's release name, version and values. */
 export async function chartRenderer(
   chart: string,
   helmArgs: readonly string[],
   { helmRelease: { resource, releaseName }, controllerHelm, options }: Reconciliation,
-  { helm, files }: { helm: Helm; files: Files },
+  ports: LoadPorts & { helm: Helm },
 ): Promise<ChartRenderer> {
+  const { helm, files } = ports;
   const chartSpec = ['spec', 'chart', 'spec'];
   const hasFlag = (pattern: RegExp): boolean => helmArgs.some((arg) => pattern.test(arg));
   if (listAt(resource.value, ...chartSpec, 'valuesFiles').length > 0 && !hasFlag(/^(-f|--values)/)) {
@@ -26,5 +33,12 @@ export async function chartRenderer(
   const args = [...helmArgs, ...(version ? [`--version=${version}`] : [])];
   const render = { chart, release: releaseName, namespace: options.namespace, args };
   const captures = await canCapture(controllerHelm, helm);
-  return (sources) => renderChart(render, composeValues(resource, sources), captures, helm);
+  const { pull, template } = splitHelmArguments(args);
+  const load = lazy(() => loadChart(chart, files.exists(chart) ? [] : pull, ports));
+  return async (sources, circumstances) => {
+    const values = composeValues(resource, sources);
+    if (!circumstances) return renderChart(render, values, captures, helm);
+    const simulated = circumstances.reduce((result, { simulate }) => simulate(result), await load());
+    return renderChart({ ...render, files: simulated, args: template }, values, captures, helm);
+  };
 }

@@ -3,6 +3,7 @@ import { equal, getIn, samePath, startsWith, type JsonObject } from '../../base/
 import { MEBIBYTE } from '../../base/limits.js';
 import type { Problem } from '../../findings/finding.js';
 import { differingObjects, type Entry } from '../../flux/entry.js';
+import type { Circumstance } from '../../flux/later.js';
 import { patchedNamesakes } from '../../flux/namesakes.js';
 import { committedEntry, type HelmRelease } from '../../flux/release.js';
 import { unsubstituted, type ValuesSource } from '../../flux/values.js';
@@ -15,7 +16,10 @@ import type { Renaming } from '../../rename/renaming.js';
 import { flowText } from '../../yaml/write.js';
 import type { Compiled } from './compile.js';
 
-export type Recompile = (sources: readonly ValuesSource[]) => Promise<Compiled>;
+export type Recompile = (
+  sources: readonly ValuesSource[],
+  circumstances?: readonly Circumstance[],
+) => Promise<Compiled>;
 
 export interface Generated {
   helmRelease: HelmRelease;

@@ -76,16 +76,22 @@ function refuseOverlayPatch(files: Files, path: string, { value }: Resource): vo
   );
 }
 
+/** Names the file and the HelmRelease in any fault that `action` finds with it. */
+export function aboutHelmRelease<Result>({ path }: ManifestFile, resource: Resource, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    throw error instanceof HelmReleaseFault ? new UsageError(`${path}: ${describe(resource)} ${error.message}`) : error;
+  }
+}
+
 export function findHelmRelease(files: Files, file: ManifestFile, wanted: string | undefined): HelmRelease {
   const resource = choose(file, wanted);
-  try {
+  return aboutHelmRelease(file, resource, () => {
     const helmRelease = readHelmRelease(resource);
     refuseOverlayPatch(files, file.path, resource);
     return helmRelease;
-  } catch (error) {
-    if (!(error instanceof HelmReleaseFault)) throw error;
-    throw new UsageError(`${file.path}: ${describe(resource)} ${error.message}`);
-  }
+  });
 }
 
 /** The HelmRelease with our entry set. */

@@ -2,12 +2,12 @@ import type { Finding } from '../../findings/finding.js';
 import { valuesSources } from '../../flux/values.js';
 import type { HelmQuirks } from '../../helm/versions.js';
 import type { Helm, Kustomize } from '../../ports/programs.js';
-import type { Files } from '../../ports/system.js';
 import { withProblems, type GivenOptions } from '../../rename/render.js';
+import type { LoadPorts } from '../load-chart.js';
 import { chartRenderer, type ChartRenderer } from './chart.js';
 import { entryProblems, stalePatches, tooLarge, type Generated, type Recompile } from './checks.js';
 import { compile } from './compile.js';
-import { findHelmRelease, readManifests, readText, textWithEntry, valueWithEntry } from './file.js';
+import { aboutHelmRelease, findHelmRelease, readManifests, readText, textWithEntry, valueWithEntry } from './file.js';
 import { dependenceOnSecrets, literalSecrets } from './secrets.js';
 import { unstableProblems } from './unstable.js';
 
@@ -32,7 +32,7 @@ export interface FluxResult {
 
 export async function flux(
   { file, name, valuesFrom, source, controllerHelm, options: given, mode }: FluxRequest,
-  ports: { helm: Helm; kustomize: Kustomize; files: Files },
+  ports: LoadPorts & { helm: Helm; kustomize: Kustomize },
 ): Promise<FluxResult> {
   const { files, kustomize } = ports;
   const own = readManifests(files, file);
@@ -44,12 +44,15 @@ export async function flux(
   const options = { ...given, namespace: helmRelease.targetNamespace ?? given.namespace };
   const reconciliation = { helmRelease, controllerHelm, options };
   const objects = manifests.flatMap(({ resources }) => resources);
-  const sources = valuesSources(helmRelease.resource, objects, 'rendered' in source);
+  const sources = aboutHelmRelease(own, helmRelease.resource, () =>
+    valuesSources(helmRelease.resource, objects, { lenient: 'rendered' in source }),
+  );
   const render: ChartRenderer =
     'chart' in source
       ? await chartRenderer(source.chart, source.helmArgs, reconciliation, ports)
       : () => Promise.resolve({ printed: readText(files, source.rendered).text });
-  const recompile: Recompile = async (values) => compile(await render(values), reconciliation, kustomize);
+  const recompile: Recompile = async (values, circumstances) =>
+    compile(await render(values, circumstances), reconciliation, kustomize);
   const { view, outcome, entry, oldEntry } = await recompile(sources);
   const { renaming } = outcome;
   if (!entry || !oldEntry || !renaming) return { ok: false, findings: outcome.report.findings };
@@ -60,7 +63,9 @@ export async function flux(
   const { ok, findings } = withProblems(outcome, [
     ...unstable,
     // Where two renders differ anyway, a third cannot show what depends on a Secret.
-    ...(again && unstable.length === 0 ? await dependenceOnSecrets(generated, again) : []),
+    ...(again && !unstable.some(({ code }) => code === 'unstable-spec')
+      ? await dependenceOnSecrets(generated, again)
+      : []),
     ...literalSecrets(generated, again !== undefined),
     ...entryProblems(generated),
     ...(mode === 'check' ? stalePatches(generated, oldEntry) : []),

@@ -1,8 +1,49 @@
+// A guard holds only if the chart renders the same thing again, at any time and on any upgrade.
+import { ProgramRefusal } from '../../base/errors.js';
 import type { Problem } from '../../findings/finding.js';
+import { unmatchedPatches } from '../../flux/entry.js';
+import { laterCircumstances, type Circumstance } from '../../flux/later.js';
+import { chartOriginOf } from '../../flux/sources.js';
 import { unstableSpecs } from '../../pools/history.js';
 import type { Generated, Recompile } from './checks.js';
 
-export async function unstableProblems({ renaming, sources }: Generated, recompile: Recompile): Promise<Problem[]> {
+/** The objects on which the entry would fail; undefined if the chart does not render at all then. */
+async function failingObjects(
+  { sources, entry }: Generated,
+  circumstances: readonly Circumstance[],
+  recompile: Recompile,
+): Promise<string[] | undefined> {
+  try {
+    const later = await recompile(sources, circumstances);
+    return later.entry && unmatchedPatches(entry.value, later.entry.value);
+  } catch (error) {
+    if (error instanceof ProgramRefusal) return undefined;
+    throw error;
+  }
+}
+
+export async function unstableProblems(generated: Generated, recompile: Recompile): Promise<Problem[]> {
+  const { helmRelease, renaming, sources } = generated;
+  const circumstances = laterCircumstances(chartOriginOf(helmRelease, []));
+  // One render clears most charts. Only the others need one for each cause.
+  if ((await failingObjects(generated, circumstances, recompile))?.length === 0) return [];
+
   const again = (await recompile(sources)).outcome.renaming;
-  return again ? unstableSpecs(renaming, again) : [];
+  const problems = again ? unstableSpecs(renaming, again) : [];
+  if (problems.length > 0) return problems;
+  for (const circumstance of circumstances) {
+    const objects = await failingObjects(generated, [circumstance], recompile);
+    if (objects?.length === 0) continue;
+    problems.push({
+      code: 'flux-unstable-guard',
+      resource: helmRelease.resource,
+      path: [],
+      isDoubtful: objects === undefined,
+      says: objects
+        ? `would get guards that cannot keep passing: what they test in ${objects.join(', ')} depends on ${circumstance.what}`
+        : `may get guards that cannot keep passing: the chart is refused here with another ${circumstance.what}`,
+      fix: 'take that value out of the templates, and of the pod template of any Job that creates one.',
+    });
+  }
+  return problems;
 }

@@ -33,6 +33,41 @@ export const FLUX_CODES = {
       "The entry is right for the Helm that `--helm-version` names, but its guards would fail under one that treats a block's last newline otherwise.",
     remedy: 'Run the same command with `--write` before you upgrade Flux. No name changes.',
   },
+  'flux-unstable-guard': {
+    severity: 'error',
+    meaning:
+      "A guarded field depends on `.Release.IsUpgrade`, `.Release.Revision`, or a chart version to which Flux adds the source's digest, so its guard cannot keep passing.",
+    remedy: 'Take that value out of the field in the chart.',
+  },
+  'unrendered-helmrelease': {
+    severity: 'error',
+    binding: true,
+    meaning: "A HelmRelease's chart or values are missing or encrypted, or Helm or kustomize refuses them.",
+    remedy:
+      'Supply what the message asks for. Leave out a HelmRelease without pools by picking the others with `--name`.',
+  },
+  'skipped-helmreleases': {
+    severity: 'warning',
+    meaning: 'HelmReleases changed in a stream that has pools of its own, and so was read as a rendered chart.',
+    remedy: "Pass `--name '*'` to render them too.",
+  },
+  'flux-not-renamed': {
+    severity: 'error',
+    meaning:
+      'Neither the chart nor the HelmRelease renames the templates. It is a warning unless the chart requires talos-hash.',
+    remedy: 'Use `talos-hash embed` or `talos-hash flux`. For a chart that hashes by hand, ignore this code.',
+  },
+  'flux-reinstall': {
+    severity: 'warning',
+    meaning:
+      'A HelmRelease changes its release name, a namespace or the name of its chart, so Flux uninstalls it first.',
+    remedy: 'Keep them, unless every machine is meant to go.',
+  },
+  'flux-optional-values': {
+    severity: 'warning',
+    meaning: 'An optional entry of `valuesFrom` was not supplied, and the cluster may have it.',
+    remedy: 'Give it with `--values-from`.',
+  },
   'flux-namesake': {
     severity: 'error',
     binding: true,
@@ -47,7 +82,7 @@ export const FLUX_CODES = {
   'flux-substitution': {
     severity: 'warning',
     meaning:
-      'A `${VAR}` in the values of a HelmRelease reaches a guard. If a Flux Kustomization substitutes it, the chart renders something else and the guard fails.',
-    remedy: 'Render with the substituted values and pass `--rendered`, or write those values out.',
+      'A `${VAR}` in the values of a HelmRelease reaches a guard or a pool. If a Flux Kustomization substitutes it, the chart renders something else.',
+    remedy: 'Use the output of `flux build kustomization`, or write those values out.',
   },
 } satisfies Record<string, CatalogueEntry>;

@@ -1,0 +1,78 @@
+import { fails, type Finding } from '../../findings/finding.js';
+import { describe } from '../../kube/identity.js';
+import { unstableSpecs } from '../../pools/history.js';
+import type { Talosctl } from '../../ports/programs.js';
+import type { Clock } from '../../ports/system.js';
+import { runRender, type GivenOptions, type Input } from '../../rename/render.js';
+import type { Report } from '../../rename/results.js';
+import { check, type CheckRequest } from '../check/check.js';
+import { fluxFindings } from './checks.js';
+import { attributed } from './merge.js';
+import { safeFindings } from './redact.js';
+import { findingsOn, hasFailed, helmReleaseRenderer, type GitOpsPorts, type Rendered } from './render.js';
+import { objectsIn, suppliesFor, type GitOpsRequest } from './request.js';
+import { asGitOps, chooseHelmReleases, orNothing } from './stream.js';
+
+export interface GitOpsCheckRequest extends GitOpsRequest, Pick<CheckRequest, 'validation'> {
+  streams: readonly { file: string | undefined; input: Input }[];
+}
+
+async function unstableFindings(rendered: Rendered): Promise<Finding[]> {
+  const { stream, sources, options } = rendered;
+  const first = runRender(stream, options).renaming;
+  const second = first?.templates.length && runRender(await rendered.again(sources), options).renaming;
+  return first && second ? findingsOn(unstableSpecs(first, second), options) : [];
+}
+
+const refused = (findings: Finding[]): Report => ({ ok: false, findings, templates: [] });
+
+/** `check` for streams, each of which may be one of HelmReleases. */
+export async function checkStreams(
+  request: GitOpsCheckRequest,
+  ports: GitOpsPorts & { clock: Clock; talosctl: Talosctl },
+): Promise<Report> {
+  const { streams, options, validation, names, given, asked } = request;
+  const checkOne = (file: string | undefined, input: Input, judged: GivenOptions): Promise<Report> =>
+    check({ source: { streams: [{ file, input }] }, options: judged, validation }, ports);
+  const asRead = asked
+    ? asGitOps(
+        streams.map(({ input }) => input),
+        options,
+        true,
+      )
+    : streams.map(({ input }) => asGitOps([input], options, false)?.[0]);
+  const gitOps = (asRead ?? []).filter((stream) => stream !== undefined);
+  if (gitOps.length === 0) return check({ source: { streams }, options, validation }, ports);
+
+  const chosen = chooseHelmReleases(gitOps, names);
+  const more = objectsIn(given.valuesFrom, options.namespace, ports.files);
+  const render = await helmReleaseRenderer(request, ports);
+  const reports: Report[] = [];
+  for (const [index, { file, input }] of streams.entries()) {
+    const stream = asRead?.[index];
+    if (!stream) {
+      reports.push(await checkOne(file, input, options));
+      continue;
+    }
+    if (stream.unreadable.length > 0) reports.push(refused(stream.unreadable.map((each) => ({ ...each, run: file }))));
+    if (stream.ownPools) reports.push(await checkOne(file, stream.ownPools, { ...options, asIs: true }));
+    const helmReleases = chosen[gitOps.indexOf(stream)] ?? [];
+    const supplies = suppliesFor(stream, helmReleases, given, more, ports.files);
+    for (const helmRelease of helmReleases) {
+      const rendered = await render(helmRelease, supplies);
+      if (hasFailed(rendered)) {
+        reports.push(refused([rendered.failure]));
+        continue;
+      }
+      const report = await checkOne(describe(helmRelease), orNothing(rendered.stream), rendered.options);
+      const inChart = attributed([...report.findings, ...(await unstableFindings(rendered))], helmRelease);
+      const findings = safeFindings([...fluxFindings(rendered), ...inChart], [rendered]);
+      reports.push({ ...report, ok: report.ok && !fails(findings, { strict: options.strict === true }), findings });
+    }
+  }
+  return {
+    ok: reports.every(({ ok }) => ok),
+    findings: reports.flatMap(({ findings }) => findings),
+    templates: reports.flatMap(({ templates }) => templates),
+  };
+}

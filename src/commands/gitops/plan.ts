@@ -1,0 +1,150 @@
+import { unique } from '../../base/collections.js';
+import { UsageError } from '../../base/errors.js';
+import { getIn, stringAt } from '../../base/json.js';
+import { isClusterApiGroup } from '../../capi/kinds.js';
+import { reinstallProblem } from '../../flux/reinstall.js';
+import { readHelmRelease, type HelmRelease } from '../../flux/release.js';
+import { keyOf } from '../../kube/identity.js';
+import type { Resource } from '../../kube/resource.js';
+import { comparedTypes, compareWithLive } from '../../pools/plan/compare.js';
+import type { Cluster } from '../../ports/cluster.js';
+import type { Clock } from '../../ports/system.js';
+import { runRender, type GivenOptions, type Input } from '../../rename/render.js';
+import type { Renaming } from '../../rename/renaming.js';
+import type { Diff } from '../../rename/results.js';
+import { diffOf, notCompared, runDiff } from '../diff.js';
+import { plan, type PlanRequest } from '../plan.js';
+import { fluxFindings } from './checks.js';
+import { diffFor, mergeDiffs } from './merge.js';
+import { safeDiff } from './redact.js';
+import { failed, findingsOn, hasFailed, helmReleaseRenderer, type GitOpsPorts, type Rendered } from './render.js';
+import { objectsIn, suppliesFor, type GitOpsRequest } from './request.js';
+import { asGitOps, chooseHelmReleases, isWanted, orNothing } from './stream.js';
+
+export interface GitOpsPlanRequest extends GitOpsRequest, Pick<PlanRequest, 'capacities' | 'release'> {
+  input: Input;
+}
+
+type Ports = GitOpsPorts & { cluster: Cluster; clock: Clock };
+
+/** A rendered HelmRelease has lost whatever newlines it will lose, so `plan` is told of a Helm that drops none. */
+const HELM_THAT_DROPS_NOTHING = '3.19.0';
+
+/** Its objects go to another cluster. */
+const isRemote = ({ value }: Resource): boolean => getIn(value, 'spec', 'kubeConfig') !== undefined;
+
+async function liveHelmReleases(cluster: Cluster): Promise<Resource[]> {
+  const types = (await cluster.types()).filter(({ name }) => name === 'helmreleases.helm.toolkit.fluxcd.io');
+  if (types.length === 0) return [];
+  const { objects, everywhere } = await cluster.listPermitted(types);
+  return everywhere ? objects : cluster.list(types, cluster.namespace);
+}
+
+function kustomizationOf({ value }: Resource): string | undefined {
+  const [namespace, name] = ['namespace', 'name'].map((key) =>
+    stringAt(value, 'metadata', 'labels', `kustomize.toolkit.fluxcd.io/${key}`),
+  );
+  return name && `${namespace}/${name}`;
+}
+
+/** The live HelmReleases that the stream's Flux Kustomization has applied, and that the stream no longer holds. */
+function goneFrom(inStream: readonly Resource[], live: readonly Resource[]): Resource[] {
+  const keys = new Set(inStream.map(keyOf));
+  const owners = new Set(
+    [...inStream, ...live.filter((each) => keys.has(keyOf(each)))].flatMap((each) => kustomizationOf(each) ?? []),
+  );
+  return live.filter((each) => !keys.has(keyOf(each)) && owners.has(kustomizationOf(each) ?? ''));
+}
+
+/** What goes when a HelmRelease is uninstalled, or renders no pool any more. */
+async function removal(
+  { resource, releaseName, targetNamespace }: HelmRelease,
+  options: GivenOptions,
+  { cluster, clock }: Ports,
+): Promise<Diff> {
+  const namespace = targetNamespace ?? cluster.namespace;
+  const nothing = runRender('', { ...options, namespace });
+  const renaming = nothing.renaming as Renaming;
+  const types = comparedTypes(await cluster.types(), renaming);
+  if (types.length === 0)
+    throw new UsageError(`the context ${cluster.context} has no Cluster API; is it the management cluster?`);
+  const live = isRemote(resource) ? [] : await cluster.list(types, namespace);
+  return diffOf(
+    nothing,
+    compareWithLive({ renaming, now: clock.now(), release: { name: releaseName, namespace } }, live),
+  );
+}
+
+/** The words by which `--capacity` may name this render's pools. */
+const poolNames = (resources: readonly Resource[]): string[] =>
+  resources.flatMap(({ namespace, name }) => [`${name}`, `${namespace}/${name}`]);
+
+const clusterApiObjects = (stream: string, options: GivenOptions): Resource[] | undefined =>
+  runRender(stream, options).renaming?.resources.filter(({ group }) => isClusterApiGroup(group));
+
+/** `plan` for a stream of HelmReleases; undefined for any other. */
+export async function planHelmReleases(request: GitOpsPlanRequest, ports: Ports): Promise<Diff | undefined> {
+  const { cluster, clock, files } = ports;
+  const { input, names, given, asked, capacities } = request;
+  const options = { ...request.options, namespace: cluster.namespace };
+  const [stream] = asGitOps([input], options, asked) ?? [];
+  if (!stream) return undefined;
+  if (request.release !== undefined) throw new UsageError('a HelmRelease names its own release; pick one with --name');
+  if (stream.unreadable.length > 0) return { context: cluster.context, ...notCompared(stream.unreadable) };
+
+  const [helmReleases = []] = chooseHelmReleases([stream], names);
+  const supplies = suppliesFor(stream, helmReleases, given, objectsIn(given.valuesFrom, undefined, files), files);
+  const render = await helmReleaseRenderer({ ...request, options }, ports);
+  const live = await liveHelmReleases(cluster);
+  const unused = new Set(capacities.keys());
+
+  const planStream = (text: string, judged: GivenOptions, release?: string): Promise<Diff> => {
+    const own = unique(poolNames(clusterApiObjects(text, judged) ?? [])).filter((name) => capacities.has(name));
+    for (const name of own) unused.delete(name);
+    const room = new Map([...capacities].filter(([name]) => own.includes(name)));
+    return plan(
+      { input: text, options: judged, capacities: room, release, helmVersion: HELM_THAT_DROPS_NOTHING },
+      ports,
+    );
+  };
+
+  const planOne = async (rendered: Rendered): Promise<Diff> => {
+    const { helmRelease, stream: text, options: judged } = rendered;
+    const { resource } = helmRelease;
+    const hasPools = clusterApiObjects(text, judged)?.length !== 0;
+    if (hasPools && isRemote(resource))
+      return notCompared([failed(resource, 'has a kubeConfig, so its pools are in another cluster').failure]);
+    const counterpart = live.find((each) => keyOf(each) === keyOf(resource));
+    const running = counterpart && {
+      helmRelease: readHelmRelease(counterpart),
+      chartName: stringAt(counterpart.value, 'status', 'history', 0, 'chartName'),
+    };
+    const reinstall = running && reinstallProblem(running, rendered);
+    const diff = reinstall
+      ? mergeDiffs([
+          await removal(running.helmRelease, options, ports),
+          runDiff('', orNothing(text), judged, clock.now()),
+        ])
+      : await (hasPools ? planStream(text, judged, helmRelease.releaseName) : removal(helmRelease, options, ports));
+    const own = [
+      ...findingsOn(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
+      ...fluxFindings(rendered),
+    ];
+    return safeDiff(diffFor(resource, diff, own, options), [rendered]);
+  };
+
+  const diffs: Diff[] = [];
+  for (const resource of helmReleases) {
+    const rendered = await render(resource, supplies);
+    diffs.push(hasFailed(rendered) ? notCompared([rendered.failure]) : await planOne(rendered));
+  }
+  for (const resource of goneFrom(stream.helmReleases, live).filter((each) => isWanted(each, names)))
+    diffs.push(diffFor(resource, await removal(readHelmRelease(resource), options, ports), [], options));
+  if (stream.ownPools) diffs.push(await planStream(stream.ownPools, { ...options, asIs: true }));
+
+  const merged = mergeDiffs(diffs);
+  const [unknown] = unused;
+  if (unknown !== undefined && !merged.uncompared)
+    throw new UsageError(`--capacity names no pool "${unknown}" that is upgraded`);
+  return { context: cluster.context, ...merged };
+}

@@ -1,0 +1,117 @@
+// A value from a `valuesFrom` Secret is secret wherever the chart puts it, and whatever the chart does to it. What
+// depends on one is found by rendering again with the Secret's values altered.
+import { unique } from '../../base/collections.js';
+import { ProgramRefusal } from '../../base/errors.js';
+import { getIn } from '../../base/json.js';
+import type { Finding } from '../../findings/finding.js';
+import { HelmReleaseFault } from '../../flux/release.js';
+import { spellingsOf, withSecretsAltered } from '../../flux/secrets.js';
+import { stringsIn, type ValuesSource } from '../../flux/values.js';
+import type { Resource } from '../../kube/resource.js';
+import type { Cause, Diff } from '../../rename/results.js';
+import { sensitiveValues } from '../../secrets/search.js';
+import { REDACTED } from '../../secrets/show.js';
+import { credentialsInText } from '../../secrets/texts.js';
+import { readConfigText } from '../../talos/text.js';
+import { runDiff } from '../diff.js';
+import type { Rendered } from './render.js';
+
+/** Returns a function that takes the secrets of these values out of a text. */
+function scrubber(resources: readonly Resource[], sources: readonly ValuesSource[]): (text: string) => string {
+  const allValues = [
+    ...resources.map(({ value }) => getIn(value, 'spec', 'values') ?? null),
+    ...sources.map(({ value }) => value),
+  ];
+  const secrets = [
+    ...sources.flatMap(({ isSecret, value }) => (isSecret ? stringsIn(value) : [])),
+    ...allValues.flatMap((values) => sensitiveValues(values, [], readConfigText)).flatMap(({ parts }) => parts),
+  ];
+  const spellings = unique(secrets.flatMap((secret) => spellingsOf(secret.trim()))).sort((a, b) => b.length - a.length);
+  return (text) => spellings.reduce((result, spelling) => result.replaceAll(spelling, REDACTED), text);
+}
+
+const isRefusal = (error: unknown): error is Error =>
+  error instanceof ProgramRefusal || error instanceof HelmReleaseFault;
+
+/** Helm quotes values freely. A word of its message is shown only if it says the same with other secrets. */
+export async function safeFailure(
+  { message }: Error,
+  resource: Resource,
+  sources: readonly ValuesSource[],
+  withOtherSecrets: (() => Promise<string>) | undefined,
+): Promise<string> {
+  const scrubbed = credentialsInText(message).reduce(
+    (text, credential) => text.replaceAll(credential, REDACTED),
+    scrubber([resource], sources)(message),
+  );
+  if (!withOtherSecrets) return scrubbed;
+  try {
+    await withOtherSecrets();
+    return 'the reason depends on a Secret; at your own terminal, --show-secrets prints it';
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    const shared = new Set(error.message.split(/\s+/));
+    const masked = scrubbed.split(/\s+/).map((word) => (shared.has(word) ? word : REDACTED));
+    return masked.filter((word, index) => word !== REDACTED || masked[index - 1] !== REDACTED).join(' ');
+  }
+}
+
+/** Where that cannot be tested, every value counts as depending on a Secret. */
+async function dependsOnSecret(rendered: Rendered): Promise<(cause: Cause) => boolean> {
+  const { sources, stream, options } = rendered;
+  if (!sources.some(({ isSecret }) => isSecret)) return () => false;
+  try {
+    const { pools } = runDiff(stream, await rendered.again(withSecretsAltered(sources)), options, 0);
+    if (pools.length === 0 || pools.some(({ status }) => status === 'added' || status === 'removed')) return () => true;
+    const changed = pools.flatMap(({ causes }) => causes);
+    const [fields, values] = [new Set(changed.map(({ field }) => field)), new Set(changed.map(({ before }) => before))];
+    values.delete(undefined);
+    return ({ field, before, after }) => fields.has(field) || values.has(before) || values.has(after);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return () => true;
+  }
+}
+
+function scrubberFor(renders: readonly Rendered[]): (text: string) => string {
+  if (renders.some(({ options }) => options.showSecrets)) return (text) => text;
+  return scrubber(
+    renders.map(({ helmRelease }) => helmRelease.resource),
+    renders.flatMap(({ sources }) => sources),
+  );
+}
+
+export function safeFindings(findings: readonly Finding[], renders: readonly Rendered[]): Finding[] {
+  const scrub = scrubberFor(renders);
+  return findings.map(({ message, fix, ...finding }) => ({
+    ...finding,
+    message: scrub(message),
+    fix: scrub(fix),
+    ...(finding.path !== undefined && { path: scrub(finding.path) }),
+    ...(finding.value !== undefined && { value: scrub(finding.value) }),
+  }));
+}
+
+/** `renders` are the sides of the diff. */
+export async function safeDiff(diff: Diff, renders: readonly Rendered[]): Promise<Diff> {
+  if (renders.some(({ options }) => options.showSecrets)) return diff;
+  const tests: ((cause: Cause) => boolean)[] = [];
+  if (diff.pools.some(({ causes }) => causes.length > 0))
+    for (const rendered of renders) tests.push(await dependsOnSecret(rendered));
+  const scrub = scrubberFor(renders);
+  const safeCause = (cause: Cause): Cause => {
+    const isHidden = tests.some((test) => test(cause));
+    const sides = (['before', 'after'] as const).filter((side) => cause[side] !== undefined);
+    const values = sides.map((side) => {
+      const value = isHidden ? REDACTED : cause[side];
+      return [side, typeof value === 'string' ? scrub(value) : value] as const;
+    });
+    return { ...cause, field: scrub(cause.field), ...Object.fromEntries(values) };
+  };
+  const pools = diff.pools.map((pool) => ({
+    ...pool,
+    causes: pool.causes.map(safeCause),
+    notes: pool.notes.map(scrub),
+  }));
+  return { ...diff, pools, findings: safeFindings(diff.findings, renders) };
+}
