@@ -1,16 +1,15 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { clock } from '../adapters/clock.js';
-import { files } from '../adapters/files.js';
-import { helm } from '../adapters/helm.js';
 import { talosctl } from '../adapters/talosctl.js';
 import { UsageError } from '../base/errors.js';
 import { check, type CheckRequest } from '../commands/check/check.js';
+import { checkStreams } from '../commands/gitops/check.js';
 import type { Finding } from '../findings/finding.js';
 import { formatCheck, formatGithub, type FileLine } from '../report/check.js';
 import { formatJson } from '../report/json.js';
 import { EXIT, type Command } from './command.js';
 import { Arguments } from './flags.js';
+import { GITOPS_FLAGS, GITOPS_PORTS, gitOpsRequest } from './gitops.js';
 import { print, readStreams } from './io.js';
 import { AS_IS_FLAG, OPTION_FLAGS, optionsFrom } from './options.js';
 import { chosenFormat, formatFlag, stdoutPaint } from './output.js';
@@ -28,12 +27,13 @@ function namespaceIn(helmArgs: string[]): string | undefined {
 
 async function sourceFrom(args: Arguments): Promise<CheckRequest['source']> {
   const chart = args.last('chart');
-  if (chart !== undefined) {
-    if (args.operands.length > 0) throw new UsageError('give either --chart or files, not both');
+  if (chart !== undefined && args.operands.length === 0) {
+    if (['name', 'source', 'values-from'].some((flag) => args.has(flag)))
+      throw new UsageError('name the file of HelmReleases, or "-" for stdin');
     return { chart, release: args.last('release'), valuesFiles: args.all('values'), helmArgs: args.passedOn };
   }
-  if (args.has('values') || args.has('release') || args.passedOn.length > 0)
-    throw new UsageError('--values, --release and arguments after -- need --chart');
+  if (args.has('values') || args.has('release'))
+    throw new UsageError('--values and --release need --chart, and no files');
   const names = args.operands.length > 0 ? args.operands : ['-'];
   const inputs = await readStreams(names);
   return { streams: inputs.map((input, index) => ({ file: names[index] === '-' ? undefined : names[index], input })) };
@@ -49,6 +49,7 @@ function validationFrom(args: Arguments): CheckRequest['validation'] {
 
 /** A stream line says nothing about the chart file, so only a stream file gets one. */
 function locate({ run, source, line }: Finding, chart: string | undefined): FileLine {
+  if (run?.startsWith('HelmRelease ')) return {};
   if (chart === undefined && run !== undefined) return { file: run, line: line ?? undefined };
   if (source === null) return {};
   return { file: chart === undefined ? source : join(chart, source.slice(source.indexOf('/') + 1)) };
@@ -57,7 +58,8 @@ function locate({ run, source, line }: Finding, chart: string | undefined): File
 export const command: Command = {
   usage: 'talos-hash check [FILE…]\n       talos-hash check --chart DIR [--values FILE]… [-- HELM ARGUMENTS]',
   flags: {
-    chart: { value: 'DIR', help: 'render this chart with helm template, twice' },
+    ...GITOPS_FLAGS,
+    chart: { value: 'DIR', help: 'render this chart twice; with files, render their HelmReleases from it' },
     values: { value: 'FILE', help: 'one run for each; repeatable (default: each ci/*-values.yaml)' },
     release: { value: 'NAME', help: 'the release name to render with' },
     ...AS_IS_FLAG,
@@ -71,8 +73,10 @@ export const command: Command = {
     const format = chosenFormat(args, FORMATS);
     const given = optionsFrom(args);
     const options = args.has('chart') ? { ...given, namespace: namespaceIn(args.passedOn) ?? given.namespace } : given;
-    const request = { options, validation: validationFrom(args), source: await sourceFrom(args) };
-    const report = await check(request, { helm, talosctl, files, clock });
+    const [validation, source, ports] = [validationFrom(args), await sourceFrom(args), { ...GITOPS_PORTS, talosctl }];
+    const report = await ('chart' in source
+      ? check({ source, options, validation }, ports)
+      : checkStreams({ ...gitOpsRequest(args, options), ...source, validation }, ports));
     const chart = args.last('chart');
     if (format === 'text') print(formatCheck(report, await stdoutPaint()));
     else print(format === 'json' ? formatJson(report) : formatGithub(report, (finding) => locate(finding, chart)));

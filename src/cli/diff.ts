@@ -1,13 +1,13 @@
-import { clock } from '../adapters/clock.js';
 import { UsageError } from '../base/errors.js';
 import { GATES, readGates, trippedGates } from '../pools/gate.js';
 import type { Diff } from '../rename/results.js';
 import { formatDiffMarkdown } from '../report/diff-markdown.js';
 import { formatDiff, formatTripped } from '../report/diff.js';
 import { formatJson } from '../report/json.js';
-import { runDiff } from '../commands/diff.js';
+import { diffStreams } from '../commands/gitops/diff.js';
 import { EXIT, type Command, type ExitStatus } from './command.js';
 import type { Arguments, Flags } from './flags.js';
+import { GITOPS_FLAGS, GITOPS_PORTS, gitOpsRequest, givenFrom, OLD_GITOPS_FLAGS, takeOperands } from './gitops.js';
 import { print, readStreams, say } from './io.js';
 import { AS_IS_FLAG, OPTION_FLAGS, optionsFrom, SHOW_SECRETS_FLAG } from './options.js';
 import { chosenFormat, formatFlag, stdoutPaint } from './output.js';
@@ -39,13 +39,15 @@ export async function printDiff(args: Arguments, compare: () => Promise<Diff>): 
 }
 
 export const command: Command = {
-  usage: 'talos-hash diff OLD NEW',
-  flags: { ...AS_IS_FLAG, ...DIFF_FLAGS, ...OPTION_FLAGS },
+  usage: 'talos-hash diff OLD NEW [-- HELM ARGUMENTS]',
+  flags: { ...AS_IS_FLAG, ...DIFF_FLAGS, ...GITOPS_FLAGS, ...OLD_GITOPS_FLAGS, ...OPTION_FLAGS },
+  passesOn: true,
   run: (args) =>
     printDiff(args, async () => {
+      takeOperands(args, 2);
       if (args.operands.length !== 2) throw new UsageError('diff takes two streams: talos-hash diff OLD NEW');
-      const options = optionsFrom(args);
+      const request = { ...gitOpsRequest(args, optionsFrom(args)), givenForOld: givenFrom(args, 'old-') };
       const [before = '', after = ''] = await readStreams(args.operands);
-      return runDiff(before, after, options, clock.now());
+      return diffStreams({ ...request, inputs: [before, after] }, GITOPS_PORTS);
     }),
 };

@@ -1,6 +1,7 @@
 import { clock } from '../adapters/clock.js';
 import { helm } from '../adapters/helm.js';
 import { UsageError } from '../base/errors.js';
+import { planHelmReleases } from '../commands/gitops/plan.js';
 import { plan } from '../commands/plan.js';
 import { checkReleaseName } from '../helm/records.js';
 import { quirksOf } from '../helm/versions.js';
@@ -8,6 +9,7 @@ import type { Command } from './command.js';
 import { CLUSTER_FLAGS, connect } from './connect.js';
 import { DIFF_FLAGS, printDiff } from './diff.js';
 import type { Arguments, Flags } from './flags.js';
+import { GITOPS_FLAGS, GITOPS_PORTS, gitOpsRequest, lookupArguments, takeOperands } from './gitops.js';
 import { readOneStream } from './io.js';
 import { OPTION_FLAGS, optionsFrom } from './options.js';
 
@@ -34,23 +36,43 @@ export const CAPACITY_FLAG: Flags = {
 export const capacitiesFrom = (args: Arguments): Map<string, number> => new Map(args.all('capacity').map(readCapacity));
 
 export const command: Command = {
-  usage: 'talos-hash plan [FILE]',
+  usage: 'talos-hash plan [FILE] [-- HELM ARGUMENTS]',
   flags: {
     ...CAPACITY_FLAG,
     release: { value: 'NAME', help: 'the Helm release (default: the one that owns the live objects of the render)' },
-    ...HELM_VERSION_FLAG,
+    ...GITOPS_FLAGS,
+    'helm-version': {
+      value: 'VERSION',
+      help: "the Helm that will run the upgrade (default: the one on PATH, or Flux's)",
+    },
     ...DIFF_FLAGS,
     ...OPTION_FLAGS,
     ...CLUSTER_FLAGS,
   },
+  passesOn: true,
   run: (args) =>
     printDiff(args, async () => {
+      takeOperands(args, 1);
       const capacities = capacitiesFrom(args);
       const [release, helmVersion] = [args.last('release'), helmVersionFrom(args)];
       if (release !== undefined) checkReleaseName(release);
       const options = optionsFrom(args);
       const input = await readOneStream(args.operands);
       const { cluster } = await connect(args, options.namespace);
-      return plan({ input, options, capacities, release, helmVersion }, { cluster, clock, helm });
+      const request = {
+        ...gitOpsRequest(args, options),
+        clusterArgs: lookupArguments(args, cluster),
+        input,
+        capacities,
+        release,
+      };
+      const ofHelmReleases = await planHelmReleases(request, { ...GITOPS_PORTS, cluster });
+      return (
+        ofHelmReleases ??
+        plan(
+          { input, options: { ...options, namespace: cluster.namespace }, capacities, release, helmVersion },
+          { cluster, clock, helm },
+        )
+      );
     }),
 };

@@ -49,7 +49,7 @@ export async function plan(
   { input, options, capacities, release: name, helmVersion }: PlanRequest,
   { cluster, clock, helm }: { cluster: Cluster; clock: Clock; helm: Helm },
 ): Promise<Diff> {
-  const { context, namespace } = cluster;
+  const [{ context }, namespace] = [cluster, options.namespace ?? cluster.namespace];
   const render = runRender(input, { ...options, namespace });
   const { renaming } = render;
   if (!renaming) return { context, ...notCompared(render.report.findings) };

@@ -1,4 +1,5 @@
 import { groupBy, unique } from '../base/collections.js';
+import type { Finding } from '../findings/finding.js';
 import type { Diff, PoolDiff } from '../rename/results.js';
 import { headlineOf, lastLine, reasonsOf, renamesOf, tally } from './diff.js';
 import { formatFindings, label, oneLine, paragraphs } from './text.js';
@@ -38,10 +39,26 @@ function detailsOf(pools: readonly PoolDiff[]): string[] {
     });
 }
 
+/** The first of the findings that say the same of different objects, with a count of the rest. */
+function withoutRepeats(findings: readonly Finding[]): Finding[] {
+  const saying = ({ code, message, resource }: Finding): string =>
+    code + message.replace(resource ? label(resource) : '', '');
+  return [...groupBy(findings, saying).values()].map(([first, ...rest]) =>
+    rest.length === 0 ? first : { ...first, message: `${first.message} (and ${rest.length} more like it)` },
+  );
+}
+
+/** Across several HelmReleases, a comment leaves out unchanged pools, the templates' names, and repeated findings. */
+function shortened({ pools, findings }: Diff): Pick<Diff, 'pools' | 'findings'> {
+  if (unique(pools.map(({ run }) => run)).length < 2) return { pools, findings };
+  const changed = pools.filter((pool) => pool.effects.length + reasonsOf(pool).length > 0);
+  return { pools: changed.map((pool) => ({ ...pool, renames: [] })), findings: withoutRepeats(findings) };
+}
+
 export function formatDiffMarkdown(diff: Diff): string {
-  const { pools, findings } = diff;
+  const { pools, findings } = shortened(diff);
   return paragraphs(
-    `### ${tally(pools)}`,
+    `### ${tally(diff.pools)}`,
     pools.length > 0 ? `| Pool | Effect | Machines lost |\n|---|---|---|\n${pools.map(rowOf).join('')}` : '',
     ...detailsOf(pools),
     findings.length > 0 ? `#### Findings\n\n${fenced(formatFindings(findings))}` : '',

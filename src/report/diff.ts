@@ -1,4 +1,5 @@
 import { plural } from '../base/text.js';
+import { losesMachines } from '../pools/gate.js';
 import type { Cause, Diff, Effect, PoolDiff } from '../rename/results.js';
 import type { ShownValue } from '../secrets/show.js';
 import { approvalLine, listOfPools } from './approval.js';
@@ -76,7 +77,11 @@ export function formatPools(pools: readonly PoolDiff[], paint: Paint): string {
 }
 
 /** A run that could not compare must not end in "No machine goes". */
-export function lastLine({ pools, machinesLost }: Diff, quote?: (name: string) => string): string {
+export function lastLine({ pools, machinesLost, uncompared }: Diff, quote?: (name: string) => string): string {
+  if (uncompared && pools.length > 0) {
+    const known = pools.some(losesMachines) ? `${approvalLine(pools, quote)} ` : '';
+    return `${known}${plural(uncompared, 'HelmRelease')} could not be compared, and may lose any machine.`;
+  }
   return pools.length === 0 && machinesLost === null ? 'Nothing could be compared.' : approvalLine(pools, quote);
 }
 

@@ -1,11 +1,8 @@
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { gitEnv } from '../support/checkout.js';
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { HELMS } from '../support/helm.js';
-import { describeWith, EXECUTABLE, isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed } from '../support/programs.js';
-import { deployment, HASH, objectsOf, stream, template } from '../support/streams.js';
-
-const WORKFLOW = join(ROOT, 'examples/github-workflow.yaml');
+import { describeWith, isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed } from '../support/programs.js';
+import { deployment, HASH, stream, template } from '../support/streams.js';
 
 const node = (args, options) => run(process.execPath, args, options);
 
@@ -77,68 +74,5 @@ export function mistakes() {
       status: 'unchanged',
       codes: ['dangling-reference'],
     });
-  });
-});
-
-describeWith(['actionlint', 'helm3'], 'the example workflow', () => {
-  const [workflow] = objectsOf(readFileSync(WORKFLOW, 'utf8'));
-  const scripts = Object.fromEntries(workflow.jobs.pools.steps.filter((step) => step.run).map((s) => [s.name, s.run]));
-
-  /** A repository whose last commit, made by `change`, stands for the pull request. */
-  function pullRequest(change, { baseHasChart = true } = {}) {
-    const [cwd, bin, temp] = [scratch(), scratch(), scratch()];
-    const chart = join(cwd, workflow.env.CHART);
-    symlinkSync(EXECUTABLE, join(bin, 'talos-hash'));
-    symlinkSync(PROGRAMS.helm3, join(bin, 'helm'));
-    const env = {
-      ...isolatedEnv(),
-      ...workflow.env,
-      PATH: bin + delimiter + process.env.PATH,
-      RUNNER_TEMP: temp,
-      GITHUB_STEP_SUMMARY: join(temp, 'summary.md'),
-      ...gitEnv(),
-    };
-    const shell = (script) => run('bash', ['-eo', 'pipefail', '-c', script], { env, cwd });
-    const commit = () => succeed(shell('git init && git add . && git commit --allow-empty --message=change'));
-    if (!baseHasChart) commit();
-    mkdirSync(dirname(chart), { recursive: true });
-    cpSync(join(ROOT, 'examples/pools'), chart, { recursive: true });
-    if (baseHasChart) commit();
-    change((file, from, to) =>
-      writeFileSync(join(chart, file), readFileSync(join(chart, file), 'utf8').replace(from, to)),
-    );
-    commit();
-    return {
-      check: () => shell(scripts['Check that all names agree']),
-      comment() {
-        succeed(shell(scripts['Find the pools that would roll']));
-        return succeed(shell(`gh() { cat "\${@: -1}"; }\n${scripts.Comment}`));
-      },
-    };
-  }
-
-  test('passes actionlint', () => {
-    expect(run(PROGRAMS.actionlint, [WORKFLOW])).toEqual({ status: 0, stdout: '', stderr: '' });
-  });
-
-  test('interpolates nothing into a script', () => {
-    expect(Object.values(scripts).join('\n')).not.toContain('${{');
-  });
-
-  test('comments on a roll with its cause', () => {
-    const { check, comment } = pullRequest((edit) => edit('values.yaml', '/dev/nvme0n1', '/dev/sdb'));
-    expect(check().status).toBe(0);
-    expect(comment()).toMatch(/demo-storage.*rolls[^]*machine\.install\.disk: \/dev\/nvme0n1 → \/dev\/sdb/);
-  });
-
-  test('comments on a chart that is new', () => {
-    expect(pullRequest(() => {}, { baseHasChart: false }).comment()).toMatch(/demo-general.*added/);
-  });
-
-  test('fails on a broken reference, and annotates its file', () => {
-    const { check } = pullRequest((edit) => edit('templates/pools.yaml', 'name: {{ $name }}', 'name: x{{ $name }}'));
-    const { status, stdout } = check();
-    expect(status).toBe(1);
-    expect(stdout).toMatch(/^::error .*file=charts\/pools\/templates\/pools\.yaml.*dangling-reference/m);
   });
 });

@@ -7,6 +7,8 @@ import { CATALOGUE, CODES } from '../../src/findings/catalogue.js';
 import { formatFindings } from '../../src/report/text.js';
 import { add, patched, sharedPatch, typed, worker } from '../support/configs.js';
 import { frozenFlux, helmRelease } from '../support/flux.js';
+import { toolsEnv } from '../support/gitops.js';
+import { chartOf } from '../support/helm.js';
 import { inLibrary } from '../support/library.js';
 import { describeWith, PROGRAMS, scratch, talosHash } from '../support/programs.js';
 import { apply, binding, grant, intricateScript, job, RIGHTS } from '../support/jobs.js';
@@ -79,6 +81,19 @@ const SURGING = `${pool()}  clusterName: c\n  strategy: {rollingUpdate: {maxUnav
 const HEALTH_CHECK =
   'apiVersion: cluster.x-k8s.io/v1beta1\nkind: MachineHealthCheck\nmetadata: {name: h}\nspec: {clusterName: c, selector: {}}\n';
 
+/** What a command finds in streams of HelmReleases, whose chart renders `rendered`. */
+const helmReleaseFindings =
+  (command, streams, rendered, ...args) =>
+  () => {
+    const files = Object.fromEntries(streams.map((text, index) => [`${index}.yaml`, text]));
+    const chart = rendered ? ['--chart', chartOf({ 'all.yaml': rendered })] : [];
+    const options = { cwd: scratch(files), env: toolsEnv() };
+    const { status, stdout, stderr } = talosHash([command, ...Object.keys(files), ...chart, ...args], '', options);
+    const codes = [...(stdout + stderr).matchAll(/^\w+\[(.*?)\]/gm)];
+    return { ok: status === 0, findings: codes.map(([, code]) => ({ code })) };
+  };
+const NEED_HELM = /^(embed-|unrendered-|flux-(unstable|not-renamed|reinstall|optional))/;
+
 /** Inputs that give exactly this finding; for a command other than the render, a call that does. */
 const CASES = {
   'dangling-reference': [
@@ -134,6 +149,24 @@ const CASES = {
   'opaque-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'content: abcdef\n' }))],
   'secret-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'token: abc\n' }))],
   'flux-newline-guess': [fluxFindings(helmRelease(), pool({ spec: 'note: |\n  debug: true\n' }))],
+  'flux-unstable-guard': [
+    helmReleaseFindings('flux', [helmRelease()], pool({ spec: 'note: r{{ .Release.Revision }}\n' })),
+  ],
+  'unrendered-helmrelease': [helmReleaseFindings('check', [helmRelease()])],
+  'skipped-helmreleases': [helmReleaseFindings('diff', [pool(), stream(pool(), helmRelease())])],
+  'flux-not-renamed': [
+    helmReleaseFindings('check', [helmRelease()], 'apiVersion: talos-hash/v1\nkind: Required\nmetadata: {name: r}\n'),
+  ],
+  'flux-reinstall': [
+    helmReleaseFindings('diff', [helmRelease(), helmRelease({ releaseName: 'r' })], attempt(pool()).text),
+  ],
+  'flux-optional-values': [
+    helmReleaseFindings(
+      'check',
+      [helmRelease({ valuesFrom: [{ kind: 'Secret', name: 's', optional: true }] })],
+      attempt(pool()).text,
+    ),
+  ],
   'flux-old-entry': [fluxFindings(frozenFlux('pools.release'), frozenFlux('pools.rendered'), '--check')],
   'flux-namesake': [fluxFindings(helmRelease(), stream(pool(), role([]), role([])))],
   'flux-entry-too-large': [fluxFindings(helmRelease({ values: { a: 'a '.repeat(800_000) } }), pool())],
@@ -258,7 +291,7 @@ const CASES = {
 };
 
 for (const code of CODES)
-  describeWith(code === 'talosctl-invalid' ? ['talosctl'] : code.startsWith('embed-') ? ['helm3'] : [], code, () => {
+  describeWith(code === 'talosctl-invalid' ? ['talosctl'] : NEED_HELM.test(code) ? ['helm3'] : [], code, () => {
     test('has cases that give it, and nothing else', () => {
       expect(CASES[code]?.length).toBeGreaterThan(0);
       for (const input of CASES[code]) {
