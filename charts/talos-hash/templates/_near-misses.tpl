@@ -49,6 +49,7 @@
   {{- $run := first . }}{{ $text := print "\n" (trim (last .).text) -}}
   {{- if and (contains "---" $text) (contains "cluster.x-k8s.io" $text) (not (has "glued-documents" $run.options.ignore))
     (regexMatch `(?s)\nkind:.*[^\n]---[ \t]*\r?\n(?:[ \t]*(?:#[^\n]*)?\r?\n)*(?:[a-zA-Z]+:.*\n)?kind:` $text) -}}
+    {{- $_ := set $run "isUnreadable" true -}}
     {{- $object := dict "title" "a line" "document" (last .) "annotations" dict -}}
     {{- template "talos-hash._finding" list $run $object "glued-documents" "" `ends in "---", so two objects are one document, and the first is lost` "remove the dash of the {{- or -}} that eats the newline before it." -}}
   {{- end -}}
