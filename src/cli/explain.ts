@@ -1,7 +1,9 @@
 import { CODES, isCode, type Code } from '../findings/catalogue.js';
+import { isRuleId, RULE_IDS } from '../findings/rules.js';
+import { RULES } from '../talos/rules/all.js';
 import { UsageError } from '../base/errors.js';
 import { didYouMean } from '../base/text.js';
-import { cataloguePage, explainCode, listCodes } from '../report/catalogue.js';
+import { cataloguePage, explainCode, explainRule, listCodes } from '../report/catalogue.js';
 import { paragraphs } from '../report/text.js';
 import { EXIT, type Command } from './command.js';
 import { print } from './io.js';
@@ -9,18 +11,24 @@ import { chosenFormat, formatFlag } from './output.js';
 
 const FORMATS = ['text', 'markdown'] as const;
 
+function explain(word: string): string {
+  return isRuleId(word) ? explainRule(word) : explainCode(knownCode(word));
+}
+
+/** A rule stands for its code. */
 function knownCode(word: string): Code {
   if (isCode(word)) return word;
-  throw new UsageError(`unknown code "${word}"; ${didYouMean(word, CODES)}`.trim());
+  if (isRuleId(word)) return RULES[word].code;
+  throw new UsageError(`unknown code "${word}"; ${didYouMean(word, [...CODES, ...RULE_IDS])}`.trim());
 }
 
 export const command: Command = {
-  usage: 'talos-hash explain [CODE]',
+  usage: 'talos-hash explain [CODE|RULE]',
   flags: { format: formatFlag(FORMATS) },
   run(args) {
     const codes = args.operands.map(knownCode);
     if (chosenFormat(args, FORMATS) === 'markdown') print(cataloguePage(codes.length > 0 ? codes : CODES));
-    else print(codes.length > 0 ? paragraphs(...codes.map(explainCode)) : listCodes());
+    else print(codes.length > 0 ? paragraphs(...args.operands.map(explain)) : listCodes());
     return EXIT.fine;
   },
 };

@@ -16,7 +16,7 @@ export const OPTION_FLAGS: Flags = {
   'no-keep': { help: 'let Helm delete the outgoing template' },
   argocd: { help: 'annotate templates so that Argo CD keeps the outgoing one' },
   strict: { help: 'warnings fail too' },
-  ignore: { value: 'CODE', help: 'drop the findings of one code; repeatable' },
+  ignore: { value: 'CODE', help: 'drop the findings of one code or rule; repeatable' },
   'provider-version': { value: 'VERSION', help: 'the version of the Talos bootstrap provider, such as v0.6.10' },
   config: { value: 'FILE', help: 'read options from a YAML file; flags beat the file' },
 };

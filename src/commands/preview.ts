@@ -4,13 +4,13 @@ import { didYouMean } from '../base/text.js';
 import { fails, toFindings, type Finding } from '../findings/finding.js';
 import { describe } from '../kube/identity.js';
 import type { Resource } from '../kube/resource.js';
-import { machineConfigs, scenariosOf } from '../rename/checks/machine-config.js';
+import { machineConfigs, outlookOf } from '../rename/checks/machine-config.js';
 import { machinesOf, type Machine } from '../rename/machines.js';
 import type { Renaming } from '../rename/renaming.js';
 import { runRender, type GivenOptions, type Input } from '../rename/render.js';
 import { oneLine } from '../report/text.js';
 import { redacted } from '../secrets/show.js';
-import { build } from '../talos/build.js';
+import { Build } from '../talos/build.js';
 import { nameOfStep } from '../talos/causes.js';
 import { NEWEST_KNOWN } from '../talos/config.js';
 import { isSidero } from '../talos/holders.js';
@@ -63,16 +63,15 @@ function previewOf(renaming: Renaming, template: string | undefined, serverName:
   const server = serverName === undefined ? undefined : findServer(renaming, serverName);
   const machine = findMachine(renaming, template, server);
   const steps = machine.steps.filter(({ owner }) => server !== undefined || owner.kind !== 'Server');
-  const scenarios = scenariosOf(machine, renaming.options);
-  const scenario = scenarios.findLast((each) => !build(steps, each).failed) ??
-    scenarios.at(-1) ?? { contract: NEWEST_KNOWN, library: NEWEST_KNOWN };
-  const { config, failed } = build(steps, scenario);
+  const { likely, future } = outlookOf(machine, renaming.options);
+  const builds = [...likely.toReversed(), ...(future ? [future] : [])].map((each) => new Build(steps, each));
+  const { config, failed, scenario } = builds.find((each) => !each.failed) ?? (builds[0] as Build);
 
   const notes = [
     `The machine config of ${unique(steps.map(({ owner }) => describe(owner))).join(', then ')}.`,
     ...(generates(machine.holder)
       ? [
-          `Generated as for Talos 1.${Math.min(scenario.contract, NEWEST_KNOWN)}${scenarios.length > 1 ? ', since talosVersion is unset' : ''}.`,
+          `Generated as for Talos 1.${Math.min(scenario.contract, NEWEST_KNOWN)}${likely.length > 1 ? ', since talosVersion is unset' : ''}.`,
         ]
       : []),
     ...(machine.server && !server ? ['A Server may patch it further: see --server.'] : []),

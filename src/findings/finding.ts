@@ -5,6 +5,7 @@ import type { Options } from '../options/options.js';
 import { shownPath } from '../secrets/show.js';
 import { CATALOGUE, type Code } from './catalogue.js';
 import type { Severity } from './entry.js';
+import type { RuleId } from './rules.js';
 
 export interface ResourceName {
   kind: string;
@@ -14,6 +15,8 @@ export interface ResourceName {
 
 export interface Finding {
   code: Code;
+  /** For a machine config: which of the code's rules it breaks. */
+  rule?: RuleId;
   severity: Severity;
   message: string;
   fix: string;
@@ -32,6 +35,7 @@ export interface Finding {
 /** What a check returns: a finding that has not been located or filtered yet. */
 export interface Problem {
   code: Code;
+  rule?: RuleId;
   resource: Resource;
   path: Path;
   /** Where `path` is not exact enough, as in a script. */
@@ -54,19 +58,23 @@ export function inputFinding(code: Code, message: string, where: Partial<Finding
   return { code, severity, message, fix: remedy, resource: null, source: null, line: null, ...where };
 }
 
-function ignoredBy(resource: Resource | undefined, code: Code): boolean {
+function ignoredBy(resource: Resource | undefined, code: Code | RuleId): boolean {
   if (!resource) return false;
   const codes = annotationOf(resource.value, ANNOTATION.ignore)?.split(/[\s,]+/) ?? [];
   return codes.includes(code) || ignoredBy(resource.host?.resource, code) || ignoredBy(resource.host?.workload, code);
 }
 
+export function isIgnored({ code, rule, resource }: Problem, { ignore }: Options): boolean {
+  const isDropped = (name: Code | RuleId): boolean => ignore.includes(name) || ignoredBy(resource, name);
+  return !CATALOGUE[code].binding && (isDropped(code) || (rule !== undefined && isDropped(rule)));
+}
+
 export function toFindings(problems: readonly Problem[], options: Options): Finding[] {
   return problems
-    .filter(
-      ({ code, resource }) => CATALOGUE[code].binding || !(options.ignore.includes(code) || ignoredBy(resource, code)),
-    )
-    .map(({ code, resource, path, line, says, fix, value, isDoubtful }) => ({
+    .filter((problem) => !isIgnored(problem, options))
+    .map(({ code, rule, resource, path, line, says, fix, value, isDoubtful }) => ({
       code,
+      ...(rule !== undefined && { rule }),
       severity: isDoubtful && CATALOGUE[code].severity === 'error' ? 'warning' : CATALOGUE[code].severity,
       message: `${describe(resource)}${resource.host ? `, in the script of ${describe(resource.host.workload)},` : ''} ${says}`,
       fix,

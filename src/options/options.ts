@@ -1,4 +1,5 @@
 import { CATALOGUE, CODES, isCode, type Code } from '../findings/catalogue.js';
+import { isRuleId, RULE_IDS, type RuleId } from '../findings/rules.js';
 import { UsageError } from '../base/errors.js';
 import { isObject } from '../base/json.js';
 import { readPins, type Pin } from './pins.js';
@@ -18,7 +19,7 @@ export interface Options {
   argocd: boolean;
   /** Warnings fail too. */
   strict: boolean;
-  ignore: readonly Code[];
+  ignore: readonly (Code | RuleId)[];
   /** The version of the Talos bootstrap provider, where it is older than a `talosVersion` or that is unset. */
   providerVersion: string | undefined;
   pins: readonly Pin[];
@@ -83,7 +84,9 @@ const readers: { [Key in keyof Options]: (value: unknown, reject: Reject) => Opt
   strict: readSwitch,
   ignore: (value, reject) =>
     readList(value, reject).map((code) => {
-      if (!isCode(code)) return reject(`has the unknown code "${code}"; ${didYouMean(code, CODES)}`.trim());
+      if (isRuleId(code)) return code;
+      if (!isCode(code))
+        return reject(`has the unknown code "${code}"; ${didYouMean(code, [...CODES, ...RULE_IDS])}`.trim());
       return CATALOGUE[code].binding ? reject(`cannot drop ${code}, since no right output exists then`) : code;
     }),
 };

@@ -1,11 +1,12 @@
-import { groupBy, unique } from '../base/collections.js';
+import { groupBy, lazy, unique } from '../base/collections.js';
 import { entriesAt, getIn, hasChildren, listAt, startsWith, stringAt, type Json, type Path } from '../base/json.js';
 import { inNamespace } from '../kube/identity.js';
 import { findReferences } from '../kube/references.js';
-import type { Resource } from '../kube/resource.js';
+import type { Place, Resource } from '../kube/resource.js';
 import { readSelector, selects } from '../kube/selector.js';
-import { isSidero, patchHolders } from '../talos/holders.js';
+import { apiVersionOf, configHolders, isSidero } from '../talos/holders.js';
 import { patchSteps, providerSteps, type Holder, type Step } from '../talos/pipeline.js';
+import type { Surroundings } from '../talos/subject.js';
 import { valueAfter, type Renaming } from './renaming.js';
 
 /** The Sidero objects whose patches follow the provider's. */
@@ -21,6 +22,8 @@ interface Route {
 export interface Machine extends Route {
   holder: Holder;
   steps: Step[];
+  /** The part of each consumer that describes the machines: their infrastructure and their Kubernetes version. */
+  sections: Place[];
 }
 
 function holderOf(renaming: Renaming, resource: Resource, path: Path): Holder {
@@ -89,6 +92,16 @@ export function machinesOf(renaming: Renaming, server?: Resource): Machine[] {
     ({ resource }) => resource,
   );
 
+  // A TalosConfig is not renamed, so the renaming has no links to it.
+  const configReferences = lazy(() =>
+    groupBy(
+      renaming.resources.flatMap((each) => findReferences(each)).filter(({ kind }) => kind === 'TalosConfig'),
+      ({ name }) => name,
+    ),
+  );
+  const referencesTo = ({ name = '', namespace }: Resource): Place[] =>
+    inNamespace(configReferences().get(name) ?? [], namespace);
+
   /** The machine templates beside a reference: in the same pool, or the same class. */
   const machineTemplatesAt = (consumer: Resource, section: Path): Resource[] =>
     findReferences(consumer)
@@ -96,12 +109,13 @@ export function machinesOf(renaming: Renaming, server?: Resource): Machine[] {
       .flatMap(({ name, namespace }) => inNamespace(metal.get(name) ?? [], namespace));
 
   return renaming.resources.flatMap((resource) => {
-    const holders = isSidero(resource) ? [] : patchHolders(resource);
+    const holders = configHolders(resource);
     if (holders.length === 0) return [];
-    const links = uses.get(resource)?.map(({ link }) => link) ?? [];
+    const links: Place[] =
+      resource.kind === 'TalosConfig' ? referencesTo(resource) : (uses.get(resource)?.map(({ link }) => link) ?? []);
     const sections =
       resource.kind === 'TalosControlPlane'
-        ? [{ resource, path: [] }]
+        ? [{ resource, path: ['spec'] }]
         : links.map((link) => ({ resource: link.resource, path: link.path.slice(0, -3) }));
     const machineTemplates =
       metal.size > 0 ? unique(sections.flatMap((section) => machineTemplatesAt(section.resource, section.path))) : [];
@@ -120,8 +134,32 @@ export function machinesOf(renaming: Renaming, server?: Resource): Machine[] {
         const later = [route.serverClass, route.server].flatMap((each) =>
           each ? patchSteps(holderOf(renaming, each, ['spec'])) : [],
         );
-        return { ...route, holder, steps: [...first, ...later] };
+        return { ...route, holder, sections, steps: [...first, ...later] };
       });
     });
   });
+}
+
+/** Where pools, control planes and classes of each API version name their machine template. */
+const INFRASTRUCTURE_REFERENCES = [
+  ['infrastructureRef'],
+  ['infrastructureTemplate'],
+  ['machineTemplate', 'infrastructureRef'],
+  ['machineTemplate', 'spec', 'infrastructureRef'],
+  ['infrastructure', 'ref'],
+  ['infrastructure', 'templateRef'],
+];
+
+export function surroundingsOf({ holder, sections, isMetal, server, isDoubtful }: Machine): Surroundings {
+  const textsAt = (...inner: Path): string[] =>
+    sections.flatMap(({ resource, path }) => stringAt(resource.value, ...path, ...inner) ?? []);
+  return {
+    spec: holder.value,
+    holderKind: holder.resource.kind,
+    holderVersion: apiVersionOf(holder.resource),
+    isMetal,
+    hasServer: server !== undefined && !isDoubtful,
+    infrastructure: INFRASTRUCTURE_REFERENCES.flatMap((path) => textsAt(...path, 'kind')),
+    kubernetesVersions: unique(textsAt('version')),
+  };
 }

@@ -8,6 +8,7 @@ import { decode, type Decoded } from '../yaml/encoding.js';
 import { buildRenaming } from './build.js';
 import { carry } from './carry.js';
 import { AGREEMENT_CHECKS, ALL_CHECKS, runChecks } from './checks/all.js';
+import { gluedDocuments } from './checks/glued.js';
 import { reportTemplates } from './consumers.js';
 import { functionConfigOptions } from './krm.js';
 import { documentChanges, type RenameOptions, type Renaming } from './renaming.js';
@@ -24,7 +25,7 @@ export interface Outcome {
   output?: Decoded;
 }
 
-/** An unreadable document may be the missing half of any pair. */
+/** An unreadable or glued document may be the missing half of any pair. */
 const NEED_EVERY_DOCUMENT = [
   'dangling-reference',
   'rbac-mismatch',
@@ -63,8 +64,10 @@ function outcomeOf(source: Decoded, given: GivenOptions, previous: readonly Json
   const stream = documents.releasedIn(options.namespace);
   const renaming = buildRenaming(stream, options);
   const isWhole = stream.unreadable.length === 0;
-  const checked = runChecks(renaming, ALL_CHECKS).filter(({ code }) => isWhole || !NEED_EVERY_DOCUMENT.includes(code));
-  const findings = [...unreadableFindings(stream), ...checked].sort(
+  const glued = gluedDocuments(source.text, options);
+  const hasAll = isWhole && !glued.some(({ severity }) => severity === 'error');
+  const checked = runChecks(renaming, ALL_CHECKS).filter(({ code }) => hasAll || !NEED_EVERY_DOCUMENT.includes(code));
+  const findings = [...glued, ...unreadableFindings(stream), ...checked].sort(
     (left, right) => (left.line ?? 0) - (right.line ?? 0),
   );
 

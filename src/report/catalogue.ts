@@ -1,4 +1,6 @@
 import { CATALOGUE, CODES, type Code } from '../findings/catalogue.js';
+import { RULE_IDS, type RuleId } from '../findings/rules.js';
+import { RULES } from '../talos/rules/all.js';
 import { paragraphs, table } from './text.js';
 
 const standing = (code: Code): string =>
@@ -6,7 +8,17 @@ const standing = (code: Code): string =>
 
 export function explainCode(code: Code): string {
   const { meaning, remedy } = CATALOGUE[code];
-  return `${code} (${standing(code)})\n\n${meaning}\n\nFix: ${remedy}\n`;
+  const rules = RULE_IDS.filter((id) => RULES[id].code === code).map((id) => [id, RULES[id].meaning]);
+  const list =
+    rules.length > 1 ? `Its rules, each of which can be explained or ignored alone:\n${table(rules, '  ')}` : '';
+  return paragraphs(`${code} (${standing(code)})\n\n${meaning}\n\nFix: ${remedy}\n`, list);
+}
+
+export function explainRule(id: RuleId): string {
+  const { code, meaning, fix, source, since, until, only } = RULES[id];
+  const machines = only === undefined ? 'every machine' : only === 'worker' ? 'workers' : 'control planes';
+  const versions = (since ? `, from Talos 1.${since}` : '') + (until ? `, up to Talos 1.${until}` : '');
+  return `${id} (a rule of ${code})\n\n${meaning}\n\nFix: ${fix}\n\nHolds for ${machines}${versions}.\nSource: ${source}\n`;
 }
 
 export function listCodes(): string {

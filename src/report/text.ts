@@ -40,8 +40,10 @@ export function placeOf({ run, source, line, path, value }: Finding): string {
 
 export function formatFindings(findings: readonly Finding[], paint = NO_PAINT): string {
   const format = (finding: Finding): string => {
-    const { severity, code, message, fix } = finding;
-    const details = [placeOf(finding), `fix: ${fix}`].filter(Boolean).map((line) => `  ${oneLine(line)}\n`);
+    const { severity, code, rule, message, fix } = finding;
+    const details = [placeOf(finding), rule ? `rule: ${rule}` : '', `fix: ${fix}`]
+      .filter(Boolean)
+      .map((line) => `  ${oneLine(line)}\n`);
     return `${paint(SEVERITY_COLOURS[severity], `${severity}[${code}]`)}: ${oneLine(message)}\n${details.join('')}`;
   };
   return findings.map(format).join('\n');

@@ -5,6 +5,9 @@ import type { Config, Minor } from './config.js';
 type MachineType = 'worker' | 'controlplane' | 'init';
 
 const GENERATED = placeholder('generated');
+const HEADER = { version: 'v1alpha1', debug: false, persist: true };
+const NO_LOAD_BALANCERS = { 'node.kubernetes.io/exclude-from-external-load-balancers': '' };
+const AUDIT_POLICY = { apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: [{ level: 'Metadata' }] };
 const KEY_PAIR = { crt: GENERATED, key: GENERATED };
 
 const only = (condition: boolean, fields: JsonObject): JsonObject => (condition ? fields : {});
@@ -36,7 +39,7 @@ function machine(type: MachineType, contract: Minor): JsonObject {
       ...only(contract >= 7, { hostDNS: { enabled: true, ...only(contract >= 8, { forwardKubeDNSToHost: true }) } }),
     },
     ...only(type !== 'worker' && contract >= 8, {
-      nodeLabels: { 'node.kubernetes.io/exclude-from-external-load-balancers': '' },
+      nodeLabels: NO_LOAD_BALANCERS,
     }),
   };
 }
@@ -68,7 +71,7 @@ function controlPlane(contract: Minor): JsonObject {
       ...only(contract < 12, { certSANs: [GENERATED], disablePodSecurityPolicy: true }),
       ...only(contract >= 1, { admissionControl: [POD_SECURITY] }),
       ...only(contract >= 3, {
-        auditPolicy: { apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: [{ level: 'Metadata' }] },
+        auditPolicy: AUDIT_POLICY,
       }),
     },
     controllerManager: { image: GENERATED },
@@ -92,14 +95,67 @@ function cluster(type: MachineType, contract: Minor): JsonObject {
   };
 }
 
+const typed = (kind: string, fields: JsonObject): JsonObject => ({ apiVersion: 'v1alpha1', kind, ...fields });
+
+const AUTO_HOSTNAME = typed('HostnameConfig', { auto: 'stable' });
+
+function controlPlaneDocuments(): Config {
+  const conditions = ['/livez', '/readyz', '/healthz'].map((path) => ({ path }));
+  const providers = [{ secretbox: { keys: [{ name: 'key2', secret: GENERATED }] } }];
+  return [
+    typed('KubeAggregatorCAConfig', { issuingCA: { cert: GENERATED, key: GENERATED } }),
+    typed('KubeAdmissionControlConfig', POD_SECURITY),
+    typed('KubeAuditPolicyConfig', { configuration: AUDIT_POLICY }),
+    typed('KubeAuthenticationConfig', { configuration: { anonymous: { conditions, enabled: true }, jwt: [] } }),
+    typed('KubeAuthorizerConfig', { name: 'node', type: 'Node' }),
+    typed('KubeAuthorizerConfig', { name: 'rbac', type: 'RBAC' }),
+    typed('KubeEtcdEncryptionConfig', { config: { resources: [{ providers, resources: ['secrets'] }] } }),
+    typed('KubeServiceAccountConfig', { issuer: { privateKey: GENERATED, issuerURL: GENERATED } }),
+    typed('KubeAPIServerConfig', { image: GENERATED }),
+    typed('KubeControllerManagerConfig', { image: GENERATED }),
+    typed('KubeSchedulerConfig', { image: GENERATED, config: {} }),
+    typed('KubeProxyConfig', { image: GENERATED, config: {} }),
+    typed('KubeFlannelCNIConfig', { backendType: 'vxlan', backendPort: 4789 }),
+    typed('KubeCoreDNSConfig', { enabled: true }),
+  ];
+}
+
+/** From 1.14 the v1alpha1 document keeps little more than the secrets of Talos and etcd. */
+function configInDocuments(type: MachineType): Config {
+  const isWorker = type === 'worker';
+  const role = 'node-role.kubernetes.io/control-plane';
+  return [
+    {
+      ...HEADER,
+      machine: { type, token: GENERATED, ca: authority(type), certSANs: [], features: { diskQuotaSupport: true } },
+      cluster: { token: GENERATED, ...only(!isWorker, { etcd: { ca: KEY_PAIR } }) },
+    },
+    typed('DiscoveryServiceConfig', { name: 'default', endpoint: 'https://discovery.talos.dev/' }),
+    typed('DiscoveryIdentityConfig', { clusterID: GENERATED, clusterSecret: GENERATED }),
+    typed('ResolverConfig', { hostDNS: { enabled: true, forwardKubeDNSToHost: true } }),
+    typed('VolumeConfig', { name: 'EPHEMERAL', mount: { secure: true } }),
+    typed('FilesystemTrimConfig', { interval: '168h0m0s' }),
+    typed('SecurityProfileConfig', { workloadIsolation: true }),
+    AUTO_HOSTNAME,
+    typed('KubeClusterConfig', { clusterName: GENERATED, endpoint: GENERATED }),
+    typed('KubeNodeConfig', {
+      nodeIP: {},
+      ...only(!isWorker, { labels: { [role]: '', ...NO_LOAD_BALANCERS }, taints: { [role]: 'NoSchedule' } }),
+    }),
+    typed('KubeletConfig', { image: GENERATED, config: {}, defaultRuntimeSeccompProfileEnabled: true }),
+    typed('KubeNetworkConfig', { dnsDomain: GENERATED, podSubnets: [GENERATED], serviceSubnets: [GENERATED] }),
+    typed(
+      'KubeAPIServerCAConfig',
+      isWorker ? { acceptedCAs: [GENERATED] } : { issuingCA: { cert: GENERATED, key: GENERATED } },
+    ),
+    typed('KubePrismConfig', { port: 7445 }),
+    ...(isWorker ? [] : controlPlaneDocuments()),
+  ];
+}
+
 /** What the bootstrap provider generates. A contract newer than we know gets the newest base that we do. */
 export function generatedConfig(type: MachineType, contract: Minor): Config {
-  const legacy = {
-    version: 'v1alpha1',
-    debug: false,
-    persist: true,
-    machine: machine(type, contract),
-    cluster: cluster(type, contract),
-  };
-  return contract >= 12 ? [legacy, { apiVersion: 'v1alpha1', kind: 'HostnameConfig', auto: 'stable' }] : [legacy];
+  if (contract >= 14) return configInDocuments(type);
+  const legacy = { ...HEADER, machine: machine(type, contract), cluster: cluster(type, contract) };
+  return contract >= 12 ? [legacy, AUTO_HOSTNAME] : [legacy];
 }

@@ -1,53 +1,75 @@
-import { lazy } from '../base/collections.js';
-import { getIn, hasChildren, stringAt, type Path } from '../base/json.js';
+import { getIn, hasChildren, stringAt, type Json, type Path } from '../base/json.js';
 import { fromPointer } from '../base/pointer.js';
 import { ConfigFailure, legacyDocument, type Config } from './config.js';
-import type { Owned } from './json-patch.js';
+import { Patcher } from './patcher.js';
 import type { Step } from './pipeline.js';
 import type { Scenario } from './versions.js';
 
-export interface Applied {
-  step: Step;
-  /** Where it put a value in the place of a whole list or mapping. */
-  replaced: Path | undefined;
-  /** The config after it, which has to be built again. */
-  config: () => Config;
+/** Tracing a fault to its step builds the config several times, so only this many of one sort are reported. */
+export const MOST_TRACED = 20;
+
+/** A JSON patch that put a value in the place of a whole list or mapping. */
+interface Replacement {
+  index: number;
+  path: Path;
+  before: Json;
 }
 
-export interface Build {
-  applied: Applied[];
+/** Runs the steps that make a machine config, up to the first that fails. */
+export class Build {
   /** After the last step that applied. */
-  config: Config;
-  failed?: { step: Step; failure: ConfigFailure };
-}
+  readonly config: Config;
+  readonly failed?: { step: Step; failure: ConfigFailure };
+  readonly hasRunOperations: boolean = false;
+  readonly replacements: Replacement[] = [];
+  /** The config after so many steps, where one has been asked for. */
+  private readonly snapshots = new Map<number, Config>([[0, []]]);
 
-/** A copy for each step would cost the square of a long list of patches, so this many in a row edit one copy. */
-const STEPS_PER_COPY = 256;
-
-function branchReplacedBy({ form, patch }: Step, config: Config): Path | undefined {
-  if (form !== 'json') return undefined;
-  const [op, target] = [stringAt(patch, 'op'), fromPointer(stringAt(patch, 'path') ?? '')];
-  const replaces = op === 'replace' || (op === 'add' && typeof target.at(-1) !== 'number');
-  return replaces && hasChildren(getIn(legacyDocument(config), ...target)) ? target : undefined;
-}
-
-export function build(steps: readonly Step[], scenario: Scenario): Build {
-  const applied: Applied[] = [];
-  let config: Config = [];
-  let owned: Owned = new Set();
-  for (const [index, step] of steps.entries()) {
-    const startsCopy = index % STEPS_PER_COPY === 0;
-    if (startsCopy) owned = new Set();
-    const start = config;
-    const before = startsCopy ? () => start : (applied[index - 1] as Applied).config;
-    try {
-      const replaced = branchReplacedBy(step, config);
-      config = step.apply(config, scenario, owned);
-      applied.push({ step, replaced, config: lazy(() => step.apply(before(), scenario)) });
-    } catch (failure) {
-      if (failure instanceof ConfigFailure) return { applied, config: before(), failed: { step, failure } };
-      throw failure;
+  constructor(
+    readonly steps: readonly Step[],
+    readonly scenario: Scenario,
+  ) {
+    const patcher = new Patcher([], scenario.library);
+    for (const [index, step] of steps.entries()) {
+      try {
+        const replacement = step.form === 'json' && replacementBy(step, index, patcher.config);
+        step.apply(patcher, scenario);
+        if (replacement) this.replacements.push(replacement);
+      } catch (failure) {
+        if (!(failure instanceof ConfigFailure)) throw failure;
+        this.failed = { step, failure };
+        this.config = this.configAfter(index);
+        return;
+      }
     }
+    this.config = patcher.config;
+    this.hasRunOperations = patcher.hasRunOperations;
   }
-  return { applied, config };
+
+  /** Keeping every config on the way would cost the square of a long list of patches, so this builds one again. */
+  configAfter(count: number): Config {
+    const start = [...this.snapshots.keys()].reduce((best, known) => (known <= count && known > best ? known : best));
+    const patcher = new Patcher(this.snapshots.get(start) ?? [], this.scenario.library);
+    for (const step of this.steps.slice(start, count)) step.apply(patcher, this.scenario);
+    this.snapshots.set(count, patcher.config);
+    return patcher.config;
+  }
+
+  /** By bisection, the step that brought in something which the config has after `count` steps. */
+  stepThatBrought(isIn: (config: Config) => boolean, count = this.steps.length): Step {
+    let [without, within] = [0, count];
+    while (within - without > 1) {
+      const middle = (without + within) >> 1;
+      if (isIn(this.configAfter(middle))) within = middle;
+      else without = middle;
+    }
+    return this.steps[within - 1] as Step;
+  }
+}
+
+function replacementBy({ patch }: Step, index: number, config: Config): Replacement | undefined {
+  const [op, path] = [stringAt(patch, 'op'), fromPointer(stringAt(patch, 'path') ?? '')];
+  const replaces = op === 'replace' || (op === 'add' && typeof path.at(-1) !== 'number');
+  const before = replaces ? getIn(legacyDocument(config), ...path) : undefined;
+  return before && hasChildren(before) ? { index, path, before } : undefined;
 }

@@ -14,7 +14,7 @@ import { fromPointer } from '../base/pointer.js';
 import { describe } from '../kube/identity.js';
 import { redacted } from '../secrets/show.js';
 import { flowText } from '../yaml/write.js';
-import type { Build } from './build.js';
+import { MOST_TRACED, type Build } from './build.js';
 import { legacyDocument, type Config } from './config.js';
 import { isSidero } from './holders.js';
 import type { Step } from './pipeline.js';
@@ -72,33 +72,26 @@ export function laterCreator(
   return { step, fix: `${why}, whatever their order; ${vipPatches(failed, step) ?? asStrategic}` };
 }
 
-const valueAt = (config: Config | undefined, path: Path): Json | undefined =>
-  getIn(legacyDocument(config ?? []), ...path);
+const valueAt = (config: Config, path: Path): Json | undefined => getIn(legacyDocument(config), ...path);
 
 /** JSON patches that replace a whole branch, and with it something that an earlier patch had put there. */
-export function overwrites({ applied }: Build): { step: Step; earlier: Step; lost: Path; fix: string }[] {
-  return applied.flatMap(({ step, replaced, config }, index) => {
-    if (!replaced) return [];
-    const lost: Path[] = [];
-    walk(valueAt(applied[index - 1]?.config(), replaced) ?? null, (value, inner) => {
-      const path = [...replaced, ...inner];
-      if (!hasChildren(value) && valueAt(config(), path) === undefined) lost.push(path);
+export function overwrites(build: Build): { step: Step; earlier: Step; lost: Path; fix: string }[] {
+  const found = [];
+  const firstPatch = build.steps.findIndex(({ form }) => form !== 'base');
+  for (const { index, path, before } of build.replacements) {
+    const step = build.steps[index] as Step;
+    let lost: Path | undefined;
+    walk(before, (value, inner) => {
+      if (lost || hasChildren(value) || getIn(step.patch, 'value', ...inner) !== undefined) return;
+      if (valueAt(build.configAfter(firstPatch), [...path, ...inner]) === undefined) lost = [...path, ...inner];
     });
-    for (const path of lost) {
-      const earlier =
-        applied[applied.slice(0, index).findLastIndex((each) => valueAt(each.config(), path) === undefined) + 1]?.step;
-      if (!earlier || earlier.form === 'base') continue;
-      return [
-        {
-          step,
-          earlier,
-          lost: path,
-          fix:
-            vipPatches(earlier, step) ??
-            'write the later patch as a strategic one, which merges, or aim it at a deeper path.',
-        },
-      ];
-    }
-    return [];
-  });
+    if (!lost) continue;
+    const wanted: Path = lost;
+    const earlier = build.stepThatBrought((config) => valueAt(config, wanted) !== undefined, index);
+    const fix =
+      vipPatches(earlier, step) ??
+      'write the later patch as a strategic one, which merges, or aim it at a deeper path.';
+    if (found.push({ step, earlier, lost: wanted, fix }) === MOST_TRACED) break;
+  }
+  return found;
 }

@@ -7,7 +7,7 @@ export type Config = readonly JsonObject[];
 export type Minor = number;
 
 /** The newest version whose rules we know. */
-export const NEWEST_KNOWN: Minor = 13;
+export const NEWEST_KNOWN: Minor = 14;
 
 export type FailureReason =
   /** A JSON patch operation, or a `$patch: delete`, does not apply. */
@@ -30,8 +30,8 @@ export class ConfigFailure extends Error {
     message: string,
     /** As a JSON pointer: the shortest path that had to exist and does not. */
     readonly missing?: string,
-    /** For a field that does not fit: where it is in its document, and how to mend it. */
-    readonly misfit?: { path: Path; advice: string },
+    /** For a field or a kind that does not fit: where it is in its document, and how to mend it. */
+    readonly misfit?: { path: Path; advice: string; isUnknown: boolean },
   ) {
     super(message);
   }

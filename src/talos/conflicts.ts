@@ -1,88 +1,58 @@
-import {
-  getIn,
-  hasChildren,
-  listAt,
-  stringAt,
-  stringsAt,
-  type Json,
-  type JsonObject,
-  type Path,
-} from '../base/json.js';
-import { hasPlaceholder } from '../base/placeholder.js';
-import { legacyDocument, type Config } from './config.js';
+import type { JsonObject } from '../base/json.js';
+import { isAddress } from './addresses.js';
+import { headerOf } from './documents.js';
+import { at, isPresent, isSet, textOf, textsOf, type Found } from './lookup.js';
+import { secondsOf } from './quantities.js';
 
-/** Something wrong with a finished config. */
-export interface Flaw {
-  says: string;
-  fix: string;
-  /** Whether a config has it, so that the step which brought it can be found. */
-  isIn(config: Config): boolean;
+/** The fields of the v1alpha1 document that each kind replaces. The document's presence is enough, whatever it sets. */
+const REPLACED: Readonly<Record<string, string>> = {
+  HostnameConfig: 'machine.network.hostname machine.features.stableHostname',
+  ResolverConfig: 'machine.network.searchDomains machine.network.nameservers machine.network.disableSearchDomain',
+  TimeSyncConfig: 'machine.time.disabled machine.time.servers machine.time.bootTimeout',
+  KubeSpanConfig: 'machine.network.kubespan',
+  CRIBaseRuntimeSpecConfig: 'machine.baseRuntimeSpecOverrides',
+  DiscoveryIdentityConfig: 'cluster.id cluster.secret',
+  DiscoveryServiceConfig: 'cluster.discovery',
+  ImageCacheConfig: 'machine.features.imageCache',
+  KubeAdmissionControlConfig: 'cluster.apiServer.admissionControl',
+  KubeAggregatorCAConfig: 'cluster.aggregatorCA',
+  KubeAPIServerCAConfig: 'cluster.ca',
+  KubeAPIServerConfig: 'cluster.apiServer cluster.controlPlane.localAPIServerPort',
+  KubeAuditPolicyConfig: 'cluster.apiServer.auditPolicy',
+  KubeAuthorizerConfig: 'cluster.apiServer.admissionControl',
+  KubeClusterConfig: 'cluster.clusterName cluster.controlPlane.endpoint',
+  KubeControllerManagerConfig: 'cluster.controllerManager machine.controlPlane.controllerManager',
+  KubeCoreDNSConfig: 'cluster.coreDNS',
+  KubeCredentialProviderConfig: 'machine.kubelet',
+  KubeEtcdEncryptionConfig: 'cluster.secretboxEncryptionSecret cluster.aescbcEncryptionSecret',
+  KubeFlannelCNIConfig: 'cluster.network',
+  KubeletConfig: 'machine.kubelet',
+  KubeNetworkConfig: 'cluster.network',
+  KubeNodeConfig: `cluster.allowSchedulingOnControlPlanes cluster.allowSchedulingOnMasters machine.kubelet.skipNodeRegistration
+    machine.kubelet.registerWithFQDN machine.kubelet.nodeIP machine.nodeLabels machine.nodeAnnotations machine.nodeTaints`,
+  KubePrismConfig: 'machine.features.kubePrism',
+  KubeProxyConfig: 'cluster.proxy',
+  KubeSchedulerConfig: 'cluster.scheduler machine.controlPlane.scheduler',
+  KubeServiceAccountConfig: 'cluster.serviceAccount',
+  KubeTalosAPIAccessConfig: 'machine.features.kubernetesTalosAPIAccess',
+  UnattendedInstallConfig: 'machine.install',
+};
+
+/** The fields that may not stand beside this document. */
+export function conflictsOf(document: JsonObject): string[] {
+  const [kind, name] = [headerOf(document, 'kind'), headerOf(document, 'name')];
+  if (kind === 'VolumeConfig') {
+    const encrypts =
+      /^(STATE|EPHEMERAL)$/.test(name) && /^luks2$/i.test(textOf(at(document, 'encryption.provider')) ?? '');
+    return encrypts ? [`machine.systemDiskEncryption.${name.toLowerCase()}`] : [];
+  }
+  const fields = Object.hasOwn(REPLACED, kind) ? (REPLACED[kind] as string).split(/\s+/) : [];
+  return kind === 'ResolverConfig' && isSet(document.hostDNS) ? [...fields, 'machine.features.hostDNS'] : fields;
 }
 
-export function flawsWhere(config: Config, candidates: readonly Flaw[]): Flaw[] {
-  return candidates.filter((flaw) => flaw.isIn(config));
+/** Whether Talos takes such a field for set. For most it is enough that it is written. */
+export function clashes(field: string, value: Found): boolean {
+  if (field.endsWith('.nameservers')) return textsOf(value).some(isAddress);
+  if (field.endsWith('.bootTimeout')) return Math.abs(secondsOf(textOf(value) ?? '')) > 0;
+  return /\.(stableHostname|disableSearchDomain|disabled)$/.test(field) ? isSet(value) : isPresent(value);
 }
-
-export const documentsOf = (config: Config, ...kinds: string[]): JsonObject[] =>
-  config.filter(({ kind }) => kinds.some((each) => each === kind));
-
-/** A run-time value that stands alone may turn out empty. */
-export const isText = (value: Json | undefined): boolean =>
-  typeof value === 'string' && value !== '' && !/^\0(?!generated\0)[^\0]*\0$/.test(value);
-export const isTrue = (value: Json | undefined): boolean =>
-  value === true || (typeof value === 'string' && /^(y|yes|on)$/i.test(value));
-export const isPresent = (value: Json | undefined): boolean => value !== undefined && value !== null;
-
-// Not node:net, which takes longer to load than these checks take to run.
-const IP_ADDRESS = /^(\d{1,3}(\.\d{1,3}){3}|[\da-f]{0,4}(:[\da-f]{0,4}){2,7})$/i;
-
-type Row = [
-  kind: string,
-  field: string,
-  isSet: (value: Json | undefined) => boolean,
-  applies?: (document: JsonObject) => boolean,
-];
-const encrypts = (name: string) => (document: JsonObject) => document.name === name && hasChildren(document.encryption);
-
-/** The whole list for Talos 1.12 and 1.13. The document's presence is enough, whatever it sets. */
-const CONFLICTS: readonly Row[] = [
-  ['HostnameConfig', 'machine.network.hostname', isText],
-  ['HostnameConfig', 'machine.features.stableHostname', isTrue],
-  ['ResolverConfig', 'machine.network.searchDomains', Array.isArray],
-  [
-    'ResolverConfig',
-    'machine.network.nameservers',
-    (value) => stringsAt(value).some((address) => IP_ADDRESS.test(address)),
-  ],
-  ['ResolverConfig', 'machine.network.disableSearchDomain', isTrue],
-  ['TimeSyncConfig', 'machine.time.disabled', isTrue],
-  ['TimeSyncConfig', 'machine.time.servers', hasChildren],
-  [
-    'TimeSyncConfig',
-    'machine.time.bootTimeout',
-    (value) => typeof value === 'string' && !hasPlaceholder(value) && /[1-9]/.test(value),
-  ],
-  ['VolumeConfig', 'machine.systemDiskEncryption.state', isPresent, encrypts('STATE')],
-  ['VolumeConfig', 'machine.systemDiskEncryption.ephemeral', isPresent, encrypts('EPHEMERAL')],
-  ['KubeSpanConfig', 'machine.network.kubespan', isPresent],
-];
-
-export const legacyAt = (config: Config, ...path: Path): Json | undefined => getIn(legacyDocument(config), ...path);
-
-export function schemaConflicts(finished: Config): Flaw[] {
-  if (finished.length < 2) return [];
-  const againstLegacy = CONFLICTS.map(([kind, field, isSet, applies = () => true]): Flaw => ({
-    says: `sets ${field} beside a ${kind} document`,
-    fix:
-      kind === 'HostnameConfig'
-        ? `drop ${field}, and name the machine with hostname.source or in HostnameConfig (with auto: "off"), which Talos generates from 1.12.`
-        : `keep one of the two${field.includes('network') ? '; talos-hash migrate translates the legacy form' : ''}.`,
-    isIn: (config) => documentsOf(config, kind).some(applies) && isSet(legacyAt(config, ...field.split('.'))),
-  }));
-  return flawsWhere(finished, againstLegacy);
-}
-
-export const interfacesOf = (config: Config): Json[] =>
-  listAt(legacyDocument(config), 'machine', 'network', 'interfaces');
-export const isWorker = (config: Config): boolean =>
-  ['worker', 'join'].includes(stringAt(legacyDocument(config), 'machine', 'type') ?? '');

@@ -1,8 +1,9 @@
-import { getIn, isObject, setIn, type Json, type JsonObject, type Path } from '../base/json.js';
+import { getIn, isObject, type Json, type JsonObject, type Path } from '../base/json.js';
 import { toPointer } from '../base/pointer.js';
 import { shownPath } from '../secrets/show.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { shapeOf, titleOf } from './documents.js';
+import { editable, put, type Owned } from './owned.js';
 import { childShape, type Shape } from './shape.js';
 import { mapEntries, mapItems } from '../base/share.js';
 import { isUnknown, mayHoldMore, printable } from './unknown.js';
@@ -54,8 +55,21 @@ function findItem(items: Json[], shape: Shape, [key, wanted]: readonly [string, 
   return items.findIndex((item) => isObject(item) && (getIn(item, key) ?? '') === wanted);
 }
 
+/** Changes the value at a path of keys that exists. */
+function edited(parent: JsonObject, [step, ...rest]: Path, owned: Owned, change: (value: Json) => Json): JsonObject {
+  if (step === undefined) return change(parent) as JsonObject;
+  const copy = editable(parent, owned);
+  put(copy, String(step), edited(parent[step] as JsonObject, rest, owned, change));
+  return copy;
+}
+
 /** Deletes a field, a map key or a list item from a decoded document. */
-export function applyDeletion(document: JsonObject, { path, item }: Deletion, library: Minor): JsonObject {
+export function applyDeletion(
+  document: JsonObject,
+  { path, item }: Deletion,
+  library: Minor,
+  owned: Owned,
+): JsonObject {
   const notFound = (depth: number, doubt: boolean): ConfigFailure => {
     const message = `"$patch: delete" finds no ${show(path.slice(0, depth))} in ${titleOf(document)}`;
     if (doubt || path.some(isUnknown)) return new ConfigFailure('unknowable', message);
@@ -74,8 +88,11 @@ export function applyDeletion(document: JsonObject, { path, item }: Deletion, li
     if (child === undefined && !declared) throw notFound(depth + 1, mayHoldMore(value));
     if (last && child === undefined) return document;
     if (last) {
-      const parent = mapEntries(value as JsonObject, (kept, name) => (name === key ? undefined : kept));
-      return setIn(document, path.slice(0, -1), parent);
+      return edited(document, path.slice(0, -1), owned, (parent) => {
+        const rest = editable(parent as JsonObject, owned);
+        delete rest[key];
+        return rest;
+      });
     }
     shape = childShape(shape, key);
     const alwaysThere = shape.type === 'any' || (shape.type === 'record' && !shape.optional);
@@ -87,7 +104,7 @@ export function applyDeletion(document: JsonObject, { path, item }: Deletion, li
   const items = Array.isArray(value) ? value : [];
   const [key, wanted] = item ?? ['', ''];
   const index = findItem(items, shape, [key, wanted]);
-  if (index >= 0) return setIn(document, path, items.toSpliced(index, 1));
+  if (index >= 0) return edited(document, path, owned, () => items.toSpliced(index, 1));
   const doubt = isUnknown(key + wanted) || items.some((other) => mayHoldMore(other) || isUnknown(getIn(other, key)));
   const message = `"$patch: delete" finds no item with that ${printable(key)} at ${show(path)} in ${titleOf(document)}`;
   throw new ConfigFailure(doubt ? 'unknowable' : 'does-not-apply', message);

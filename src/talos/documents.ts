@@ -1,8 +1,9 @@
 import { isObject, type Json, type JsonObject } from '../base/json.js';
+import { didYouMean } from '../base/text.js';
 import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from './config.js';
 import { encode } from './encode.js';
 import { fitToShape } from './fit.js';
-import { KINDS, RIVAL_KINDS } from './kinds.js';
+import { rivalsOf, typedKinds } from './kinds.js';
 import { LEGACY_SHAPE } from './legacy-shape.js';
 import { ANY, type Shape } from './shape.js';
 import { isUnknown, mayHoldMore, printable } from './unknown.js';
@@ -24,23 +25,30 @@ export function titleOf(document: JsonObject): string {
 
 export function shapeOf(document: JsonObject): Shape {
   const kind = headerOf(document, 'kind');
-  return kind === '' ? LEGACY_SHAPE : (KINDS.get(kind)?.shape ?? ANY);
+  return kind === '' ? LEGACY_SHAPE : (typedKinds().get(kind)?.shape() ?? ANY);
 }
 
-function headerFault(document: JsonObject, library: Minor): string | undefined {
+function checkHeader(document: JsonObject, library: Minor): void {
   const kind = headerOf(document, 'kind');
   const apiVersion = headerOf(document, 'apiVersion');
-  if (mayHoldMore(document) || isUnknown(kind)) return undefined;
-  if (kind === '') {
-    const legacy = ['machine', 'cluster', 'debug', 'persist'].some((key) => key in document);
-    return legacy ? undefined : 'a document has neither a kind nor "machine" or "cluster"';
+  if (kind === '' && ['machine', 'cluster', 'debug', 'persist'].some((key) => key in document)) return;
+  if (mayHoldMore(document) || isUnknown(kind)) return;
+  if (kind === '') throw new ConfigFailure('invalid', 'a document has neither a kind nor "machine" or "cluster"');
+  if (apiVersion === '') throw new ConfigFailure('invalid', `${titleOf(document)} has no apiVersion`);
+  if (library > NEWEST_KNOWN) return;
+  const since = typedKinds().get(kind)?.since;
+  if (since === undefined || since > library) {
+    const [when, advice] = since
+      ? [` before Talos 1.${since}`, '']
+      : ['', didYouMean(kind, typedKinds().keys()).trim()];
+    throw new ConfigFailure('invalid', `the kind ${kind} is not registered${when}`, undefined, {
+      path: ['kind'],
+      advice,
+      isUnknown: true,
+    });
   }
-  if (apiVersion === '') return `${titleOf(document)} has no apiVersion`;
-  if (library > NEWEST_KNOWN) return undefined;
-  const since = KINDS.get(kind)?.since;
-  if (since === undefined) return `the kind ${kind} is not registered`;
-  if (since > library) return `the kind ${kind} is not registered before Talos 1.${since}`;
-  return apiVersion === 'v1alpha1' || isUnknown(apiVersion) ? undefined : `${kind} is registered only as v1alpha1`;
+  if (apiVersion !== 'v1alpha1' && !isUnknown(apiVersion))
+    throw new ConfigFailure('invalid', `${kind} is registered only as v1alpha1`);
 }
 
 export function asDocument(value: Json): JsonObject {
@@ -49,8 +57,7 @@ export function asDocument(value: Json): JsonObject {
 }
 
 export function decodeDocument(document: JsonObject, library: Minor, dropsUnknownKeys = false): JsonObject {
-  const fault = headerFault(document, library);
-  if (fault !== undefined) throw new ConfigFailure('invalid', fault);
+  checkHeader(document, library);
   return fitToShape(document, shapeOf(document), { library, title: titleOf(document), dropsUnknownKeys });
 }
 
@@ -59,7 +66,7 @@ export function checkDistinct(documents: Config): void {
   const claims = new Map<string, JsonObject>();
   for (const document of documents) {
     const kind = headerOf(document, 'kind');
-    const claim = `${RIVAL_KINDS.find((group) => group.includes(kind))?.[0] ?? kind}/${headerOf(document, 'name')}`;
+    const claim = `${rivalsOf(kind)[0]}/${headerOf(document, 'name')}`;
     const earlier = claims.get(claim);
     claims.set(claim, document);
     if (!earlier) continue;

@@ -2,6 +2,7 @@ import { isObject, type Json, type JsonObject } from '../base/json.js';
 import { didYouMean } from '../base/text.js';
 import { readPlain } from '../yaml/scalars.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
+import { isDuration } from './quantities.js';
 import { mapEntries, mapItems } from '../base/share.js';
 import { TEXT, TEXTS, type Leaf, type RecordShape, type Shape } from './shape.js';
 import { isUnknown, printablePath } from './unknown.js';
@@ -14,9 +15,7 @@ export interface Reading {
   readonly dropsUnknownKeys?: boolean;
 }
 
-const LIST_ARGUMENTS_SINCE: Minor = 13;
-
-const GO_DURATION = /^[-+]?(0|((\d+(\.\d*)?|\.\d+)([nuµμm]?s|m|h))+)$/;
+export const LIST_ARGUMENTS_SINCE: Minor = 13;
 
 const EXPECTED: Partial<Record<Shape['type'], string>> = {
   list: 'a list',
@@ -32,7 +31,7 @@ function readLeaf(value: Scalar, leaf: Leaf): Json | undefined {
   const read = untyped(value);
   if (leaf.type === 'integer') return typeof read === 'number' || typeof read === 'bigint' ? read : undefined;
   const text = spellingOf(value);
-  if (leaf.type === 'duration') return typeof read === 'string' && GO_DURATION.test(text) ? text : undefined;
+  if (leaf.type === 'duration') return typeof read === 'string' && isDuration(text) ? text : undefined;
   if (leaf.type !== 'flag') return !leaf.choices || leaf.choices.includes(text.toLowerCase()) ? text : undefined;
   if (typeof read === 'boolean') return read;
   // A flag takes `yes` and `off` even in quotes, but not "true".
@@ -49,10 +48,15 @@ export function fitToShape(
   const path: (string | number)[] = [];
   let lenient = dropsUnknownKeys ?? false;
 
-  const refuse = (value: Json, fault: string, advice = ''): Json => {
+  /** Only an unknown key comes with `advice`. */
+  const refuse = (value: Json, fault: string, advice?: string): Json => {
     if (library > NEWEST_KNOWN) return untyped(value);
     const where = printablePath(path, title);
-    throw new ConfigFailure('invalid', `${where} in ${title} ${fault}`, undefined, { path: [...path], advice });
+    throw new ConfigFailure('invalid', `${where} in ${title} ${fault}`, undefined, {
+      path: [...path],
+      advice: advice ?? '',
+      isUnknown: advice !== undefined,
+    });
   };
 
   const within = (step: string | number, read: () => Json | undefined): Json | undefined => {
@@ -67,7 +71,7 @@ export function fitToShape(
     if (field && field.since <= library) return read(value, field.shape);
     if (isUnknown(key)) return untyped(value);
     if (lenient) return undefined;
-    if (field) return refuse(value, `is an unknown key before Talos 1.${field.since}`);
+    if (field) return refuse(value, `is an unknown key before Talos 1.${field.since}`, '');
     return refuse(value, 'is an unknown key', didYouMean(key, shape.fields.keys()).trim());
   };
 

@@ -1,4 +1,4 @@
-import { getIn, hasChildren, isObject, type Path } from '../base/json.js';
+import { getIn, hasChildren, isObject, stringAt, type JsonObject, type Path } from '../base/json.js';
 import { isProviderGroup } from '../capi/kinds.js';
 import type { Resource } from '../kube/resource.js';
 
@@ -16,12 +16,29 @@ export function patchHolders(resource: Resource): Path[] {
   if (!isProviderGroup(group) || resource.isOperand) return [];
   if (kind === 'TalosConfigTemplate')
     return [['spec', 'template', 'spec']].filter((path) => isObject(getIn(value, ...path)));
-  if (kind !== 'TalosControlPlane') return [];
+  return kind === 'TalosControlPlane' ? controlPlaneHolders(value, ['spec']) : [];
+}
+
+function controlPlaneHolders(value: JsonObject, spec: Path): Path[] {
   // An empty "init" is unused, and a patch in it would switch it on.
-  return ['init', 'controlplane']
-    .map((key) => ['spec', 'controlPlaneConfig', key])
-    .filter(
-      (path) =>
-        hasChildren(getIn(value, ...path)) && (path[2] !== 'init' || Boolean(getIn(value, ...path, 'generateType'))),
-    );
+  const isUsed = (path: Path): boolean =>
+    hasChildren(getIn(value, ...path)) && (path.at(-1) !== 'init' || Boolean(getIn(value, ...path, 'generateType')));
+  return ['init', 'controlplane'].map((key) => [...spec, 'controlPlaneConfig', key]).filter(isUsed);
+}
+
+/** The mappings from which the provider makes a config. Unlike `patchHolders`, this decides no name. */
+export function configHolders(resource: Resource): Path[] {
+  const { group, kind, value } = resource;
+  if (!isProviderGroup(group) || resource.isOperand) return [];
+  if (kind === 'TalosConfig') return hasChildren(value.spec) ? [['spec']] : [];
+  const holders =
+    kind === 'TalosControlPlaneTemplate'
+      ? controlPlaneHolders(value, ['spec', 'template', 'spec'])
+      : patchHolders(resource);
+  // The community's v1beta1 has dropped "init".
+  return apiVersionOf(resource) === 'v1beta1' ? holders.filter((path) => path.at(-1) !== 'init') : holders;
+}
+
+export function apiVersionOf({ value }: Resource): string | undefined {
+  return stringAt(value, 'apiVersion')?.split('/')[1];
 }

@@ -13,6 +13,7 @@ import {
 import { toPointer } from '../base/pointer.js';
 import { ConfigFailure, type Config } from './config.js';
 import { asDocument } from './documents.js';
+import type { Owned } from './owned.js';
 import { holdsUnknown, isUnknown, mayHoldMore } from './unknown.js';
 
 /** Where a pointer leads. In a list the key is an index from the start, and is in range. */
@@ -74,9 +75,6 @@ function locate(document: JsonObject, pointer: string, need: Need): Place {
   }
   throw new ConfigFailure('does-not-apply', 'the path has no slash');
 }
-
-/** Lists and mappings that earlier operations copied and that nobody else holds, so they need no further copy. */
-export type Owned = Set<Json>;
 
 function editAt(document: JsonObject, place: Place, operation: Operation, owned: Owned): JsonObject {
   const { parent, parentPath, key } = place;

@@ -1,14 +1,14 @@
 import { getIn, setIn, type Json, type JsonObject } from '../base/json.js';
 import { placeholdersToTokens } from '../base/tokens.js';
 import { untyped } from '../yaml/dialects.js';
-import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
+import { ConfigFailure, type Minor } from './config.js';
 import { takeDeletions, type Deletion } from './deletion.js';
 import { asDocument, checkDistinct, decodeDocument, headerOf } from './documents.js';
 import { YAML_NULL } from './json-patch.js';
 import { configDocuments } from './text.js';
 
 /** Merges `document`, or deletes from the document that it names. */
-interface Action {
+export interface Action {
   readonly document: JsonObject;
   readonly deletion?: Deletion;
 }
@@ -16,6 +16,8 @@ interface Action {
 export type Patch = { readonly actions: readonly Action[] } | { readonly operations: readonly Json[] };
 
 const DELETE_SINCE: Minor = 8;
+/** From here a patch may hold a document twice, and may delete one that is not there. */
+export const LENIENT_PATCHES_SINCE: Minor = 14;
 
 /** Talos skips a document that has only these. */
 function saysNothing(document: JsonObject): boolean {
@@ -37,7 +39,8 @@ function actionsOf(document: JsonObject, library: Minor): Action[] {
 function readActions(values: Json[], library: Minor): Action[] {
   const actions = values.flatMap((value) => (value === null ? [] : actionsOf(asDocument(value), library)));
   if (actions.length === 0) throw new ConfigFailure('invalid', 'the patch has no document that Talos knows');
-  if (library <= NEWEST_KNOWN) checkDistinct(actions.flatMap(({ document, deletion }) => (deletion ? [] : [document])));
+  if (library < LENIENT_PATCHES_SINCE)
+    checkDistinct(actions.flatMap(({ document, deletion }) => (deletion ? [] : [document])));
   // Whatever the order of the text: deletions from the v1alpha1 document, that document, then the typed ones.
   const rank = ({ document, deletion }: Action): number => (headerOf(document, 'kind') ? 2 : deletion ? 0 : 1);
   return actions.sort((left, right) => rank(left) - rank(right));

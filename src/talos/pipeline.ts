@@ -3,9 +3,9 @@ import { hasPlaceholder, placeholder } from '../base/placeholder.js';
 import type { Place, Resource } from '../kube/resource.js';
 import { generatedConfig } from './base.js';
 import { ConfigFailure, legacyDocument, NEWEST_KNOWN, type Config } from './config.js';
-import { applyJsonPatch, type Owned } from './json-patch.js';
-import { checkLoadable, loadConfig } from './load.js';
-import { applyStrategicPatch } from './strategic.js';
+import { loadConfig } from './load.js';
+import { readPatch, type Patch } from './patch-text.js';
+import type { Patcher } from './patcher.js';
 import { minorOf, MULTI_DOCUMENT_FROM, STRATEGIC_PATCHES_FROM, type Scenario } from './versions.js';
 
 /** A mapping that holds patches, as it will be applied. */
@@ -15,6 +15,7 @@ export interface Holder extends Place {
   placeOf(...path: Path): Place;
 }
 
+/** One thing that is done to make a machine config: the base, a patch, or the provider's hostname. */
 export interface Step {
   place: Place;
   /** The object whose lists it runs from. */
@@ -22,7 +23,21 @@ export interface Step {
   form: 'base' | 'json' | 'strategic';
   /** The operation, or the patch's text. */
   patch?: Json;
-  apply(config: Config, scenario: Scenario, owned?: Owned): Config;
+  apply(patcher: Patcher, scenario: Scenario): void;
+}
+
+type Make = (config: Config, scenario: Scenario) => Config;
+
+/** A step of the provider's own, which a finding places at that field of the holder. */
+function providerStep(holder: Holder, field: string, make: Make): Step {
+  return {
+    place: holder.placeOf(field),
+    owner: holder.resource,
+    form: 'base',
+    apply(patcher, scenario) {
+      patcher.config = make(patcher.config, scenario);
+    },
+  };
 }
 
 export function patchSteps(holder: Holder): Step[] {
@@ -32,33 +47,35 @@ export function patchSteps(holder: Holder): Step[] {
     owner,
     form: 'json',
     patch,
-    apply(config, { library }, owned) {
+    apply(patcher, { library }) {
       const op = stringAt(patch, 'op');
-      if (config.length === 1 && (op === 'move' || op === 'copy')) {
+      if (patcher.config.length === 1 && (op === 'move' || op === 'copy')) {
         throw new ConfigFailure('does-not-apply', `"${op}" needs "from", which the CRD does not keep`);
       }
-      const patched = applyJsonPatch(config, [patch], owned);
+      patcher.applyOperations([patch]);
       // The list is one patch, so the result is parsed once. Before 0.6.1 the provider parsed leniently.
-      if (index === all.length - 1 && library >= 5) checkLoadable(patched, library);
-      return patched;
+      if (index === all.length - 1 && library >= 5) patcher.checkLoadable();
     },
   }));
-  const strategic = listAt(holder.value, 'strategicPatches').map((patch, index, all): Step => ({
-    place: holder.placeOf('strategicPatches', index),
-    owner,
-    form: 'strategic',
-    patch,
-    apply(config, { library }) {
-      if (library < STRATEGIC_PATCHES_FROM)
-        throw new ConfigFailure('invalid', 'the provider has strategicPatches only from 0.6.5');
-      if (patch !== null && typeof patch !== 'string')
-        throw new ConfigFailure('invalid', 'a strategic patch must be a string');
-      const patched = applyStrategicPatch(config, patch ?? '', library);
-      // Whoever reads the result parses it strictly, which a JSON list among these patches has escaped so far.
-      if (index === all.length - 1) checkLoadable(patched, library);
-      return patched;
-    },
-  }));
+  const strategic = listAt(holder.value, 'strategicPatches').map((patch, index, all): Step => {
+    // A step runs again whenever a finding is traced to its cause.
+    const readings: Patch[] = [];
+    return {
+      place: holder.placeOf('strategicPatches', index),
+      owner,
+      form: 'strategic',
+      patch,
+      apply(patcher, { library }) {
+        if (library < STRATEGIC_PATCHES_FROM)
+          throw new ConfigFailure('invalid', 'the provider has strategicPatches only from 0.6.5');
+        if (patch !== null && typeof patch !== 'string')
+          throw new ConfigFailure('invalid', 'a strategic patch must be a string');
+        patcher.apply((readings[library] ??= readPatch(patch ?? '', library)));
+        // Whoever reads the result parses it strictly, which a JSON list among these patches has escaped so far.
+        if (index === all.length - 1) patcher.checkLoadable();
+      },
+    };
+  });
   return [...json, ...strategic];
 }
 
@@ -67,12 +84,7 @@ export function generates({ value }: Holder): boolean {
 }
 
 function baseStep(holder: Holder): Step {
-  const step = (field: string, apply: Step['apply']): Step => ({
-    place: holder.placeOf(field),
-    owner: holder.resource,
-    form: 'base',
-    apply,
-  });
+  const step = (field: string, make: Make): Step => providerStep(holder, field, make);
   const failing = (field: string, message: string): Step =>
     step(field, () => {
       throw new ConfigFailure(hasPlaceholder(stringAt(holder.value, field)) ? 'unknowable' : 'invalid', message);
@@ -104,12 +116,7 @@ export function providerSteps(holder: Holder, isMachinePool: boolean): Step[] {
   const stated = minorOf(stringAt(holder.value, 'talosVersion') ?? '') ?? 0;
   const isNewForm = ({ library }: Scenario): boolean => Math.min(stated, library) >= MULTI_DOCUMENT_FROM;
   const hostname = placeholder('generated');
-  const step = (apply: Step['apply']): Step => ({
-    place: holder.placeOf('hostname'),
-    owner: holder.resource,
-    form: 'base',
-    apply,
-  });
+  const step = (make: Make): Step => providerStep(holder, 'hostname', make);
   const oldForm = step((config, scenario) =>
     isNewForm(scenario)
       ? config

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../base/json.js';
 import type { Minor } from './config.js';
 
 /** How Talos holds a value, which decides how the value is read, merged, deleted and written. */
@@ -17,7 +18,23 @@ export interface Leaf {
     | 'any';
   /** Tells unset from zero, so that a zero is kept and overwrites. */
   readonly optional?: boolean;
+  /** Any other value fails the parse. */
   readonly choices?: readonly string[];
+  readonly format?: Format;
+}
+
+/** What the node demands of a value in the finished config. */
+export interface Format {
+  readonly rule: 'address' | 'url' | 'choice' | 'number' | 'size' | 'name' | 'label' | 'encoding' | 'expression';
+  /** Ends the sentence "it must be …". */
+  readonly wanted: string;
+  readonly fits: (text: string, talos: Minor) => boolean;
+}
+
+/** What decides whether Talos validates a part of a config at all. */
+export interface Circumstances {
+  readonly talos: Minor;
+  readonly isControlPlane: boolean;
 }
 
 export interface ListShape {
@@ -30,6 +47,7 @@ export interface ListShape {
 
 export interface MapShape {
   readonly type: 'map';
+  readonly key?: Leaf;
   readonly item: Shape;
   readonly replaced?: boolean;
 }
@@ -39,12 +57,17 @@ export interface RecordShape {
   readonly fields: ReadonlyMap<string, FieldShape>;
   /** Tells unset from empty. Any other record is always there, and is left out of the text while it is empty. */
   readonly optional: boolean;
+  /** Its formats and required fields count only then. */
+  readonly isChecked?: (value: JsonObject, circumstances: Circumstances) => boolean;
+  /** As an item of a list or a map, it may not be null. */
+  readonly isNeverNull?: boolean;
   readonly replaced?: boolean;
 }
 
 export interface FieldShape {
   readonly shape: Shape;
   readonly writtenWhenEmpty: boolean;
+  readonly isRequired: boolean;
   readonly since: Minor;
 }
 
@@ -58,6 +81,12 @@ const FREE_VALUE: Leaf = { type: 'free' };
 export const TEXTS = list(TEXT);
 export const TEXT_MAP = map(TEXT);
 export const FREE_MAP = map(FREE_VALUE);
+export const ARGUMENTS = map({ type: 'argument' });
+export const NAMED: Fields = { 'name!*': TEXT };
+
+export function optional(leaf: Leaf): Leaf {
+  return { ...leaf, optional: true };
+}
 
 export function list(item: Shape, ...mergeBy: string[]): ListShape {
   return mergeBy.length > 0 ? { type: 'list', item, mergeBy } : { type: 'list', item };
@@ -67,15 +96,26 @@ export function map(item: Shape): MapShape {
   return { type: 'map', item };
 }
 
-/** Each key lists names of one shape. `name!` is written even when empty, and `name@9` arrived in Talos 1.9. */
+/**
+ * Each key lists names of one shape. `name!` is written even when empty, `name*` may not be empty, and `name@9`
+ * arrived in Talos 1.9.
+ */
 export type Fields = Readonly<Record<string, Shape>>;
+
+/** The fields of each typed document, under its kind and the version that brought it, such as `LinkConfig@12`. */
+export type KindTable = Readonly<Record<string, () => Fields>>;
 
 export function record(...groups: Fields[]): RecordShape {
   const fields = new Map<string, FieldShape>();
   for (const [names, shape] of groups.flatMap((group) => Object.entries(group))) {
     for (const word of names.split(' ')) {
-      const [name = '', since = 0] = word.replace('!', '').split('@');
-      fields.set(name, { shape, writtenWhenEmpty: word.includes('!'), since: Number(since) });
+      const [name = '', since = 0] = word.replace('!', '').replace('*', '').split('@');
+      fields.set(name, {
+        shape,
+        writtenWhenEmpty: word.includes('!'),
+        isRequired: word.includes('*'),
+        since: Number(since),
+      });
     }
   }
   return { type: 'record', fields, optional: true };
@@ -83,6 +123,14 @@ export function record(...groups: Fields[]): RecordShape {
 
 export function embedded(...groups: Fields[]): RecordShape {
   return { ...record(...groups), optional: false };
+}
+
+export function checkedIf(shape: RecordShape, isChecked: RecordShape['isChecked']): RecordShape {
+  return { ...shape, isChecked };
+}
+
+export function neverNull(shape: RecordShape): RecordShape {
+  return { ...shape, isNeverNull: true };
 }
 
 /** A patch takes the place of such a value, and is not merged into it. */

@@ -1,4 +1,4 @@
-import { isObject, walk, type Json, type Path } from '../base/json.js';
+import { isObject, stringAt, walk, type Json, type JsonObject, type Path } from '../base/json.js';
 import { hasPlaceholder, originsIn, replacePlaceholders } from '../base/placeholder.js';
 import { REDACTED, shown, shownPath } from '../secrets/show.js';
 import { flowText } from '../yaml/write.js';
@@ -7,8 +7,8 @@ import type { Config } from './config.js';
 /** A value that fits the field, for a placeholder that fills all of it. The first match counts. */
 const STAND_INS: readonly [RegExp, Json][] = [
   [/\.(crt|key|ca)$/, 'AAAA'],
-  [/Key$/, `${'A'.repeat(43)}=`],
-  [/(controlPlane\.endpoint|[uU]rl|URL|endpoints)$/, 'https://stand-in.example:6443'],
+  [/(Key|clusterSecret)$/, `${'A'.repeat(43)}=`],
+  [/((controlPlane|KubeClusterConfig)\.endpoint|[uU]rl|URL|endpoints)$/, 'https://stand-in.example:6443'],
   [/podSubnets$/, '10.244.0.0/16'],
   [/serviceSubnets$/, '10.96.0.0/12'],
   [/(addresses(\.address)?|cidr|[sS]ubnets|routes\.(network|destination))$/, '192.0.2.0/24'],
@@ -29,9 +29,15 @@ function filled(value: Json, field: string): Json {
   return STAND_INS.find(([pattern]) => pattern.test(field))?.[1] ?? inPart(value);
 }
 
+/** Talos 1.14 loads the keys in these documents, so no stand-in would do. It validates a config without them. */
+function holdsGeneratedKeys(document: JsonObject): boolean {
+  return /^Kube(\w+CA|ServiceAccount)Config$/.test(stringAt(document, 'kind') ?? '') && originsIn(document).length > 0;
+}
+
 /** The config as text that talosctl can validate. */
 export function withStandIns(config: Config): string {
   return config
+    .filter((document) => !holdsGeneratedKeys(document))
     .map((document) => `${flowText(filled(document, typeof document.kind === 'string' ? document.kind : ''))}\n`)
     .join('---\n');
 }

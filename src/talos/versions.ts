@@ -20,24 +20,39 @@ export function minorOf(talosVersion: string): Minor | undefined {
 /** The Talos library of each 0.6.x release of the bootstrap provider, by patch number. */
 const LIBRARIES_OF_0_6 = [4, 5, 5, 6, 6, 7, 8, 9, 10, 10, 11, 12, 13];
 
-function libraryOf(providerVersion: string): Minor {
-  const [major = 0, minor = 0, patch = 0] = providerVersion.replace(/^v/, '').split(/[.-]/).map(Number);
-  if (major === 0 && minor < 6) return 3;
-  if (major === 0 && minor === 6) return LIBRARIES_OF_0_6[patch] ?? NEWEST_KNOWN + 1;
+/** The newest Talos that a provider release which we know is built with. */
+export const NEWEST_RELEASED: Minor = 13;
+
+/** Undefined for a release that we do not know. */
+export function libraryOf(providerVersion: string): Minor | undefined {
+  const [, minor = 0, patch = 0] = providerVersion.replace(/^v/, '').split(/[.-]/).map(Number);
+  if (minor < 6) return 3;
+  if (minor === 6) return LIBRARIES_OF_0_6[patch];
   const alpha = /^v?0\.7\.0-alpha\.([0-2])$/.exec(providerVersion)?.[1];
-  return alpha === undefined ? NEWEST_KNOWN + 1 : alpha === '2' ? 13 : 12;
+  return alpha === undefined ? undefined : alpha === '2' ? 13 : 12;
 }
 
-/** What may happen, oldest provider first. With neither version known, more than one thing may. */
-export function scenariosFor(stated: Minor | undefined, providerVersion: string | undefined): Scenario[] {
-  if (providerVersion !== undefined) {
-    const library = libraryOf(providerVersion);
-    return [{ contract: Math.min(stated ?? library, library), library }];
-  }
-  if (stated !== undefined) return [{ contract: stated, library: Math.max(stated, NEWEST_KNOWN) }];
-  return [
-    { contract: MULTI_DOCUMENT_FROM - 1, library: NEWEST_KNOWN },
-    { contract: MULTI_DOCUMENT_FROM, library: NEWEST_KNOWN },
-    { contract: NEWEST_KNOWN, library: NEWEST_KNOWN + 1 },
-  ];
+export interface Outlook {
+  /** What may happen, oldest provider first. */
+  likely: [Scenario, ...Scenario[]];
+  /** A provider newer than any that we know. What passes there is not certain to fail, but its own faults do not count. */
+  future?: Scenario;
+}
+
+/** `generates` is false for a config that is given whole, and so depends little on the provider. */
+export function outlookFor(
+  stated: Minor | undefined,
+  providerVersion: string | undefined,
+  generates: boolean,
+): Outlook {
+  const known = providerVersion === undefined ? undefined : libraryOf(providerVersion);
+  if (known !== undefined) return { likely: [{ contract: Math.min(stated ?? known, known), library: known }] };
+  if (stated !== undefined && stated > NEWEST_RELEASED) return { likely: [{ contract: stated, library: stated }] };
+
+  const future = { contract: stated ?? NEWEST_KNOWN, library: NEWEST_KNOWN };
+  const as = (contract: Minor): Scenario => ({ contract, library: NEWEST_RELEASED });
+  if (stated !== undefined) return { likely: [as(stated)], future };
+  if (providerVersion !== undefined) return { likely: [as(NEWEST_RELEASED)], future };
+  if (!generates) return { likely: [as(MULTI_DOCUMENT_FROM)], future };
+  return { likely: [as(MULTI_DOCUMENT_FROM - 1), as(MULTI_DOCUMENT_FROM), as(NEWEST_RELEASED)], future };
 }

@@ -48,3 +48,17 @@ export function talosctlPatch(config, patches) {
 
 /** A strategic patch that changes nothing, and so makes Talos parse a config strictly and write it back. */
 export const NO_CHANGE = 'debug: null\n';
+
+/** What `talosctl validate` holds against a config, if anything. */
+export function talosctlComplaint(config, mode = 'metal') {
+  const { status, stderr } = talosctl(['validate', `--mode=${mode}`, '--config=judged.yaml'], {
+    'judged.yaml': config,
+  });
+  return status === 0 ? undefined : stderr;
+}
+
+/** The same for a generated config, with talosctl applying the patches too. */
+export function talosctlVerdict(type, contract, patches) {
+  const { status, stdout, stderr } = talosctlPatch(talosctlGenerate(type, contract), patches);
+  return status === 0 ? talosctlComplaint(stdout) : stderr;
+}

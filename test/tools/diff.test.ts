@@ -220,7 +220,7 @@ test('as it stands, even a changed newline under one name is an immutable change
 test("the old stream's faults do not fail a change that mends them, unless it cannot be read", () => {
   expect(diff(deployment(), pool()).ok).toBe(true);
   expect(diff(pool(), deployment()).ok).toBe(false);
-  expect(diff(pool('a: ['), pool())).toMatchObject({ ok: false, findings: [{ code: 'invalid-yaml', run: 'OLD' }] });
+  expect(diff(pool('a: [\n'), pool())).toMatchObject({ ok: false, findings: [{ code: 'invalid-yaml', run: 'OLD' }] });
 });
 
 describe('the command', () => {

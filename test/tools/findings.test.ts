@@ -192,6 +192,9 @@ const CASES = {
     patched('v1.11', 'machine: {instal: {}}'),
     patched('v1.11', { machine: {} }),
   ],
+  'node-cannot-start': [patched('v1.12', 'machine: {files: [{path: /var/a}]}')],
+  'unknown-provider-version': [() => check(pool(), { providerVersion: 'v0.7.0' })],
+  'glued-documents': [`${template().trimEnd()}---\n${deployment()}`],
   'talosctl-invalid': [
     () =>
       JSON.parse(
@@ -307,6 +310,10 @@ for (const code of CODES)
 
 test.each([
   controlPlane('|-'),
+  controlPlane('|').replace(
+    '{name: cp}',
+    '{name: cp, annotations: {postrenderer.helm.sh/postrender-filename: cp.yaml}}',
+  ),
   `${controlPlane('|')}  replicas: 3\n`,
   `${controlPlane('|')}# end\n`,
   pool({ spec: 'data: |\n  debug: true\n' }),

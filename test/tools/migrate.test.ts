@@ -1,8 +1,12 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { describeWith, PROGRAMS, run, scratch, succeed, talosHash } from '../support/programs.js';
 import { migrate } from '../../src/talos/migrate/migrate.js';
+import { describeWith, scratch, talosHash } from '../support/programs.js';
+import { LONG, SEED } from '../support/runs.js';
+import { patchedText } from '../support/talos/engine.js';
+import { completeMigrations } from '../support/talos/legacy-patches.js';
+import { DISK } from '../support/talos/machines.js';
+import { talosctl, talosctlComplaint, talosctlGenerate, talosctlVerdict } from '../support/talosctl.js';
 
 const KEY = Buffer.alloc(32, 7).toString('base64');
 const PEER = Buffer.alloc(32, 9).toString('base64');
@@ -19,39 +23,11 @@ const plus = (text, ...documents) => text + documents.map((value) => `---\n${JSO
 const paths = (messages) => messages.map(({ path }) => path.replace('machine.network.', ''));
 
 describeWith(['talosctl'], 'migrate', () => {
-  let folder;
-  const talosctl = (...args) => run(PROGRAMS.talosctl, args, { cwd: folder });
-  const generate = (version, file) =>
-    succeed(
-      talosctl(
-        'gen',
-        'config',
-        'demo',
-        'https://192.0.2.1:6443',
-        '--with-secrets=secrets.yaml',
-        '-t',
-        'controlplane',
-        '--talos-version',
-        version,
-        '-o',
-        file,
-      ),
-    );
+  const validate = (config) => expect(talosctlComplaint(config)).toBeUndefined();
 
-  beforeAll(() => {
-    folder = scratch();
-    succeed(talosctl('gen', 'secrets'));
-    generate('v1.12', 'base.yaml');
-  });
-
-  function validate(config) {
-    writeFileSync(join(folder, 'config.yaml'), config);
-    succeed(talosctl('validate', '--mode', 'metal', '-c', 'config.yaml'));
-  }
-
+  /** Our engine applies the patch, and talosctl judges the result. */
   function patched(patch) {
-    writeFileSync(join(folder, 'patch.yaml'), patch);
-    const config = succeed(talosctl('machineconfig', 'patch', 'base.yaml', '-p', '@patch.yaml'));
+    const config = patchedText(talosctlGenerate('controlplane', 12), [DISK, patch]);
     validate(config);
     return values(config);
   }
@@ -347,7 +323,9 @@ describeWith(['talosctl'], 'migrate', () => {
   ])('does not guess at what Talos already refuses (%#)', (patch, path) => {
     const { text, stays } = migrate(patch);
     expect([text, paths(stays)]).toEqual([patch, [path]]);
-    expect(() => patched(patch)).toThrow(/already set|not allowed on non-controlplane|not supported/);
+    expect(talosctlVerdict('controlplane', 12, [DISK, patch])).toMatch(
+      /already set|not allowed on non-controlplane|not supported/,
+    );
   });
 
   test('links stay while the node may depend on default DHCP', () => {
@@ -386,8 +364,14 @@ describeWith(['talosctl'], 'migrate', () => {
   });
 
   test.each(['v1.11', 'v1.12'])('a whole %s config keeps all its other lines', (version) => {
-    generate(version, `${version}.yaml`);
-    const base = readFileSync(join(folder, `${version}.yaml`), 'utf8');
+    talosctlGenerate('controlplane', 12);
+    const flags = [
+      '--with-secrets=secrets-12',
+      '--output-types=controlplane',
+      '--output=-',
+      `--talos-version=${version}`,
+    ];
+    const base = talosctl(['gen', 'config', 'demo', 'https://192.0.2.1:6443', ...flags]).stdout;
     const config = base.replace(
       /^ {4}network: \{\}\n|(?<=^machine:\n)(?![^]*^ {4}network: \{\})/m,
       '    network:\n        hostname: cp1\n',
@@ -400,6 +384,13 @@ describeWith(['talosctl'], 'migrate', () => {
     const lost = config.split('\n').filter((line) => !lines.has(line));
     expect(lost.filter((line) => !/^\s*(network|hostname|auto|stableHostname):/.test(line))).toEqual([]);
     expect(migrate(text).text).toBe(text);
+  });
+
+  test('a complete migration passes talosctl', () => {
+    const migrations = completeMigrations(SEED, LONG ? 1000 : 20);
+    expect(migrations.length).toBeGreaterThan(5);
+    for (const { text } of migrations)
+      expect([text, talosctlVerdict('controlplane', 12, [DISK, text])]).toEqual([text, undefined]);
   });
 
   const SAVED = `# node 1
@@ -437,7 +428,7 @@ hostname: a
     expect(stdout).toEqual(save(RESULT));
     expect(String(stderr)).toContain('not migrated: machine.network.kubespan (line 7)');
     expect(status).toBe(1);
-    expect(patched(stdout)[0].machine.nodeLabels).toMatchObject({ gpu: 'on', rack: '010' });
+    expect(patched(RESULT)[0].machine.nodeLabels).toMatchObject({ gpu: 'on', rack: '010' });
   });
 
   test.each([
@@ -465,20 +456,10 @@ hostname: a
   });
 });
 
-test.each([
-  ['', 'the input is empty'],
-  ['machine: [hunter2', 'not valid YAML'],
-  ['- {op: add, path: /machine, value: hunter2}', 'JSON patch'],
-  ['{apiVersion: v1, kind: Secret}', 'not a Talos document'],
-  ['spec: hunter2', 'not a machine config'],
-  ['machine: {}\n---\nmachine: {}', 'line 3: this is a second document'],
-  [network('hostname: a', 'hostname: b'), 'the same key twice (line 4)'],
-  [network('nameserver: [hunter2]'), 'did you mean "nameservers"?'],
-  [interfaces('{wireguard: {privateKey:hunter2}}'), 'is an unknown key'],
-  [interfaces('{interface: eth0, mtu: hunter2}'), 'line 4: machine.network.interfaces[0].mtu in the v1alpha1 document must be a number'],
-])('migrate refuses bad input (%#)', (input, message) => {
-  const { status, stdout, stderr } = talosHash(['migrate'], input);
-  expect([status, stdout]).toEqual([1, '']);
-  expect(stderr).toContain(message);
-  expect(stderr).not.toMatch(/hunter2|internal error/);
+test('migrate prints nothing for bad input', () => {
+  expect(talosHash(['migrate'], 'machine: [hunter2')).toMatchObject({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^talos-hash: cannot migrate: .*not valid YAML/),
+  });
 });

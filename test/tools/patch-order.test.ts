@@ -84,7 +84,7 @@ describe('a TalosConfigPatch', () => {
   });
 
   test('arrives in a heredoc as text', () => {
-    const hostile = 'machine:\n  nodeLabels:\n    a: "$(touch x) `id` \\\\ $$ ${HOME}"\n';
+    const hostile = 'machine:\n  env:\n    a: "$(touch x) `id` \\\\ $$ ${HOME}"\n';
     const { objects } = rendered(
       stream(job(apply()), deployment(), RIGHTS, sharedPatch('p', { strategicPatches: [hostile] })),
     );

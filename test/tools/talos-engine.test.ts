@@ -1,41 +1,15 @@
 import { getIn, walk } from '../../src/base/json.js';
-import { hasPlaceholder, placeholder } from '../../src/base/placeholder.js';
+import { hasPlaceholder } from '../../src/base/placeholder.js';
 import { generatedConfig } from '../../src/talos/base.js';
-import { ConfigFailure } from '../../src/talos/config.js';
 import { applyJsonPatch } from '../../src/talos/json-patch.js';
-import { KINDS } from '../../src/talos/kinds.js';
+import { typedKinds } from '../../src/talos/kinds.js';
 import { LEGACY_SHAPE } from '../../src/talos/legacy-shape.js';
-import { checkLoadable, loadConfig } from '../../src/talos/load.js';
-import { applyStrategicPatch } from '../../src/talos/strategic.js';
+import { loadConfig } from '../../src/talos/load.js';
 import { patchChains } from '../support/patch-chains.js';
 import { describeWith, succeed } from '../support/programs.js';
 import { LONG, SEED } from '../support/runs.js';
+import { DELETE, doc, extraConfig, failureOf, interfaces, LIBRARY, machine, patched } from '../support/talos/engine.js';
 import { documentsOf, NO_CHANGE, talosctlGenerate, talosctlPatch } from '../support/talosctl.js';
-
-const LIBRARY = 12;
-const X = placeholder('X');
-
-/** Any attempt of the engine to change its input then throws. */
-function frozen(config) {
-  walk(config, (value) => Object.freeze(value));
-  return config;
-}
-
-function failureOf(attempt) {
-  try {
-    attempt();
-    return undefined;
-  } catch (error) {
-    if (error instanceof ConfigFailure) return error;
-    throw error;
-  }
-}
-
-function patched(config, patches, library = LIBRARY) {
-  const result = patches.reduce((current, text) => applyStrategicPatch(frozen(current), text, library), config);
-  checkLoadable(frozen(result), library);
-  return result;
-}
 
 /** The config after the patches, and again after Talos has read it and written it back; or the refusal. */
 function ours(base, patches) {
@@ -47,27 +21,23 @@ function ours(base, patches) {
   return { configs, refusal: failure && `${failure.reason}: ${failure.message}` };
 }
 
-function theirs(base, patches) {
-  const first = talosctlPatch(base, patches);
-  const second = first.status === 0 ? talosctlPatch(first.stdout, [NO_CHANGE]) : first;
-  if (second.status !== 0) return { refusal: second.stderr };
-  return { configs: [documentsOf(first.stdout), documentsOf(second.stdout)] };
+/** The second run finds what Talos writes and cannot read. After patches that we take, only the long mode pays for it. */
+function theirs(base, patches, readsAgain) {
+  const runs = [talosctlPatch(base, patches)];
+  if (readsAgain && runs[0].status === 0) runs.push(talosctlPatch(runs[0].stdout, [NO_CHANGE]));
+  const { status, stderr } = runs.at(-1);
+  return status === 0 ? { configs: runs.map(({ stdout }) => documentsOf(stdout)) } : { refusal: stderr };
 }
 
 /** Returns both outcomes, once they are seen to agree. */
 function agreed(base, patches) {
-  const [our, their] = [ours(base, patches), theirs(base, patches)];
+  const our = ours(base, patches);
+  const their = theirs(base, patches, LONG || !our.configs);
   if (!our.configs !== !their.configs)
     throw new Error(`only one refuses: ${our.refusal ?? `talosctl: ${their.refusal}`}`);
-  expect(our.configs).toEqual(their.configs);
+  expect(our.configs?.slice(0, their.configs.length)).toEqual(their.configs);
   return { our, their };
 }
-
-const doc = (kind, rest = '') => `{apiVersion: v1alpha1, kind: ${kind}, ${rest}}\n`;
-const machine = (fields) => `machine: {${fields}}\n`;
-const interfaces = (items) => machine(`network: {interfaces: [${items}]}`);
-const extraConfig = (fields) => machine(`kubelet: {extraConfig: {${fields}}}`);
-const DELETE = '$patch: delete';
 
 describeWith(['talosctl'], 'against talosctl', () => {
   const contracts = LONG ? [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] : [8, 9, 10, 11, 12];
@@ -174,6 +144,7 @@ describeWith(['talosctl'], 'against talosctl', () => {
       ['lists append', ['[a]', '[]', '[a]'].map((list) => machine(`certSANs: ${list}`)), '0.machine.certSANs', ['a', 'a']],
       ['free lists append', [extraConfig('l: [1]'), extraConfig('l: [1]')], '0.machine.kubelet.extraConfig.l', [1, 1]],
       ['subnets are replaced', ['cluster: {network: {podSubnets: []}}'], '0.cluster.network.podSubnets', []],
+      ['a URL with no host keeps the old one', ['cluster: {controlPlane: {endpoint: a.example}}'], '0.cluster.controlPlane.endpoint', 'https://demo.invalid:6443/a.example'],
       ['the audit policy is replaced', ['cluster: {apiServer: {auditPolicy: {a: b}}}'], '0.cluster.apiServer.auditPolicy', { a: 'b' }],
       ['a certificate takes its key along', [machine('ca: {crt: AAAA}')], '0.machine.ca', { crt: 'AAAA', key: '' }],
       ['ports are replaced', [rule(1, '10.0.0.0/8'), rule(2, '11.0.0.0/8')], '2.portSelector.ports', [2]],
@@ -252,9 +223,9 @@ describeWith(['talosctl'], 'against talosctl', () => {
       );
       return Object.fromEntries(known.map(([key, field]) => [key, everyKey(field.shape)]));
     };
-    const typed = [...KINDS].filter(([, { since }]) => since <= LIBRARY);
+    const typed = [...typedKinds()].filter(([, { since }]) => since <= LIBRARY);
     const documents = typed.map(([kind, { shape }]) => {
-      const keys = everyKey(shape);
+      const keys = everyKey(shape());
       return { ...keys, apiVersion: 'v1alpha1', kind, ...('name' in keys && { name: kind }) };
     });
     const text = [everyKey(LEGACY_SHAPE), ...documents].map((document) => JSON.stringify(document)).join('\n---\n');
@@ -283,70 +254,4 @@ describeWith(['talosctl'], 'against talosctl', () => {
     expect(disagreements.join('\n\n')).toBe('');
     expect(Math.min(tally.applied, tally.refused)).toBeGreaterThan(count / 5);
   }, 900_000);
-});
-
-describe('beyond what talosctl 1.12 can show', () => {
-  const worker = generatedConfig('worker', 11);
-  const reasonOf = (patches, library = LIBRARY) => failureOf(() => patched(worker, patches, library))?.reason;
-  const operation = (op, path) => `- {op: ${op}, path: ${path}, value: a}`;
-
-  test.each([
-    [undefined, interfaces(`{interface: ${X}, mtu: ${X}, dhcp: ${X}, addresses: ${X}}`)],
-    [undefined, machine(`${X}: a, install: ${X}`), machine('install: {disk: a}')],
-    [undefined, extraConfig('a: 1'), extraConfig(`a: ${X}`), extraConfig('a: [b]')],
-    [undefined, doc(X, 'a: b')],
-    ['invalid', machine(`typo: ${X}`)],
-    ['unknowable', `machine:\n  token: a\n${X}\n  type: worker\n`],
-    ['unknowable', X],
-    ['unknowable', machine(`time: ${X}`), operation('add', '/machine/time/servers/0')],
-    ['unknowable', machine(`env: {${X}: a}`), operation('remove', '/machine/env/a')],
-    ['unknowable', machine(`env: {${X}: a}`), machine(`env: {a: {${DELETE}}}`)],
-    ['unknowable', operation('test', '/cluster/clusterName')],
-    ['unknowable', operation('replace', '/cluster/network/podSubnets/1')],
-    ['unknowable', doc('LinkConfig', `name: ${X}`), doc('LinkConfig', `name: e0, ${DELETE}`)],
-  ])('placeholders, case %#: the failure is %s', (reason, ...patches) => {
-    expect(reasonOf(patches)).toBe(reason);
-  });
-
-  test.each([
-    [12, doc('LinkConfig', 'name: e0')],
-    [12, machine('install: {grubUseUKICmdline: false}')],
-    [8, machine(`install: {${DELETE}}`)],
-    [13, machine('kubelet: {extraArgs: {a: [b]}}')],
-    [14, machine('future: 1')],
-    [14, doc('FutureConfig', 'a: b')],
-    [14, doc('LinkConfig', `name: e0, ${DELETE}`)],
-    [14, `${machine('token: a')}---\n${machine('token: b')}`],
-  ])('library 1.%i is the first to take %j', (library, patch) => {
-    expect(reasonOf([patch], library - 1)).toMatch(/invalid|does-not-apply/);
-    expect(reasonOf([patch], library)).toBeUndefined();
-  });
-
-  test('1.13 replaces an argument whole', () => {
-    const patches = ['[a]', '[b]'].map((value) => machine(`kubelet: {extraArgs: {k: ${value}}}`));
-    expect(patched(worker, patches, 13)[0].machine.kubelet.extraArgs).toEqual({ k: ['b'] });
-  });
-
-  test('data is read leniently before 1.5, and may never be empty', () => {
-    const text = `${machine('typo: 1')}---\n${doc('Other')}`;
-    expect(loadConfig(text, 4)).toEqual(loadConfig(machine(''), 12));
-    expect(failureOf(() => loadConfig(text, 5)).reason).toBe('invalid');
-    expect(failureOf(() => loadConfig('# nothing', 12)).reason).toBe('invalid');
-  });
-
-  test('init is a control plane of another type', () => {
-    const [init] = generatedConfig('init', 11);
-    expect([init]).toEqual(patched(generatedConfig('controlplane', 11), [machine('type: init')]));
-  });
-
-  test('a message names the key and never the value', () => {
-    const { message } = failureOf(() => patched(worker, [machine('install: {typo: hunter2}')]));
-    expect(message).toBe('machine.install.typo in the v1alpha1 document is an unknown key');
-  });
-
-  test('a result shares what the patch leaves alone', () => {
-    expect(patched(worker, [machine('token: a'), operation('add', '/machine/type')])[0].cluster).toBe(
-      worker[0].cluster,
-    );
-  });
 });

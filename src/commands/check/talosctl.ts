@@ -1,15 +1,21 @@
 import type { Problem } from '../../findings/finding.js';
 import { describe } from '../../kube/identity.js';
 import type { Talosctl } from '../../ports/programs.js';
-import { scenariosOf } from '../../rename/checks/machine-config.js';
-import { machinesOf } from '../../rename/machines.js';
+import { outlookOf } from '../../rename/checks/machine-config.js';
+import { machinesOf, type Machine } from '../../rename/machines.js';
 import type { Renaming } from '../../rename/renaming.js';
-import { build } from '../../talos/build.js';
-import { generates } from '../../talos/pipeline.js';
+import { Build } from '../../talos/build.js';
+import type { Config } from '../../talos/config.js';
 import { mayBlameStandIn, redactOutput, withStandIns } from '../../talos/stand-ins.js';
-import { minorOf } from '../../talos/versions.js';
+import { newestIn } from '../../talos/survey.js';
+import { minorOf, type Scenario } from '../../talos/versions.js';
 
 export type Validator = (renaming: Renaming) => Promise<Problem[]>;
+
+interface Judgement {
+  config: Config;
+  complaint: string | undefined;
+}
 
 /** With no mode, a machine on Sidero is metal and any other is cloud. */
 export async function talosctlValidator(talosctl: Talosctl, mode: string | undefined): Promise<Validator> {
@@ -17,23 +23,30 @@ export async function talosctlValidator(talosctl: Talosctl, mode: string | undef
   const known = minorOf(version) ?? 0;
   const complaints = new Map<string, string | undefined>();
 
+  /** Undefined if the config cannot be built, which another check reports. */
+  const judge = async (machine: Machine, scenario: Scenario, ownMode: string): Promise<Judgement | undefined> => {
+    const { config, failed } = new Build(machine.steps, scenario);
+    if (failed) return undefined;
+    const text = withStandIns(config);
+    if (!complaints.has(ownMode + text)) complaints.set(ownMode + text, await talosctl.validate(text, ownMode));
+    return { config, complaint: complaints.get(ownMode + text) };
+  };
+
   return async (renaming) => {
     const problems: Problem[] = [];
     for (const machine of machinesOf(renaming)) {
-      const scenarios = scenariosOf(machine, renaming.options);
-      const scenario = scenarios.findLast(({ contract }) => contract <= known) ?? scenarios[0];
-      const result = scenario && build(machine.steps, scenario);
-      const config = result?.failed ? undefined : result?.config;
-      if (!scenario || !config) continue;
-
-      const [text, ownMode] = [withStandIns(config), mode ?? (machine.isMetal ? 'metal' : 'cloud')];
-      if (!complaints.has(ownMode + text)) complaints.set(ownMode + text, await talosctl.validate(text, ownMode));
-      const complaint = complaints.get(ownMode + text);
-      if (complaint === undefined) continue;
+      const { likely } = outlookOf(machine, renaming.options);
+      const ownMode = mode ?? (machine.isMetal ? 'metal' : 'cloud');
+      const judgements: Judgement[] = [];
+      for (const scenario of likely) {
+        const judgement = await judge(machine, scenario, ownMode);
+        if (judgement) judgements.push(judgement);
+      }
+      const { config, complaint } = judgements.find((each) => each.complaint !== undefined) ?? {};
+      if (config === undefined || complaint === undefined) continue;
       const doubts = [
-        scenario.contract > known && 'This talosctl is older than the config.',
-        generates(machine.holder) &&
-          scenarios.length > 1 &&
+        Math.max(likely[0].contract, newestIn(config).since) > known && 'This talosctl is older than the config.',
+        judgements.some((each) => each.complaint === undefined) &&
           "With talosVersion unset, this depends on the provider's version.",
         mayBlameStandIn(config, complaint) && 'It may be about a stand-in for a run-time value.',
         machine.isMetal &&

@@ -17,7 +17,7 @@ import type { Say } from '../../ports/system.js';
 import { buildRenaming } from '../../rename/build.js';
 import { withDocuments } from '../../rename/carry.js';
 import { withheldHooks } from '../../rename/checks/helm.js';
-import { scenariosOf } from '../../rename/checks/machine-config.js';
+import { outlookOf } from '../../rename/checks/machine-config.js';
 import { isCarried } from '../../rename/gather.js';
 import { machinesOf, type Machine } from '../../rename/machines.js';
 import type { Renaming } from '../../rename/renaming.js';
@@ -87,7 +87,7 @@ export async function talosctlProblems(renaming: Renaming, talosctl: Talosctl, s
   });
   const machines = machinesOf(renaming);
   const isKnown = (machine: Machine): boolean =>
-    scenariosOf(machine, renaming.options).some(({ contract }) => contract <= (minorOf(version ?? '') ?? 0));
+    outlookOf(machine, renaming.options).likely.some(({ contract }) => contract <= (minorOf(version ?? '') ?? 0));
   if (machines.length === 0) return [];
   if (version === undefined || !machines.every(isKnown)) {
     say(

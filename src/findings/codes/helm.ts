@@ -10,7 +10,7 @@ export const HELM_CODES = {
   'helm-final-newline': {
     severity: 'warning',
     meaning:
-      'A block scalar ends a document. Helm 4.0 to 4.2.3 can drop its last newline under any post-renderer, which changes what is applied: a TalosControlPlane then replaces its machines. Those versions hand over `|` as `|-`, so under Helm 4 both are reported. The `data` and `strategicPatches` of a renamed TalosConfigTemplate are safe.',
+      'A block scalar ends a document. Helm 4.0 to 4.2.3 can drop its last newline under any post-renderer, which changes what is applied: a TalosControlPlane then replaces its machines. Under Helm 4 only a block that arrives without it is reported, which includes `|-`. The `data` and `strategicPatches` of a renamed TalosConfigTemplate are safe.',
     remedy: 'Put another key, or a comment line, after the block.',
   },
   'helm-folded-block': {

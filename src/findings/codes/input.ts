@@ -7,6 +7,12 @@ export const INPUT_CODES = {
     meaning: 'The input is not text, or a document that may concern a template is not YAML that Kubernetes reads.',
     remedy: 'Mend the line named. `helm template --debug` prints the stream as Helm rendered it.',
   },
+  'glued-documents': {
+    severity: 'error',
+    meaning:
+      'A `---` stands at the end of a line, so two objects are one and the first is lost. A warning if neither concerns Cluster API.',
+    remedy: 'Remove the dash of the `{{-` or `-}}` that eats the newline before it.',
+  },
   'limit-exceeded': {
     severity: 'error',
     binding: true,

@@ -24,9 +24,14 @@ export const TALOS_CODES = {
   'invalid-machine-config': {
     severity: 'error',
     meaning:
-      'Talos cannot load a config or a patch, or the node would refuse the result: bad YAML, an unknown key or kind, `generateType: none` with no data, an interface with no name, and the like.',
-    remedy:
-      'Correct what the message names. If your Talos is newer than we know and takes it, pass `--ignore invalid-machine-config`.',
+      'Talos cannot load a config or a patch, or the node would refuse the result: an unknown key, a malformed value, a missing field, and the like.',
+    remedy: "Correct what the message names. If your Talos takes it, pass the finding's rule to `--ignore`.",
+  },
+  'node-cannot-start': {
+    severity: 'error',
+    meaning:
+      'A machine config passes `talosctl validate`, and still no node comes of it: the boot stops, the kubelet or the control plane exits, or the cloud refuses it.',
+    remedy: "Correct what the message names, or pass the finding's rule to `--ignore`.",
   },
   'talosctl-invalid': {
     severity: 'error',
@@ -67,7 +72,7 @@ export const TALOS_CODES = {
   'restricted-node-label': {
     severity: 'warning',
     meaning:
-      "A worker's config sets a `node-role.kubernetes.io` or `node-restriction.kubernetes.io` label. Its kubelet may not, so the update is refused, and the other labels with it.",
+      "A worker's config sets a label that Kubernetes reserves, such as `node-role.kubernetes.io/worker`. Its kubelet may not, so the update is refused, and the other labels with it.",
     remedy: "Put the label in the MachineDeployment's `spec.template.metadata.labels`.",
   },
   'unused-config-patch': {
@@ -80,5 +85,10 @@ export const TALOS_CODES = {
     meaning:
       'A config is for a Talos version newer than we know. It is judged by the newest rules that we have, and all that they find but `json-patch-multidoc` is a warning.',
     remedy: 'Run `check --talosctl` with a matching talosctl.',
+  },
+  'unknown-provider-version': {
+    severity: 'note',
+    meaning: '`--provider-version` is newer than we know. It is judged as the newest that we do.',
+    remedy: 'State `talosVersion` in every config.',
   },
 } satisfies Record<string, CatalogueEntry>;

@@ -42,7 +42,7 @@ export const ALL_CHECKS: readonly Check[] = [
   { run: unmovedCommands },
   { run: unmovedMentions },
   { run: jobRights },
-  { run: machineConfigs, needs: ['TalosConfigTemplate', 'TalosControlPlane', 'MetalMachineTemplate', SIDERO_GROUP] },
+  { run: machineConfigs, needs: ['TalosConfig', 'TalosControlPlane', 'MetalMachineTemplate', SIDERO_GROUP] },
   { run: staleDigests },
 ];
 

@@ -31,8 +31,8 @@ export function finalNewlines(renaming: Renaming): Problem[] {
     const isSharedText = resource.kind === 'TalosConfigPatch' && path[1] === 'strategicPatches';
     if (isSharedText || normalised.some((inSpec) => samePath(['spec', ...inSpec], path))) return [];
     const hasNewline = value.endsWith('\n');
-    // Helm 4 hands over a block that has lost its newline just as it does one that never had it.
-    if (!hasNewline && !cameThroughHelm4(resource)) return [];
+    // Once Helm 4 has handed a block over, a newline that is there is safe. One that is not may have been dropped.
+    if (hasNewline === cameThroughHelm4(resource)) return [];
     const effect = resource.kind === 'TalosControlPlane' ? 'replaces the control plane' : 'changes what is applied';
     const says = `ends in a block whose last newline ${DROPS_FINAL_NEWLINE} ${hasNewline ? 'can drop' : 'may have dropped'}, which ${effect}`;
     return [{ code: 'helm-final-newline', resource, path, says, fix: 'put another key after the block in the chart.' }];

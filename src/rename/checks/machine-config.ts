@@ -1,178 +1,104 @@
 import { groupBy } from '../../base/collections.js';
 import { stringAt } from '../../base/json.js';
-import type { Code } from '../../findings/catalogue.js';
-import type { Problem } from '../../findings/finding.js';
-import { describe } from '../../kube/identity.js';
-import { machinesOf, type Machine } from '../machines.js';
+import { CATALOGUE } from '../../findings/catalogue.js';
+import { isIgnored, type Problem } from '../../findings/finding.js';
 import type { Options } from '../../options/options.js';
+import { NEWEST_KNOWN, type Minor } from '../../talos/config.js';
+import { generates } from '../../talos/pipeline.js';
+import {
+  libraryOf,
+  minorOf,
+  MULTI_DOCUMENT_FROM,
+  NEWEST_RELEASED,
+  outlookFor,
+  type Outlook,
+} from '../../talos/versions.js';
+import { machinesOf, type Machine } from '../machines.js';
 import type { Renaming } from '../renaming.js';
-import { build, type Build } from '../../talos/build.js';
-import { laterCreator, nameOfStep, overwrites } from '../../talos/causes.js';
-import { ConfigFailure, NEWEST_KNOWN } from '../../talos/config.js';
-import { flawsWhere, schemaConflicts, type Flaw } from '../../talos/conflicts.js';
-import { DEFAULT_DHCP_LOST, RESTRICTED_LABELS, splitLinks, WORKER_TAINTS } from '../../talos/hazards.js';
-import { generates, type Step } from '../../talos/pipeline.js';
-import { KERNEL_ARGUMENTS, refusals } from '../../talos/refusals.js';
-import { printablePath } from '../../talos/unknown.js';
-import { minorOf, scenariosFor, type Scenario } from '../../talos/versions.js';
+import { problemsIn } from './machine-problems.js';
 
-const statedVersion = ({ holder }: Machine): number | undefined =>
-  minorOf(stringAt(holder.value, 'talosVersion') ?? '');
+const statedVersion = ({ holder }: Machine): Minor | undefined => minorOf(stringAt(holder.value, 'talosVersion') ?? '');
 
-export function scenariosOf(machine: Machine, { providerVersion }: Options): Scenario[] {
-  return scenariosFor(statedVersion(machine), providerVersion);
-}
-
-/** A finding stands where the step was written, and names the config if that is another object's. */
-function at({ holder }: Machine, { place }: Step, code: Code, says: string, fix: string): Problem {
-  const whose = place.resource === holder.resource ? '' : ` (in the config of ${describe(holder.resource)})`;
-  return { code, ...place, says: says + whose, fix };
-}
-
-function failureOf(machine: Machine, step: Step, { reason, message, missing }: ConfigFailure): Problem[] {
-  if (reason === 'unknowable') return [];
-  if (reason === 'conflict')
-    return [
-      at(machine, step, 'schema-conflict', `yields a config in which ${message}`, 'keep one document for that name.'),
-    ];
-  if (reason === 'invalid')
-    return [
-      at(
-        machine,
-        step,
-        'invalid-machine-config',
-        `yields a config that Talos cannot load: ${message}`,
-        'correct it as the message says.',
-      ),
-    ];
-  if (reason === 'multi-document') {
-    const isEmpty =
-      step.form === 'strategic' && !/^\s*[^\s#]/m.test(stringAt(step.patch)?.replace(/^---.*/gm, '') ?? '');
-    const [what, fix] = isEmpty
-      ? [
-          'an empty strategic patch that Talos takes for a JSON one',
-          'move the Helm "if" out, so that it leaves no list entry behind.',
-        ]
-      : ['a JSON patch', 'write it as a strategic patch, in strategicPatches.'];
-    return [
-      at(
-        machine,
-        step,
-        'json-patch-multidoc',
-        `has ${what} against a config of several documents, as every generated one is from Talos 1.12`,
-        fix,
-      ),
-    ];
-  }
-  const creator = missing === undefined ? undefined : laterCreator(step, missing, machine.steps);
-  const why =
-    missing === undefined
-      ? message
-      : `${missing} does not exist${creator ? ` until ${nameOfStep(creator.step)} creates it` : ''}`;
-  const fix =
-    creator?.fix ??
-    (step.form === 'json'
-      ? 'correct the path, add its parent first, or use a strategic patch, which creates parents.'
-      : 'delete only what exists.');
-  return [
-    {
-      ...at(machine, step, 'patch-fails', `has a patch that does not apply: ${why}`, fix),
-      value: stringAt(step.patch, 'path'),
-    },
-  ];
-}
-
-function judge(machine: Machine, result: Build): { errors: Problem[]; warnings: Problem[] } {
-  const { applied, config, failed } = result;
-  const warnings = overwrites(result).map(({ step, earlier, lost, fix }) =>
-    at(
-      machine,
-      step,
-      'patch-overwritten',
-      `has a patch that wipes out ${printablePath(lost)}, which ${nameOfStep(earlier)} set`,
-      fix,
-    ),
-  );
-  if (failed) return { errors: failureOf(machine, failed.step, failed.failure), warnings };
-
-  const report = (code: Code, flaws: readonly Flaw[]): Problem[] =>
-    flaws.flatMap((flaw) => {
-      const step = applied[applied.findLastIndex((each) => !flaw.isIn(each.config())) + 1]?.step;
-      return step ? [at(machine, step, code, `yields a config that ${flaw.says}`, flaw.fix)] : [];
-    });
-  const kernelArguments = report('invalid-machine-config', flawsWhere(config, [KERNEL_ARGUMENTS]));
-  return {
-    errors: [
-      ...report('schema-conflict', schemaConflicts(config)),
-      ...report('invalid-machine-config', refusals(config)),
-      ...(machine.isMetal ? kernelArguments : []),
-    ],
-    warnings: [
-      ...warnings,
-      ...(machine.isMetal ? [] : kernelArguments.map(doubted)),
-      ...report('split-link', splitLinks(config)),
-      ...report('default-dhcp-lost', flawsWhere(config, [DEFAULT_DHCP_LOST])),
-      ...report('worker-node-taints', flawsWhere(config, [WORKER_TAINTS])),
-      ...report('restricted-node-label', flawsWhere(config, [RESTRICTED_LABELS])),
-    ],
-  };
+export function outlookOf(machine: Machine, { providerVersion }: Options): Outlook {
+  return outlookFor(statedVersion(machine), providerVersion, generates(machine.holder));
 }
 
 const doubted = (problem: Problem): Problem => ({ ...problem, isDoubtful: true });
-const withAdvice =
-  (advice: string) =>
-  (problem: Problem): Problem => ({ ...problem, fix: `${problem.fix} ${advice}` });
+const advised = (problem: Problem, advice: string): Problem => ({ ...problem, fix: `${problem.fix} ${advice}` });
+const sameness = ({ code, path, says }: Problem): string => [code, ...path, says].join(' ');
 
+/** An error stays one only if the config fails under every provider that it may meet. */
 function machineProblems(machine: Machine, options: Options): Problem[] {
-  const scenarios = scenariosOf(machine, options);
-  const judged = scenarios.map((scenario) => judge(machine, build(machine.steps, scenario)));
-  const warnings = judged.flatMap((each) => each.warnings);
-  const errors = judged.find((each) => each.errors.length > 0)?.errors ?? [];
-  const { holder } = machine;
+  const { likely, future } = outlookOf(machine, options);
+  const isError = (problem: Problem): boolean =>
+    CATALOGUE[problem.code].severity === 'error' && !problem.isDoubtful && !isIgnored(problem, options);
+  const judged = likely.map((scenario) => problemsIn(machine, scenario));
+  const warnings = judged.flat().filter((problem) => !isError(problem));
+  const failing = judged.map((problems) => problems.filter(isError)).filter((errors) => errors.length > 0);
+  const [errors] = failing;
+  if (!errors) return warnings;
 
-  if (judged.some((each) => each.errors.length === 0)) {
-    const advice = withAdvice(
+  const depends = (problem: Problem): Problem =>
+    advised(
+      doubted(problem),
       "With talosVersion unset, this depends on the provider's version: set one, or pass --provider-version.",
     );
-    return [...errors.map(doubted).map(advice), ...warnings];
+  if (failing.length < likely.length) return [...errors.map(depends), ...warnings];
+  if (future && !problemsIn(machine, future).some(isError)) {
+    const advice = `Only a provider built with Talos 1.${future.library} would take it; --provider-version says which you have.`;
+    return [...errors.map((error) => advised(doubted(error), advice)), ...warnings];
   }
-  if (scenarios.some(({ contract }) => contract > NEWEST_KNOWN) && generates(holder)) {
+  const { contract } = likely[0];
+  if (contract > NEWEST_KNOWN && generates(machine.holder)) {
     return [...errors.map((error) => (error.code === 'json-patch-multidoc' ? error : doubted(error))), ...warnings];
   }
-  const stated = statedVersion(machine);
-  const advice =
-    options.providerVersion !== undefined
-      ? `This is for provider ${options.providerVersion}, which takes the config as Talos 1.${scenarios[0]?.contract}.`
-      : `This takes talosVersion at its word; for a provider older than that, pass --provider-version.`;
-  const isByVersion = generates(holder) && (options.providerVersion !== undefined || (stated ?? 0) >= 12);
-  const settled = isByVersion ? errors.map(withAdvice(advice)) : errors;
-  return [...settled.map((error) => (machine.isDoubtful ? doubted(error) : error)), ...warnings];
+
+  const isEverywhere = (error: Problem): boolean =>
+    failing.every((others) => others.some((other) => sameness(other) === sameness(error)));
+  const withVersion = (error: Problem): Problem => {
+    // Only these turn on which config is generated.
+    if (!generates(machine.holder) || !['patch-fails', 'json-patch-multidoc', 'schema-conflict'].includes(error.code))
+      return error;
+    if (options.providerVersion !== undefined)
+      return advised(
+        error,
+        `This is for provider ${options.providerVersion}, which takes the config as Talos 1.${contract}.`,
+      );
+    return (statedVersion(machine) ?? 0) >= MULTI_DOCUMENT_FROM
+      ? advised(error, 'This takes talosVersion at its word; for a provider older than that, pass --provider-version.')
+      : error;
+  };
+  // Where each provider fails for a reason of its own, the oldest one's stands for them all.
+  const settled = errors.some(isEverywhere)
+    ? failing.flat().map((error) => (isEverywhere(error) ? withVersion(error) : depends(error)))
+    : errors.map(withVersion);
+  return [...(machine.isDoubtful ? settled.map(doubted) : settled), ...warnings];
 }
 
 function newerVersion(machine: Machine, options: Options): Problem[] {
-  if (!generates(machine.holder) || scenariosOf(machine, options).every(({ contract }) => contract <= NEWEST_KNOWN))
-    return [];
+  if (!generates(machine.holder) || outlookOf(machine, options).likely[0].contract <= NEWEST_KNOWN) return [];
   const says = `is for a Talos newer than 1.${NEWEST_KNOWN}, so it is judged by that version's rules, and what they find is a warning`;
-  return [
-    {
-      code: 'newer-talos-version',
-      ...machine.holder.placeOf('talosVersion'),
-      says,
-      fix: 'run talos-hash check --talosctl with a matching talosctl.',
-    },
-  ];
+  const fix = 'run talos-hash check --talosctl with a matching talosctl.';
+  return [{ code: 'newer-talos-version', ...machine.holder.placeOf('talosVersion'), says, fix }];
+}
+
+function unknownProvider([machine]: readonly Machine[], { providerVersion }: Options): Problem[] {
+  if (!machine || providerVersion === undefined || libraryOf(providerVersion) !== undefined) return [];
+  const says = `is judged for provider ${providerVersion}, which is newer than we know: it is taken to be built with Talos 1.${NEWEST_RELEASED}, or with the talosVersion if that is newer`;
+  const fix = 'state talosVersion in every config, so that little depends on the provider.';
+  return [{ code: 'unknown-provider-version', resource: machine.holder.resource, path: [], says, fix }];
 }
 
 /** Builds each machine config as the provider and Sidero will, and judges it. */
 export function machineConfigs(renaming: Renaming, machines: readonly Machine[] = machinesOf(renaming)): Problem[] {
+  const { options } = renaming;
   const problems = machines.flatMap((machine) => [
-    ...machineProblems(machine, renaming.options),
-    ...newerVersion(machine, renaming.options),
+    ...machineProblems(machine, options),
+    ...newerVersion(machine, options),
   ]);
   // Several Servers, or several scenarios, often lead to one fault.
-  return [...groupBy(problems, ({ resource }) => resource).values()].flatMap((own) =>
-    [...groupBy(own, ({ code, path, says }) => [code, ...path, says].join(' ')).values()].map(
-      (same) => same.find(({ isDoubtful }) => !isDoubtful) ?? same[0],
-    ),
+  const distinct = [...groupBy(problems, ({ resource }) => resource).values()].flatMap((own) =>
+    [...groupBy(own, sameness).values()].map((same) => same.find(({ isDoubtful }) => !isDoubtful) ?? same[0]),
   );
+  return [...distinct, ...unknownProvider(machines, options)];
 }

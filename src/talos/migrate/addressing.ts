@@ -1,6 +1,5 @@
-import { isIP } from 'node:net';
 import type { JsonObject, Path } from '../../base/json.js';
-import { addressOf, bitsOf, isEverywhere, isPrefix, isZero } from './ip.js';
+import { addressOf, bitsOf, isAddress, isEverywhere, isPrefix, isZeroAddress } from '../addresses.js';
 import type { Addressing } from './legacy.js';
 import { compact, type LooseFields, type Move } from './move.js';
 
@@ -9,16 +8,16 @@ type Route = NonNullable<Addressing['routes']>[number];
 function translateRoute(move: Move, path: Path, { network, gateway, source, metric, mtu }: Route): JsonObject {
   // Documents refuse the all-zero spellings, which mean the same as leaving the field out.
   const destination = network && !isEverywhere(network) ? network : undefined;
-  const [via, from] = [gateway, source].map((address) => (address && !isZero(address) ? address : undefined));
-  const lastZero = [addressOf(network ?? ''), gateway ?? '', source ?? ''].findLast(isZero) ?? '';
-  const staysV6 = isIP(via ?? '') === 6 || isIP(addressOf(destination ?? '')) === 6;
+  const [via, from] = [gateway, source].map((address) => (address && !isZeroAddress(address) ? address : undefined));
+  const lastZero = [addressOf(network ?? ''), gateway ?? '', source ?? ''].findLast(isZeroAddress) ?? '';
+  const staysV6 = bitsOf(via ?? '') === 128 || bitsOf(addressOf(destination ?? '')) === 128;
 
   if (!network && !gateway) move.hold(path, 'a route needs a network or a gateway');
-  else if ((network && !isPrefix(network)) || [via, from].some((address) => address && !isIP(address))) {
+  else if ((network && !isPrefix(network)) || [via, from].some((address) => address && !isAddress(address))) {
     move.hold(path, 'its network must be a CIDR, and its gateway and source IP addresses');
-  } else if (destination && isZero(addressOf(destination))) {
+  } else if (destination && isZeroAddress(addressOf(destination))) {
     move.hold([...path, 'network'], 'documents refuse a prefix on the zero address');
-  } else if (isIP(lastZero) === 6 && !staysV6) {
+  } else if (bitsOf(lastZero) === 128 && !staysV6) {
     move.hold(path, 'without an IPv6 gateway, a document would make this an IPv4 route');
   }
   return compact({ destination, gateway: via, source: from, metric, mtu });
@@ -32,8 +31,9 @@ export function commonFields(move: Move, path: Path, link: Addressing, isVlan: b
     mtu: link.mtu,
     addresses: (cidr ? [cidr] : addresses).map((written, index) => {
       const at = cidr ? [...path, 'cidr'] : [...path, 'addresses', index];
-      const address = isIP(written) ? `${written}/${bitsOf(written)}` : written;
-      if (!isPrefix(address) || isZero(addressOf(address))) move.hold(at, 'it is not an address that a document takes');
+      const address = isAddress(written) ? `${written}/${bitsOf(written)}` : written;
+      if (!isPrefix(address) || isZeroAddress(addressOf(address)))
+        move.hold(at, 'it is not an address that a document takes');
       else if (isVlan && address !== written) {
         move.hold(at, 'Talos skips a legacy VLAN address with no prefix length; add the length, or remove the address');
       }
@@ -66,7 +66,7 @@ export function emitVip(move: Move, parent: Path, link: string, { vip }: Address
   const { ip: name = '', hcloud, equinixMetal } = vip;
   if (equinixMetal) move.hold([...path, 'equinixMetal'], 'no document manages an Equinix Metal address');
   if (isWorker) move.hold(path, 'a VIP works only on a control plane node');
-  if (!isIP(name)) move.hold([...path, 'ip'], 'it is not an IP address');
+  if (!isAddress(name)) move.hold([...path, 'ip'], 'it is not an IP address');
   if (hcloud && !hcloud.apiToken) move.hold([...path, 'hcloud'], 'HCloudVIPConfig needs an apiToken');
   move.emit(hcloud ? 'HCloudVIPConfig' : 'Layer2VIPConfig', { name, link, apiToken: hcloud?.apiToken });
 }

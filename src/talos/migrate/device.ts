@@ -1,6 +1,6 @@
 import type { Path } from '../../base/json.js';
 import { commonFields, emitDhcp, emitVip } from './addressing.js';
-import { isAddressAndPort, isPrefix } from './ip.js';
+import { isAddressAndPort, isPrefix } from '../addresses.js';
 import type { Addressing, Device } from './legacy.js';
 import { compact, type LooseFields, type Move } from './move.js';
 import { shortHash, type Aliases } from './selectors.js';

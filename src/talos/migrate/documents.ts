@@ -1,5 +1,5 @@
 import { equal, isObject, stringAt, type Json, type JsonObject } from '../../base/json.js';
-import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
+import { DHCP_KINDS, LINK_KINDS, rivalsOf } from '../kinds.js';
 import type { Move, Typed } from './move.js';
 
 export function isLink({ kind }: Typed): boolean {
@@ -12,8 +12,7 @@ export function isDhcp({ kind }: Typed): boolean {
 
 /** Talos allows one document for each identity. All kinds of link share their names, as do both kinds of VIP. */
 export function identityOf(document: Typed): string {
-  const family = isLink(document) ? 'link' : document.kind.replace(/^(Layer2|HCloud)VIPConfig$/, 'vip');
-  return `${family}/${stringAt(document, 'name') ?? ''}`;
+  return `${rivalsOf(document.kind)[0]}/${stringAt(document, 'name') ?? ''}`;
 }
 
 /** Adds `added` to `base`, and lists in `clashes` the keys that they set differently. */

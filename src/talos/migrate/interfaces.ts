@@ -24,7 +24,7 @@ function connect(entries: readonly Entry[]): Entry[][] {
   const touched = ({ move }: Entry): string[] =>
     move.documents.flatMap((document) => [
       identityOf(document),
-      ...stringsAt(document, 'links').map((name) => `link/${name}`),
+      ...stringsAt(document, 'links').map((name) => identityOf({ kind: 'LinkConfig', name })),
     ]);
   for (const entry of entries) {
     const neighbours = new Set(touched(entry).flatMap((identity) => groupOf.get(identity) ?? []));

@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isAddress } from '../addresses.js';
 import { NETWORK_PATH, STABLE_HOSTNAME_PATH, type Legacy } from './legacy.js';
 import { compact, Move } from './move.js';
 
@@ -35,7 +35,7 @@ export function moveResolver(legacy: Legacy): Move[] {
   const { nameservers = [], searchDomains: domains, disableSearchDomain } = legacy.network;
   const search = compact({ domains, disableDefault: disableSearchDomain });
   nameservers.forEach((server, index) => {
-    if (!isIP(server)) move.hold([...first, index], 'ResolverConfig takes only IP addresses');
+    if (!isAddress(server)) move.hold([...first, index], 'ResolverConfig takes only IP addresses');
   });
   const searchDomains = Object.keys(search).length > 0 ? search : undefined;
   if (nameservers.length > 0 || searchDomains) {
@@ -47,7 +47,7 @@ export function moveResolver(legacy: Legacy): Move[] {
 export function moveHosts({ network, directives }: Legacy): Move[] {
   return (network.extraHostEntries ?? []).map(({ ip = '', aliases = [] }, index) => {
     const move = new Move([[...NETWORK_PATH, 'extraHostEntries', index]], directives);
-    if (move.obstacles.length === 0 && (!isIP(ip) || aliases.length === 0)) {
+    if (move.obstacles.length === 0 && (!isAddress(ip) || aliases.length === 0)) {
       move.hold(move.path, 'StaticHostConfig needs an IP address and at least one alias');
     }
     move.emit('StaticHostConfig', { name: ip, hostnames: aliases });

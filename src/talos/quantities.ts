@@ -1,0 +1,20 @@
+const SECONDS: Readonly<Record<string, number>> = { ns: 1e-9, us: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
+
+export function isDuration(text: string): boolean {
+  return /^[-+]?(0|((\d+(\.\d*)?|\.\d+)([nuµμm]?s|m|h))+)$/.test(text);
+}
+
+/** A duration as Go writes it, such as `1m30s`. NaN for anything else. */
+export function secondsOf(text: string): number {
+  if (!isDuration(text)) return NaN;
+  const parts = [...text.replace(/[µμ]/g, 'u').matchAll(/([\d.]+)([a-z]+)/g)];
+  const total = parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (SECONDS[unit] ?? NaN), 0);
+  return text.startsWith('-') ? -total : total;
+}
+
+/** A size such as `10GB` or `1.5 GiB`. NaN for anything else. */
+export function bytesOf(text: string): number {
+  const [, amount, prefix, binary] = /^([\d.,]*\d[\d.,]*)\s*(?:([kmgtpe])(i)?)?b?\s*$/i.exec(text) ?? [];
+  const power = prefix === undefined ? 0 : 'kmgtpe'.indexOf(prefix.toLowerCase()) + 1;
+  return Number(amount?.replaceAll(',', '')) * (binary ? 1024 : 1000) ** power;
+}

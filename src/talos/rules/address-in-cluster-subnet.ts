@@ -1,0 +1,37 @@
+import { isObject } from '../../base/json.js';
+import { addressOf, contains, lengthOf } from '../addresses.js';
+import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
+import { at, documentsOf, itemsOf, textOf, textsOf } from '../lookup.js';
+import { legacyLinks, settingsAt } from '../parts.js';
+import type { Rule } from '../rule.js';
+
+export const addressInClusterSubnet: Rule = {
+  code: 'node-cannot-start',
+  meaning:
+    'Every address that the kubelet may use lies in the pod or service subnets, which Talos leaves out. It never starts.',
+  fix: "move the pod and service subnets away from the machines' network.",
+  source: 'siderolabs/talos, issues 8302 and 8882',
+  find(subject) {
+    const subnets = ['podSubnets', 'serviceSubnets']
+      .flatMap((list) => settingsAt(subject, `cluster.network.${list}`, 'KubeNetworkConfig', list))
+      .flatMap(({ value }) => textsOf(value));
+    if (subnets.length === 0) return [];
+    const isInside = (prefix: string): boolean => subnets.some((subnet) => contains(subnet, addressOf(prefix)));
+    const isWithin = (prefix: string): boolean =>
+      subnets.some((subnet) => contains(subnet, addressOf(prefix)) && !(lengthOf(prefix) < lengthOf(subnet)));
+    const allowed = settingsAt(subject, 'machine.kubelet.nodeIP.validSubnets', 'KubeNodeConfig', 'nodeIP.validSubnets')
+      .flatMap(({ value }) => itemsOf(value))
+      .map((item) => textOf(item) ?? '')
+      .filter((text) => !text.startsWith('!'));
+    const links = [...legacyLinks(subject).map(({ entry }) => entry), ...documentsOf(subject.config, ...LINK_KINDS)];
+    const addresses = links
+      .flatMap((link) => itemsOf(at(link, 'addresses')))
+      .map((item) => textOf(isObject(item) ? item.address : item) ?? '');
+    const leases = links.some((link) => at(link, 'dhcp')) || documentsOf(subject.config, ...DHCP_KINDS).length > 0;
+    const isCutOff =
+      allowed.length > 0 ? allowed.every(isWithin) : !leases && addresses.length > 0 && addresses.every(isInside);
+    return [
+      isCutOff && { says: 'leaves the kubelet only addresses inside the pod or service subnets', isDoubtful: true },
+    ];
+  },
+};

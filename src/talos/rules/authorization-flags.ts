@@ -1,0 +1,21 @@
+import { at, isSet, keysOf } from '../lookup.js';
+import { settingsAt } from '../parts.js';
+import { TALOS_TYPES, type Rule } from '../rule.js';
+
+export const authorizationFlags: Rule = {
+  code: 'invalid-machine-config',
+  meaning: "The API server gets a flag that Talos's own authentication or authorization config replaces.",
+  fix: 'set it in authorizationConfig, or from 1.14 in KubeAuthorizerConfig or KubeAuthenticationConfig.',
+  source: `${TALOS_TYPES}/v1alpha1/v1alpha1_apiserverconfig.go`,
+  find: (subject) =>
+    settingsAt(subject, 'cluster.apiServer.extraArgs', 'KubeAPIServerConfig', 'extraArgs').flatMap((setting) => {
+      const isLegacy = setting.document === subject.legacy;
+      if (isLegacy && !isSet(at(subject.legacy, 'cluster.apiServer.authorizationConfig'))) return [];
+      const denied = isLegacy
+        ? /^authorization-(mode$|webhook-)/
+        : /^(anonymous-auth|oidc-|authentication-config|authorization-(config|mode|webhook-))/;
+      return keysOf(setting.value).map(
+        (flag) => denied.test(flag) && `has ${setting.nameOf(flag)} beside the config that replaces it`,
+      );
+    }),
+};

@@ -1,0 +1,33 @@
+import { addressOf, bitsOf, isMasked, isPrefix, lengthOf } from '../addresses.js';
+import { hasRepeat, numberOf, textsOf } from '../lookup.js';
+import { typedParts } from '../parts.js';
+import { TALOS_TYPES, type Rule } from '../rule.js';
+
+export const clusterNetwork: Rule = {
+  code: 'invalid-machine-config',
+  meaning: "KubeNetworkConfig's subnets are not one of each IP family, or have a size that Kubernetes does not take.",
+  fix: 'correct it as the message says.',
+  source: `${TALOS_TYPES}/k8s/network.go`,
+  since: 14,
+  find: (subject) =>
+    typedParts(subject, 'KubeNetworkConfig').flatMap(({ where, value }) =>
+      ['podSubnets', 'serviceSubnets'].flatMap((list) => {
+        const subnets = textsOf(value[list]).filter(isPrefix);
+        const misfits = (subnet: string): boolean => {
+          const [bits, length] = [bitsOf(addressOf(subnet)), lengthOf(subnet)];
+          const perNode =
+            bits === 32 ? numberOf(value.nodeCIDRMaskSizeIPv4, 24) : numberOf(value.nodeCIDRMaskSizeIPv6, 64);
+          return (
+            bits - length < 4 ||
+            (list === 'podSubnets' ? length > perNode || perNode - length > 16 : bits - length > 20)
+          );
+        };
+        return [
+          hasRepeat(subnets.map((subnet) => bitsOf(addressOf(subnet)))) &&
+            `has two ${list} of one IP family in ${where}`,
+          !subnets.every(isMasked) && `has host bits set in ${list} of ${where}`,
+          subnets.some(misfits) && `has ${list} too large or too small in ${where}`,
+        ];
+      }),
+    ),
+};

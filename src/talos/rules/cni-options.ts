@@ -1,0 +1,22 @@
+import { at, isSet, textOf } from '../lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const cniOptions: Rule = {
+  code: 'invalid-machine-config',
+  meaning: '`cluster.network.cni` has options of another CNI than the one it names.',
+  fix: 'keep urls for "custom", and flannel for "flannel".',
+  source: TALOS_VALIDATION,
+  only: 'controlplane',
+  find({ legacy }) {
+    const cni = at(legacy, 'cluster.network.cni');
+    const name = textOf(at(cni, 'name'));
+    const owners = { urls: 'custom', 'flannel.extraArgs': 'flannel', 'flannel.kubeNetworkPoliciesEnabled': 'flannel' };
+    return Object.entries(owners).map(
+      ([path, owner]) =>
+        name !== undefined &&
+        name !== owner &&
+        isSet(at(cni, path)) &&
+        `has cluster.network.cni.${path} for a CNI other than ${owner}`,
+    );
+  },
+};

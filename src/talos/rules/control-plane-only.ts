@@ -1,0 +1,28 @@
+import type { Config } from '../config.js';
+import { titleOf } from '../documents.js';
+import { at, documentsOf, isPresent, isSet } from '../lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+const KINDS = `AdmissionControl AggregatorCA APIServer AuditPolicy Authentication Authorizer ControllerManager CoreDNS
+  EtcdEncryption FlannelCNI Proxy Scheduler ServiceAccount TalosAPIAccess`
+  .split(/\s+/)
+  .map((name) => `Kube${name}Config`);
+
+export const controlPlaneOnly: Rule = {
+  code: 'invalid-machine-config',
+  meaning:
+    'A worker has what only a control plane may: `cluster.etcd`, the key of an authority, Talos API access, or a control plane document.',
+  fix: 'keep it out of the patches that workers get.',
+  source: TALOS_VALIDATION,
+  only: 'worker',
+  find: ({ config, legacy }) => [
+    isPresent(at(legacy, 'cluster.etcd')) && {
+      says: 'has cluster.etcd on a worker',
+      patch: { cluster: { etcd: { $patch: 'delete' } } },
+    },
+    ...['machine.ca.key', 'cluster.ca.key', 'machine.features.kubernetesTalosAPIAccess.enabled'].map(
+      (path) => isSet(at(legacy, path)) && `has ${path} on a worker`,
+    ),
+    ...documentsOf(config, ...KINDS).map((document) => `has ${titleOf(document)} on a worker`),
+  ],
+};

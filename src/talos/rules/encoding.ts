@@ -1,0 +1,9 @@
+import { badValues, TALOS_TYPES, type Rule } from '../rule.js';
+
+export const encoding: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'A key or a certificate is not the base64 or the PEM text that its field takes.',
+  fix: 'correct it as the message says.',
+  source: TALOS_TYPES,
+  find: badValues('encoding'),
+};

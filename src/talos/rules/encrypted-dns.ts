@@ -1,0 +1,16 @@
+import { at, documentsOf, isSet, isUnset, recordsAt, textOf } from '../lookup.js';
+import { TALOS_TYPES, type Rule } from '../rule.js';
+
+export const encryptedDns: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'A nameserver has DoT or DoH without `tlsServerName`, or the reverse.',
+  fix: 'set both protocol and tlsServerName, or neither.',
+  source: `${TALOS_TYPES}/network/resolver.go`,
+  since: 14,
+  find: ({ config }) =>
+    recordsAt(documentsOf(config, 'ResolverConfig')[0], 'nameservers').map(({ where, value }) => {
+      const [protocol, name] = [textOf(at(value, 'protocol') ?? 'Do53') ?? '', at(value, 'tlsServerName')];
+      const isWrong = /^do[th]$/i.test(protocol) ? isUnset(name) : /^do53$/i.test(protocol) && isSet(name);
+      return isWrong && `has a protocol and a tlsServerName that disagree at ${where} of ResolverConfig`;
+    }),
+};

@@ -1,0 +1,21 @@
+import { at, recordsAt, textOf } from '../lookup.js';
+import { TALOS_MACHINED, type Rule } from '../rule.js';
+
+const CREATABLE = /^\/*var(\/|$)|^\/etc\/kubernetes\/manifests\/[^/]+$|^\/etc\/cri\/conf\.d\/20-customization\.part$/;
+
+export const fileOutsideVar: Rule = {
+  code: 'node-cannot-start',
+  meaning: 'An entry of `machine.files` creates a file outside /var. The boot stops.',
+  fix: 'create it under /var, or use op: overwrite for a file that Talos ships.',
+  source: `${TALOS_MACHINED}/runtime/v1alpha1/v1alpha1_sequencer_tasks.go`,
+  find: ({ legacy, talos }) =>
+    recordsAt(legacy, 'machine.files').map(({ where, value }) => {
+      const path = textOf(at(value, 'path') ?? '');
+      const fix = talos >= 14 && path?.startsWith('/etc/') ? 'write it as an EtcFileConfig document.' : undefined;
+      return (
+        value.op === 'create' &&
+        path !== undefined &&
+        !CREATABLE.test(path) && { says: `creates a file outside /var at ${where}`, fix }
+      );
+    }),
+};

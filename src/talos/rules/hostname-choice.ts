@@ -1,0 +1,27 @@
+import { at, documentsOf, isSet, isUnset, textOf } from '../lookup.js';
+import { TALOS_TYPES, type Rule } from '../rule.js';
+
+export const hostnameChoice: Rule = {
+  code: 'invalid-machine-config',
+  meaning:
+    'A HostnameConfig has both `auto` and `hostname`, or neither. Talos generates one with `auto: stable` from 1.12, and a patch merges into it.',
+  fix: 'write auto: stable, or auto: "off" together with a hostname.',
+  source: `${TALOS_TYPES}/network/hostname.go`,
+  since: 12,
+  find: ({ config, talos }) =>
+    documentsOf(config, 'HostnameConfig').flatMap((document) => {
+      const [auto, hostname] = [at(document, 'auto'), at(document, 'hostname')];
+      const says = (word: string): boolean => textOf(auto)?.toLowerCase() === word;
+      return [
+        says('stable') &&
+          isSet(hostname) && {
+            says: 'has a HostnameConfig with both auto and hostname',
+            fix: 'add auto: "off" beside the hostname; the generated document has auto: stable.',
+            patch: { apiVersion: 'v1alpha1', kind: 'HostnameConfig', auto: { $patch: 'delete' } },
+          },
+        (isUnset(auto) || (says('off') && talos < 13)) &&
+          isUnset(hostname) &&
+          'has a HostnameConfig that yields no name',
+      ];
+    }),
+};

@@ -1,0 +1,23 @@
+import { at, isSet } from '../lookup.js';
+import type { Rule } from '../rule.js';
+import { isUnknown } from '../unknown.js';
+
+export const hostnameSource: Rule = {
+  code: 'invalid-machine-config',
+  meaning:
+    '`hostname.source` is neither MachineName nor InfrastructureName. The provider refuses every TalosConfig made from it.',
+  fix: 'write MachineName or InfrastructureName.',
+  source: 'siderolabs/cluster-api-bootstrap-provider-talos, api/v1alpha3/talosconfig_webhook.go',
+  find({ spec }) {
+    const source = at(spec, 'hostname.source');
+    return [
+      isSet(source) &&
+        !isUnknown(source) &&
+        source !== 'MachineName' &&
+        source !== 'InfrastructureName' && {
+          field: 'hostname',
+          says: 'has a hostname.source that the provider refuses',
+        },
+    ];
+  },
+};

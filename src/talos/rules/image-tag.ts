@@ -1,0 +1,18 @@
+import { textOf } from '../lookup.js';
+import { componentSettings } from '../parts.js';
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const imageTag: Rule = {
+  code: 'node-cannot-start',
+  meaning: 'The image of the kubelet or of a control plane component has no version tag. The node refuses the config.',
+  fix: 'tag it with the Kubernetes version, such as :v1.34.1; a digest may follow.',
+  source: TALOS_VALIDATION,
+  since: 11,
+  find: (subject) =>
+    componentSettings(subject, 'image').map(
+      (setting) =>
+        setting.component !== 'etcd' &&
+        !/:v\d+\.\d+/.test(textOf(setting.value) ?? ':v1.0') &&
+        `has no version tag in ${setting.nameOf()}`,
+    ),
+};

@@ -1,0 +1,31 @@
+import { at, isAbsent, isSet, isUnset, textOf } from '../lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const installDisk: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'A machine on Sidero has no disk to install to, or a `diskSelector` that Talos does not support.',
+  fix: 'set machine.install.disk, or a diskSelector by size, model, serial or type.',
+  source: TALOS_VALIDATION,
+  find({ legacy, isMetal, hasServer, talos }) {
+    const install = at(legacy, 'machine.install');
+    const [disk, selector, type] = ['disk', 'diskSelector', 'diskSelector.type'].map((path) => at(install, path));
+    const isOptional = talos >= 14 && isAbsent(install);
+    // A cloud does not install, and elsewhere than on Sidero the stream does not say which this is.
+    const isDoubtful = !isMetal;
+    return [
+      hasServer &&
+        !isOptional &&
+        isUnset(disk) &&
+        isAbsent(selector) &&
+        'has no install disk, which a metal machine needs',
+      isSet(at(selector, 'name')) && {
+        says: 'selects its install disk by name, which a metal machine refuses',
+        isDoubtful,
+      },
+      !/^(|ssd|hdd|nvme|sd)$/.test(textOf(type) ?? '') && {
+        says: 'selects its install disk by a type other than ssd, hdd, nvme and sd, which a metal machine refuses',
+        isDoubtful,
+      },
+    ];
+  },
+};

@@ -1,0 +1,22 @@
+import { at, isSet, isUnset, recordsAt } from '../lookup.js';
+import { activeInterfacesOf, vlansOf } from '../parts.js';
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const interfaceAddressing: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'An interface has both `cidr` and `addresses`, or a route with neither a network nor a gateway.',
+  fix: 'correct it as the message says.',
+  source: TALOS_VALIDATION,
+  find: (subject) =>
+    activeInterfacesOf(subject).flatMap((entry) => [
+      ...[entry, ...vlansOf(entry)].map(
+        ({ where, value }) => isSet(value.cidr) && isSet(value.addresses) && `has both cidr and addresses at ${where}`,
+      ),
+      ...recordsAt(entry.value, 'routes', `${entry.where}.routes`).map(
+        ({ where, value }) =>
+          isUnset(at(value, 'network')) &&
+          isUnset(at(value, 'gateway')) &&
+          `has neither a network nor a gateway at ${where}`,
+      ),
+    ]),
+};

@@ -1,0 +1,13 @@
+import { at, isUnset, recordsAt } from '../lookup.js';
+import { TALOS_MACHINED, type Rule } from '../rule.js';
+
+export const kubeletMount: Rule = {
+  code: 'node-cannot-start',
+  meaning: 'An extra mount of the kubelet has no source or no destination. Talos cannot start it.',
+  fix: 'give it both.',
+  source: `${TALOS_MACHINED}/system/services/kubelet.go`,
+  find: ({ legacy }) =>
+    recordsAt(legacy, 'machine.kubelet.extraMounts').flatMap(({ where, value }) =>
+      ['source', 'destination'].map((key) => isUnset(at(value, key)) && `lacks ${where}.${key}`),
+    ),
+};

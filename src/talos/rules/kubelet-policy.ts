@@ -1,0 +1,28 @@
+import { at, textOf } from '../lookup.js';
+import { kubeletConfigs } from '../parts.js';
+import { KUBELET_VALIDATION, type Rule } from '../rule.js';
+
+const POLICIES = {
+  cpuManagerPolicy: ['none', 'static'],
+  memoryManagerPolicy: ['None', 'Static'],
+  topologyManagerPolicy: ['none', 'best-effort', 'restricted', 'single-numa-node'],
+  topologyManagerScope: ['container', 'pod'],
+};
+
+export const kubeletPolicy: Rule = {
+  code: 'node-cannot-start',
+  meaning: "The kubelet's config names a policy that does not exist. It exits.",
+  fix: 'correct it as the message says.',
+  source: KUBELET_VALIDATION,
+  find: (subject) =>
+    kubeletConfigs(subject).flatMap((setting) =>
+      Object.entries(POLICIES).map(([path, names]) => {
+        const name = textOf(at(setting.value, path));
+        return (
+          Boolean(name) &&
+          !names.includes(name as string) &&
+          `has a wrong value at ${setting.nameOf(...path.split('.'))}: it must be one of ${names.join(', ')}`
+        );
+      }),
+    ),
+};

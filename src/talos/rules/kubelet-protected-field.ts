@@ -1,0 +1,32 @@
+import { keysOf } from '../lookup.js';
+import { kubeletConfigs } from '../parts.js';
+import type { Rule } from '../rule.js';
+
+const PROTECTED = [
+  'apiVersion',
+  'authentication',
+  'authorization',
+  'cgroupRoot',
+  'kind',
+  'kubeletCgroups',
+  'port',
+  'protectKernelDefaults',
+  'resolvConf',
+  'rotateCertificates',
+  'seccompDefault',
+  'staticPodPath',
+  'systemCgroups',
+];
+
+export const kubeletProtectedField: Rule = {
+  code: 'invalid-machine-config',
+  meaning: "The kubelet's config sets a field that Talos manages.",
+  fix: 'remove the field.',
+  source: 'siderolabs/talos, pkg/machinery/kubelet/kubelet.go',
+  find: (subject) =>
+    kubeletConfigs(subject).flatMap((setting) =>
+      keysOf(setting.value)
+        .filter((key) => PROTECTED.includes(key))
+        .map((key) => `sets ${setting.nameOf(key)}, which Talos manages`),
+    ),
+};

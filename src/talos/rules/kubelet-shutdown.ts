@@ -1,0 +1,28 @@
+import { at, isSet, textOf } from '../lookup.js';
+import { kubeletConfigs } from '../parts.js';
+import { secondsOf } from '../quantities.js';
+import { KUBELET_VALIDATION, type Rule } from '../rule.js';
+
+export const kubeletShutdown: Rule = {
+  code: 'node-cannot-start',
+  meaning:
+    "The kubelet's grace period for critical pods exceeds the whole one, or stands beside periods by priority. Talos sets 10s and 30s. It exits.",
+  fix: 'set both shutdownGracePeriod and shutdownGracePeriodCriticalPods; for periods by priority, both to 0s.',
+  source: KUBELET_VALIDATION,
+  find: (subject) =>
+    kubeletConfigs(subject).flatMap((setting) => {
+      if (at(setting.value, 'featureGates.GracefulNodeShutdown') !== undefined) return [];
+      const seconds = (key: string, unset: string): number => secondsOf(textOf(at(setting.value, key) ?? unset) ?? '');
+      const [whole, critical] = [
+        seconds('shutdownGracePeriod', '30s'),
+        seconds('shutdownGracePeriodCriticalPods', '10s'),
+      ];
+      return [
+        critical > whole &&
+          `has shutdownGracePeriodCriticalPods (10s unless set) above shutdownGracePeriod (30s) in ${setting.nameOf()}`,
+        whole + critical > 0 &&
+          isSet(at(setting.value, 'shutdownGracePeriodByPodPriority')) &&
+          `has shutdownGracePeriodByPodPriority beside a grace period (30s unless set) in ${setting.nameOf()}`,
+      ];
+    }),
+};

@@ -1,0 +1,30 @@
+import { at, isUnset, textOf } from '../lookup.js';
+import { componentSettings } from '../parts.js';
+import type { Rule } from '../rule.js';
+
+export const kubernetesVersion: Rule = {
+  code: 'node-cannot-start',
+  meaning: 'The Kubernetes version is outside the six that this Talos supports. The node refuses the config.',
+  fix: 'change one of the two versions.',
+  source: 'siderolabs/talos, pkg/machinery/compatibility',
+  since: 11,
+  find(subject) {
+    const { image, talos, spec } = subject;
+    if (image === undefined && isUnset(at(spec, 'talosVersion'))) return [];
+    const tags = componentSettings(subject, 'image')
+      .filter(({ component }) => component === 'kubelet')
+      .flatMap(({ value }) => textOf(value)?.split(':v').slice(1) ?? []);
+    const [oldest, newest] = [talos + 18, talos + 23];
+    return (tags.length > 0 ? tags : subject.kubernetesVersions).map((version) => {
+      const minor = Number(/^v?1\.(\d+)/.exec(version)?.[1]);
+      // A talosVersion older than the node is usual, so only the image can show that Kubernetes is too new.
+      const isOutside = minor < oldest || (minor > newest && image === talos);
+      return (
+        isOutside && {
+          says: `is for Kubernetes 1.${minor}, and Talos 1.${talos} takes 1.${oldest} to 1.${newest}`,
+          isDoubtful: true,
+        }
+      );
+    });
+  },
+};

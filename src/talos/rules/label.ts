@@ -1,0 +1,9 @@
+import { badValues, type Rule } from '../rule.js';
+
+export const label: Rule = {
+  code: 'invalid-machine-config',
+  meaning: "A node label, annotation or taint breaks Kubernetes's syntax.",
+  fix: 'correct it as the message says.',
+  source: 'siderolabs/talos, pkg/machinery/labels',
+  find: badValues('label'),
+};

@@ -1,0 +1,40 @@
+import { groupBy, unique } from '../../base/collections.js';
+import type { JsonObject } from '../../base/json.js';
+import { headerOf } from '../documents.js';
+import { DHCP_KINDS, LINK_KINDS, VIP_KINDS } from '../kinds.js';
+import { at, documentsOf, itemsOf, textOf, textsOf } from '../lookup.js';
+import { legacyLinks } from '../parts.js';
+import { TALOS_MACHINED, type Rule } from '../rule.js';
+
+function linksOf({ kind, name, link, links }: JsonObject): string[] {
+  return textsOf(VIP_KINDS.includes(kind as string) ? [link ?? null] : [name ?? null, ...itemsOf(links)]).filter(
+    Boolean,
+  );
+}
+
+export const linkInBothForms: Rule = {
+  code: 'split-link',
+  meaning: 'A link is described in both `machine.network.interfaces` and a typed document.',
+  fix: 'describe it in one place; talos-hash migrate translates the legacy form.',
+  source: `${TALOS_MACHINED}/controllers/network/link_config.go`,
+  since: 12,
+  find(subject) {
+    const { config } = subject;
+    const documents = documentsOf(config, ...LINK_KINDS, ...DHCP_KINDS, ...VIP_KINDS);
+    if (documents.length === 0) return [];
+    const byLink = groupBy(
+      documents.flatMap((document) => linksOf(document).map((link) => ({ link, kind: headerOf(document, 'kind') }))),
+      ({ link }) => link,
+    );
+    return [...groupBy(legacyLinks(subject), ({ name }) => textOf(name))].map(([name, entries]) => {
+      const hasVip = entries.some(({ entry }) => at(entry, 'vip'));
+      const kinds = unique(
+        (byLink.get(name ?? '') ?? []).map(({ kind }) => kind).filter((kind) => hasVip || !VIP_KINDS.includes(kind)),
+      );
+      return (
+        kinds.length > 0 &&
+        `describes the link ${name} in both machine.network.interfaces and ${kinds.join(' and ')}, so an edit to one can silently lose`
+      );
+    });
+  },
+};

@@ -1,0 +1,46 @@
+import { getIn, type Json } from '../../base/json.js';
+import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
+import { at, documentsOf, itemsOf, textOf, type Found } from '../lookup.js';
+import { legacyLinks } from '../parts.js';
+import { TALOS_MACHINED, type Rule } from '../rule.js';
+import type { Subject } from '../subject.js';
+import { isUnknown } from '../unknown.js';
+
+function isDefaultRoute(route: Json): boolean {
+  return textOf(at(route, 'destination') ?? (at(route, 'network') || '/0'))?.endsWith('/0') ?? true;
+}
+
+function reachesOut(subject: Subject): boolean {
+  const { config } = subject;
+  const [typed, legacy] = [documentsOf(config, ...LINK_KINDS, ...DHCP_KINDS), legacyLinks(subject)];
+  const described = new Set([...typed, ...legacy].map(({ name }) => textOf(name)));
+  // A link that a selector or a run-time value names may be any.
+  const isUp = (parent: Found): boolean =>
+    isUnknown(parent) || described.has(undefined) || described.has(textOf(parent));
+  // A tunnel needs another link to run over, and a VLAN needs its parent.
+  const deadEnds = new Set(
+    [
+      ...documentsOf(config, 'WireguardConfig', 'DummyLinkConfig', 'VethConfig'),
+      ...documentsOf(config, 'VLANConfig').filter(({ parent }) => !isUp(parent)),
+    ].map(({ name }) => name),
+  );
+  const uplinks = typed.filter(({ name }) => !deadEnds.has(name));
+  const links = [...uplinks, ...legacy.map(({ entry }) => entry)];
+  return (
+    documentsOf(uplinks, ...DHCP_KINDS).length > 0 ||
+    links.some((link) => getIn(link, 'dhcp') || itemsOf(at(link, 'routes')).some(isDefaultRoute))
+  );
+}
+
+export const noUplink: Rule = {
+  code: 'default-dhcp-lost',
+  meaning: 'A link document turns off default DHCP, and no link has DHCP or a default route.',
+  fix: 'add a LinkConfig and a DHCPv4Config for the primary NIC. If the platform or a kernel argument supplies the address, ignore this.',
+  source: `${TALOS_MACHINED}/controllers/network/operator_config.go`,
+  since: 12,
+  find: (subject) => [
+    documentsOf(subject.config, ...LINK_KINDS).length > 0 &&
+      !reachesOut(subject) &&
+      'has a link document, which turns off default DHCP on every NIC, and no NIC with DHCP or a default route of its own',
+  ],
+};

@@ -1,0 +1,22 @@
+import { at, isUnset, recordsAt, textOf } from '../lookup.js';
+import { bytesOf } from '../quantities.js';
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const partitionOrder: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'A partition of `machine.disks` with no size takes the whole disk, and is not the last.',
+  fix: 'give it a size, or move it to the end.',
+  source: TALOS_VALIDATION,
+  find: ({ legacy }) =>
+    recordsAt(legacy, 'machine.disks').flatMap((disk) =>
+      recordsAt(disk.value, 'partitions', `${disk.where}.partitions`)
+        .slice(0, -1)
+        .map(({ where, value }) => {
+          const size = at(value, 'size');
+          return (
+            (isUnset(size) || bytesOf(textOf(size) ?? '') === 0) &&
+            `has no size at ${where}, which is not the last partition`
+          );
+        }),
+    ),
+};

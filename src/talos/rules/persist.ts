@@ -1,0 +1,14 @@
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const persist: Rule = {
+  code: 'invalid-machine-config',
+  meaning: '`persist` is false.',
+  fix: 'remove it.',
+  source: TALOS_VALIDATION,
+  find: ({ legacy }) => [
+    legacy.persist === false && {
+      says: 'has persist: false, which Talos no longer supports',
+      patch: { persist: true },
+    },
+  ],
+};

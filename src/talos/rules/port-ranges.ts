@@ -1,0 +1,18 @@
+import { portRangesOf, typedParts } from '../parts.js';
+import { TALOS_TYPES, type Rule } from '../rule.js';
+
+export const portRanges: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'The port ranges of a NetworkRuleConfig overlap, or one runs backwards.',
+  fix: 'list each port once, and the lower end of a range first.',
+  source: `${TALOS_TYPES}/network/port_range.go`,
+  since: 6,
+  find: (subject) =>
+    typedParts(subject, 'NetworkRuleConfig').map(({ where, value }) => {
+      const ranges = portRangesOf(value).sort(([left], [right]) => left - right);
+      return (
+        ranges.some(([low, high], index) => low > high || low <= (ranges[index - 1]?.[1] ?? -1)) &&
+        `has ports that overlap or run backwards in ${where}`
+      );
+    }),
+};

@@ -1,0 +1,15 @@
+import { at, hasRepeat, itemsOf } from '../lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const repeatedEntry: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'Two inline manifests have one name, or a system extension is listed twice.',
+  fix: 'lists append, so give it in one patch only.',
+  source: TALOS_VALIDATION,
+  find: ({ legacy }) =>
+    Object.entries({ 'cluster.inlineManifests': 'name', 'machine.install.extensions': 'image' }).map(
+      ([list, key]) =>
+        hasRepeat(itemsOf(at(legacy, list)).map((item) => at(item, key))) &&
+        `has two entries with one ${key} in ${list}`,
+    ),
+};

@@ -1,0 +1,20 @@
+import { at, hasRepeat, textsOf } from '../lookup.js';
+import { podSecurityOf } from '../parts.js';
+import type { Rule } from '../rule.js';
+
+export const repeatedExemption: Rule = {
+  code: 'node-cannot-start',
+  meaning:
+    'A PodSecurity exemption is listed twice. Lists append, and the generated config already exempts kube-system. The API server exits.',
+  fix: 'leave kube-system out of the patch, and give each entry once.',
+  source: 'kubernetes/pod-security-admission, admission/api/validation/validation.go',
+  only: 'controlplane',
+  find: (subject) =>
+    podSecurityOf(subject).flatMap(({ where, value }) =>
+      ['namespaces', 'runtimeClasses', 'usernames'].map(
+        (list) =>
+          hasRepeat(textsOf(at(value, `configuration.exemptions.${list}`))) &&
+          `repeats an entry of the exempt ${list} in ${where}`,
+      ),
+    ),
+};

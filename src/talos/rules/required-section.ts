@@ -1,0 +1,27 @@
+import { at, isAbsent, isUnset } from '../lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const requiredSection: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'The config lacks `machine`, `cluster`, the endpoint or a certificate authority.',
+  fix: 'add it; with generateType: none, data must be a whole config.',
+  source: TALOS_VALIDATION,
+  find({ legacy, role, talos }) {
+    // Typed documents alone are a config for maintenance mode, which Talos takes.
+    if (Object.keys(legacy).length === 0) return [];
+    if (isAbsent(at(legacy, 'machine'))) return ['lacks machine'];
+    const lacks = (path: string): string | false => isUnset(at(legacy, path)) && `lacks ${path}`;
+    const isAbsentAt = (path: string): boolean => isAbsent(at(legacy, path));
+    if (isAbsentAt('cluster')) return ['lacks cluster'];
+    const trusts = !isUnset(at(legacy, 'machine.acceptedCAs'));
+    return [
+      talos < 14 && isAbsentAt('cluster.controlPlane') && 'lacks cluster.controlPlane',
+      role === 'worker' && !trusts && lacks('machine.ca.crt'),
+      role === 'controlplane' && lacks('machine.ca.key'),
+      role === 'controlplane' &&
+        !isAbsentAt('cluster.etcd') &&
+        isAbsentAt('cluster.etcd.ca') &&
+        'lacks cluster.etcd.ca',
+    ];
+  },
+};

@@ -1,0 +1,34 @@
+import { at, textOf } from '../lookup.js';
+import { TALOS_VALIDATION, UNFILLED, type Rule } from '../rule.js';
+import { VARIABLE } from '../survey.js';
+
+const FIELDS = [
+  'machine.token',
+  'machine.certSANs',
+  'machine.install.disk',
+  'machine.install.image',
+  'machine.network.hostname',
+  'machine.network.nameservers',
+  'machine.kubelet.clusterDNS',
+  'machine.time.servers',
+  'cluster.token',
+  'cluster.id',
+  'cluster.secret',
+  'cluster.apiServer.certSANs',
+];
+
+export const unfilledVariable: Rule = {
+  code: 'node-cannot-start',
+  meaning:
+    'A `${VARIABLE}` stands in a disk, an image, a name or a token, where Talos does not validate it and nothing fills it.',
+  fix: UNFILLED,
+  source: TALOS_VALIDATION,
+  find: ({ legacy }) =>
+    FIELDS.map(
+      (path) =>
+        [at(legacy, path)].flat().some((value) => VARIABLE.test(textOf(value) ?? '')) && {
+          says: `has an unfilled variable in ${path}`,
+          isDoubtful: true,
+        },
+    ),
+};

@@ -1,0 +1,11 @@
+import type { Found } from '../lookup.js';
+import type { Rule } from '../rule.js';
+
+export const unknownKey: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'A key or a kind that Talos does not have, or not yet.',
+  fix: 'correct its name, or remove it.',
+  source: 'siderolabs/talos, pkg/machinery/config/configloader',
+  // Found while the config is built.
+  find: () => [],
+};

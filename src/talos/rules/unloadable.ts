@@ -1,0 +1,12 @@
+import type { Found } from '../lookup.js';
+import type { Rule } from '../rule.js';
+
+export const unloadable: Rule = {
+  code: 'invalid-machine-config',
+  meaning:
+    'Text that is not YAML, a value of the wrong type, a repeated document, or a spec from which no config can be made.',
+  fix: 'correct it as the message says.',
+  source: 'siderolabs/talos, pkg/machinery/config/configloader',
+  // Found while the config is built.
+  find: () => [],
+};

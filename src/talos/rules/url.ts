@@ -1,0 +1,9 @@
+import { badValues, TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const url: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'A URL is malformed, or has a scheme or a path that its field does not take.',
+  fix: 'correct it as the message says.',
+  source: TALOS_VALIDATION,
+  find: badValues('url'),
+};

@@ -1,0 +1,21 @@
+import { isReservedLabel } from '../labels.js';
+import { keysOf } from '../lookup.js';
+import { settingsAt } from '../parts.js';
+import type { Rule } from '../rule.js';
+
+export const workerReservedLabel: Rule = {
+  code: 'restricted-node-label',
+  meaning: "A worker's config sets a label under kubernetes.io or k8s.io that its kubelet may not.",
+  fix: "put it in the MachineDeployment's spec.template.metadata.labels, from where Cluster API sets node-role and node-restriction labels with no roll.",
+  source: 'kubernetes/kubernetes, plugin/pkg/admission/noderestriction/admission.go',
+  only: 'worker',
+  find: (subject) =>
+    settingsAt(subject, 'machine.nodeLabels', 'KubeNodeConfig', 'labels').flatMap((setting) =>
+      keysOf(setting.value)
+        .filter(isReservedLabel)
+        .map(
+          (key) =>
+            `sets ${setting.nameOf(key)} on a worker, whose kubelet may not set it; its other labels are refused with it`,
+        ),
+    ),
+};

@@ -1,0 +1,15 @@
+import { at, isSet } from '../lookup.js';
+import type { Rule } from '../rule.js';
+
+export const workerTaints: Rule = {
+  code: 'worker-node-taints',
+  meaning: "A worker's config sets taints, which its kubelet may not. From 1.14 Talos registers the Node with them.",
+  fix: "use machine.kubelet.extraConfig.registerWithTaints, or the MachineDeployment's taints.",
+  source: 'kubernetes/kubernetes, plugin/pkg/admission/noderestriction/admission.go',
+  only: 'worker',
+  until: 13,
+  find: ({ legacy }) => [
+    isSet(at(legacy, 'machine.nodeTaints')) &&
+      'sets machine.nodeTaints on a worker, whose kubelet may not set them; its labels are refused with them',
+  ],
+};

@@ -1,0 +1,15 @@
+import { isPresent } from '../lookup.js';
+import { interfacesOf, vlansOf } from '../parts.js';
+import { TALOS_VALIDATION, type Rule } from '../rule.js';
+
+export const workerVip: Rule = {
+  code: 'invalid-machine-config',
+  meaning: 'A worker has a virtual IP in `machine.network.interfaces`.',
+  fix: 'only a control plane can hold one.',
+  source: TALOS_VALIDATION,
+  only: 'worker',
+  find: (subject) =>
+    interfacesOf(subject)
+      .flatMap((entry) => [entry, ...vlansOf(entry)])
+      .map(({ where, value }) => isPresent(value.vip) && `has a vip at ${where} on a worker`),
+};

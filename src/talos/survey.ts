@@ -1,0 +1,108 @@
+import { getIn, isObject, type Json, type JsonObject, type Path } from '../base/json.js';
+import type { Config, Minor } from './config.js';
+import { headerOf, shapeOf, titleOf } from './documents.js';
+import { LIST_ARGUMENTS_SINCE } from './fit.js';
+import { typedKinds } from './kinds.js';
+import { isUnset } from './lookup.js';
+import type { Circumstances, Format, RecordShape, Shape } from './shape.js';
+import { isUnknown, mayHoldMore, printablePath } from './unknown.js';
+
+// Two walks of a finished config beside its shapes.
+
+/** A field for a message, such as `machine.install.disk` or `mtu of LinkConfig eth0`. */
+export function nameOfField(document: JsonObject, path: Path): string {
+  const kind = headerOf(document, 'kind');
+  return kind ? `${printablePath(path, kind)} of ${titleOf(document)}` : printablePath(path);
+}
+
+export interface BadValue {
+  rule: Format['rule'] | 'required-field';
+  field: string;
+  isKey?: boolean;
+  wanted?: string;
+  /** It looks like `${VAR}`. */
+  hasVariable?: boolean;
+}
+
+export const VARIABLE = /\$\{\w[^}]*\}/;
+
+export function badValuesIn(
+  document: JsonObject,
+  root: Shape,
+  circumstances: Circumstances,
+  start: Path = [],
+): BadValue[] {
+  const found: BadValue[] = [];
+  const path = [...start];
+
+  const checkFormat = (text: string, { rule, wanted, fits }: Format, isKey = false): void => {
+    if (isUnknown(text) || fits(text, circumstances.talos)) return;
+    found.push({ rule, field: nameOfField(document, path), isKey, wanted, hasVariable: VARIABLE.test(text) });
+  };
+
+  const lack = (...more: Path): void =>
+    void found.push({ rule: 'required-field', field: nameOfField(document, [...path, ...more]) });
+
+  const visitRecord = (value: JsonObject, shape: RecordShape): void => {
+    const isOpen = mayHoldMore(value);
+    if (shape.isChecked && (isOpen || !shape.isChecked(value, circumstances))) return;
+    for (const [key, { shape: inner, isRequired }] of shape.fields) {
+      const child = value[key];
+      if (isRequired && isUnset(child)) {
+        if (!isOpen) lack(key);
+      } else if (child === undefined || child === null) {
+        if (inner.type === 'record' && !inner.optional && !isOpen) enter(key, {}, inner);
+      } else if (child !== '' || ('optional' in inner && inner.optional)) enter(key, child, inner);
+    }
+  };
+
+  const enter = (step: string | number, value: Json, shape: Shape, keyFormat?: Format): void => {
+    path.push(step);
+    if (keyFormat) checkFormat(String(step), keyFormat, true);
+    visit(value, shape);
+    path.pop();
+  };
+
+  const visit = (value: Json, shape: Shape): void => {
+    if (shape.type === 'record') {
+      if (isObject(value)) visitRecord(value, shape);
+      else if (value === null && shape.isNeverNull) lack();
+    } else if (shape.type === 'list') {
+      if (Array.isArray(value)) value.forEach((item, index) => enter(index, item, shape.item));
+    } else if (shape.type === 'map') {
+      if (isObject(value))
+        for (const [key, item] of Object.entries(value)) enter(key, item, shape.item, shape.key?.format);
+    } else if (shape.format && value !== null)
+      checkFormat(typeof value === 'object' ? '{}' : String(value), shape.format);
+  };
+
+  visit(getIn(document, ...start) ?? null, root);
+  return found;
+}
+
+/** What in a config asks most of the Talos that reads it. */
+export interface Novelty {
+  since: Minor;
+  what: string;
+}
+
+export function newestIn(config: Config): Novelty {
+  let newest = { since: 0, what: '' };
+  for (const document of config) {
+    const path: (string | number)[] = [];
+    const visit = (value: Json, shape: Shape, since: Minor): void => {
+      const needs = shape.type === 'argument' && Array.isArray(value) ? LIST_ARGUMENTS_SINCE : since;
+      if (needs > newest.since)
+        newest = { since: needs, what: path.length > 0 ? nameOfField(document, path) : titleOf(document) };
+      if (typeof value !== 'object' || value === null || !('item' in shape || 'fields' in shape)) return;
+      for (const [key, item] of Object.entries(value)) {
+        const field = 'fields' in shape ? shape.fields.get(key) : { shape: shape.item, since: 0 };
+        path.push(Array.isArray(value) ? Number(key) : key);
+        if (field) visit(item, field.shape, field.since);
+        path.pop();
+      }
+    };
+    visit(document, shapeOf(document), typedKinds().get(headerOf(document, 'kind'))?.since ?? 0);
+  }
+  return newest;
+}

@@ -1,0 +1,109 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { walk } from '../../../src/base/json.js';
+import { placeholder } from '../../../src/base/placeholder.js';
+import { isCode } from '../../../src/findings/catalogue.js';
+import { RULE_IDS } from '../../../src/findings/rules.js';
+import { check } from '../../../src/index.js';
+import { explainCode, explainRule } from '../../../src/report/catalogue.js';
+import { generatedConfig } from '../../../src/talos/base.js';
+import { Patcher } from '../../../src/talos/patcher.js';
+import { readPatch } from '../../../src/talos/patch-text.js';
+import { RULES } from '../../../src/talos/rules/all.js';
+import { subjectOf } from '../../../src/talos/subject.js';
+import { patched, worker } from '../../support/configs.js';
+import { EXAMPLES, examplesThat, patchIn } from '../../support/talos/rule-examples.js';
+import { VALID_PATCHES } from '../../support/talos/valid-patches.js';
+
+const rulesBrokenBy = (input, options) => [
+  ...new Set(check(input, options).findings.map(({ rule, code }) => rule ?? code)),
+];
+
+test('every rule has a file, a failing and a passing example, and an id that is no code', () => {
+  const files = readdirSync(join(__dirname, '../../../src/talos/rules')).filter((name) => name !== 'all.ts');
+  expect(files.sort()).toEqual(RULE_IDS.map((id) => `${id}.ts`).sort());
+  expect(RULE_IDS.filter((id) => !EXAMPLES[id]?.fails.length || !EXAMPLES[id]?.passes.length || isCode(id))).toEqual(
+    [],
+  );
+});
+
+test.each(examplesThat('fails'))(
+  '%s is broken by example %i, and a patch in its fix mends that',
+  (rule, _, { streamWith }) => {
+    expect(rulesBrokenBy(streamWith())).toEqual([rule]);
+    const [finding] = check(streamWith()).findings;
+    expect(finding.code).toBe(RULES[rule].code);
+    if (patchIn(finding)) expect(rulesBrokenBy(streamWith(patchIn(finding)))).toEqual([]);
+  },
+);
+
+test.each(examplesThat('passes'))('%s lets example %i pass', (_, __, { streamWith }) => {
+  expect(check(streamWith()).findings).toEqual([]);
+});
+
+test('a run-time value breaks no rule, wherever it stands', () => {
+  const surroundings = {
+    spec: {},
+    holderKind: '',
+    isMetal: true,
+    hasServer: false,
+    infrastructure: [],
+    kubernetesVersions: [],
+  };
+  const faultsOf = (config) => {
+    const subject = subjectOf(config, 12, surroundings);
+    const applicable = Object.values(RULES).filter(({ only, since = 0 }) => only !== 'worker' && since <= 12);
+    return applicable.flatMap((rule) => rule.find(subject)).flatMap((fault) => (fault ? (fault.says ?? fault) : []));
+  };
+  let tried = 0;
+  for (const { patch } of VALID_PATCHES) {
+    const faultsWith = (value) => {
+      const patcher = new Patcher(generatedConfig('controlplane', 12), 12);
+      patcher.apply(readPatch(JSON.stringify(value).replace('HERE', placeholder('X')), 12));
+      return faultsOf(patcher.config);
+    };
+    const known = faultsWith(patch);
+    walk(patch, (_, path) => {
+      if (path.length === 0 || ['apiVersion', 'kind', 'name'].includes(path[0])) return;
+      const copy = structuredClone(patch);
+      path.slice(0, -1).reduce((parent, key) => parent[key], copy)[path.at(-1)] = 'HERE';
+      expect([path, faultsWith(copy).filter((says) => !known.includes(says))]).toEqual([path, []]);
+      tried++;
+    });
+  }
+  expect(tried).toBeGreaterThan(400);
+});
+
+describe('one rule can be ignored', () => {
+  const PATCH = 'machine: {nodeLabels: {a: "b c"}, kubelet: {extraConfig: {port: 1}}}';
+
+  test('by option, leaving the others of its code', () => {
+    expect(rulesBrokenBy(patched('v1.12', PATCH), { ignore: ['label'] })).toEqual(['kubelet-protected-field']);
+    expect(rulesBrokenBy(patched('v1.12', PATCH), { ignore: ['invalid-machine-config'] })).toEqual([]);
+    expect(() => check('', { ignore: ['lable'] })).toThrow('did you mean "label"?');
+  });
+
+  test('by annotation', () => {
+    const annotations = { 'talos-hash/ignore': 'kubelet-protected-field' };
+    expect(rulesBrokenBy(worker({ strategicPatches: [PATCH] }, { annotations }))).toEqual(['label']);
+  });
+});
+
+test('a code lists its rules, and a rule says where it holds and what it rests on', () => {
+  expect(explainCode('node-cannot-start')).toContain('  repeated-exemption  ');
+  expect(explainRule('worker-taints')).toMatch(
+    /Holds for workers, up to Talos 1\.13\.\nSource: kubernetes\/kubernetes, /,
+  );
+});
+
+test.each([
+  'machine: {network: {interfaces: [{interface: w, wireguard: {privateKey: hunter2}}]}}',
+  'cluster: {controlPlane: {endpoint: "https://a:hunter2@b:0"}}',
+  'machine: {kubelet: {extraConfig: {token:hunter2}}}',
+  'machine: {kubelet: {extraArgs: {--token=hunter2: a}}}',
+  'machine: {nodeLabels: {password:hunter2}}',
+])('no finding shows the secret of %s', (patch) => {
+  const { findings } = check(patched('v1.12', patch));
+  expect(findings).toHaveLength(1);
+  expect(JSON.stringify(findings)).not.toContain('hunter2');
+});
