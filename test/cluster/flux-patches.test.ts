@@ -18,7 +18,7 @@ const generate = (chart, flags = [], targetNamespace = 'default') =>
       ...flags,
     ]),
   );
-const patchOf = (value) => `configPatches:\n  - op: add\n    path: /machine/nodeLabels\n    value: ${value}\n`;
+const patchOf = (value) => `configPatches:\n  - op: add\n    path: /machine/nodeAnnotations\n    value: ${value}\n`;
 
 describeWith(['helm3', 'helm4', 'kustomize'], 'the patches, under real Helm and kustomize,', () => {
   let helm;

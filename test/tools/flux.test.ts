@@ -139,9 +139,9 @@ test('a hook is seen only by a strategy that hands it over', () => {
 describe('a literal credential', () => {
   test.each([
     patch('machine: {token: hunter22}'),
-    patch('machine: {ca: {key: hunter22}}'),
-    patch(`machine: {files: [{content: 'password = "hunter22"'}]}`),
-    patch('cluster: {inlineManifests: [{contents: "stringData: {token: hunter22 }"}]}'),
+    patch('machine: {registries: {config: {r: {tls: {clientIdentity: {key: hunter22}}}}}}'),
+    patch(`machine: {files: [{op: create, path: /var/a, content: 'password = "hunter22"'}]}`),
+    patch('cluster: {inlineManifests: [{name: a, contents: "stringData: {token: hunter22 }"}]}'),
     patch('cluster: {extraManifests: ["https://me:hunter22@example.com/m"]}'),
     patch('machine: {install: {extraKernelArgs: ["siderolink.api=https://h?jointoken=hunter22"]}}'),
     template({ spec: 'configPatches: [{op: add, path: /cluster/secret, value: hunter22}]\n' }),
@@ -168,9 +168,9 @@ describe('a literal credential', () => {
       secretOf({ 'values.yaml': 'a: correct-horse' }),
     );
     const encoded = Buffer.from('x=correct-horse;').toString('base64');
-    expect(fromStream(release, stream(patch(`machine: {nodeLabels: {a: ${encoded}}}`), deployment())).stderr).toContain(
-      'a value of Secret s',
-    );
+    expect(
+      fromStream(release, stream(patch(`machine: {nodeAnnotations: {a: ${encoded}}}`), deployment())).stderr,
+    ).toContain('a value of Secret s');
   });
 });
 
