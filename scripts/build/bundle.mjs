@@ -1,7 +1,8 @@
 import { build } from 'esbuild';
+import { tunedJsYaml } from './js-yaml.mjs';
 
 /** Bundles our sources with their dependencies, as CommonJS for the oldest Node that we support. */
-export function bundle(options) {
+export function bundle({ plugins = [], ...options }) {
   return build({
     bundle: true,
     platform: 'node',
@@ -11,6 +12,7 @@ export function bundle(options) {
     loader: { '.tpl': 'text' },
     // The Node build of yaml reads process.env for every token, and prints to stdout when LOG_TOKENS is set.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
+    plugins: [tunedJsYaml, ...plugins],
     logLevel: 'warning',
     ...options,
   });
