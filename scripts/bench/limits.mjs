@@ -55,7 +55,6 @@ const PAST = {
   'script-variables': () => job(`A0=x\n${lines(5000, (n) => `A${n + 1}=$A${n}`)}${apply('a: $A5000')}`),
   'script-writes': () => job(lines(3000, () => 'kubectl get $X') + lines(3000, (n) => `X=${n}`) + apply()),
   'script-subshells': () => job(lines(2000, (n) => `(X=${n}); kubectl get $X`) + apply()),
-  'script-pipeline': () => job(`${'kubectl get a | '.repeat(3000)}cat\n${apply()}`),
 };
 
 const asked = process.argv.slice(2);

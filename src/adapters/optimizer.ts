@@ -1,13 +1,25 @@
-const SMALL_BYTES = 32_000;
-const LARGE_BYTES = 256_000;
+import { setFlagsFromString } from 'node:v8';
 
-/**
- * Runs `work` on an input of this size. On a middling one, V8's optimizing compiler would use as much processor time
- * as the work itself, and finish too late to help. A small one hardly starts it, and `node:v8` takes time to load.
- */
-export async function tunedFor<Result>(bytes: number, work: () => Result): Promise<Result> {
-  if (bytes < SMALL_BYTES || bytes > LARGE_BYTES) return work();
-  const { setFlagsFromString } = await import('node:v8');
-  setFlagsFromString('--no-opt');
-  return work();
+/** Below these sizes of input, V8's compilers cost a render more time than they save. */
+const SETTINGS = [
+  { belowBytes: 32_000, flag: '--no-sparkplug', usual: '--sparkplug' },
+  // Only code that stays hot for long is optimized, as in a script that takes millions of steps.
+  { belowBytes: 256_000, flag: '--interrupt-budget=2000000', usual: '--interrupt-budget=67584' },
+];
+
+/** That of Node 20. Flags come and go between versions, and V8 prints an error for one that it does not know. */
+const MEASURED_V8 = '11.3.';
+
+/** Runs `work` with V8 set for an input of this size. */
+export function tunedFor<Result>(bytes: number, work: () => Result): Result {
+  const settings = SETTINGS.filter(
+    ({ belowBytes }) => bytes < belowBytes && process.versions.v8.startsWith(MEASURED_V8),
+  );
+  for (const { flag } of settings) setFlagsFromString(flag);
+  try {
+    return work();
+  } finally {
+    // The build takes its code cache after a render, and V8 accepts a cache only under the flags it was taken with.
+    for (const { usual } of settings) setFlagsFromString(usual);
+  }
 }

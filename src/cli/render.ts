@@ -34,15 +34,13 @@ export const render: Command = {
     previous: { value: 'FILE', help: 'emit the output of "talos-hash previous" again, so that rollback works' },
     report: { value: 'FILE', help: 'also write the JSON report there' },
   },
-  async run(args) {
+  run(args) {
     const options = optionsFrom(args);
     const file = args.last('previous');
     if (file === '-') throw new UsageError('--previous needs a file, since stdin carries the stream');
     const previous = file === undefined ? [] : readPrevious(readInput(file), file, options.namespace);
     const input = readInput('-');
-    const { report, output } = await tunedFor(input.length, () =>
-      runRender(input, { ...options, lean: true }, previous),
-    );
+    const { report, output } = tunedFor(input.length, () => runRender(input, { ...options, lean: true }, previous));
     const reportFile = args.last('report');
     if (reportFile !== undefined) writeFile(reportFile, formatJson(report));
 

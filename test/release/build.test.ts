@@ -37,3 +37,11 @@ test.each([
     expect(run(process.execPath, [join(folder, 'talos-hash.js'), ...args], { input: POOL })).toEqual(expected);
   }
 });
+
+test.each([[[]], [['check']]])('V8 accepts the code cache for %j', (args) => {
+  const tell = "const { usedCache } = require(process.argv[1]); require('node:fs').writeSync(2, `${usedCache}`)";
+  const { status, stderr } = run(process.execPath, ['-e', tell, join(ROOT, 'dist/talos-hash.js'), ...args], {
+    input: POOL,
+  });
+  expect([status, stderr]).toEqual([0, 'true']);
+});
