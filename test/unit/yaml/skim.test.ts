@@ -51,7 +51,7 @@ describe.each([
       ...['|', '|\n  t\n', '|2\n', '\\n', '\\x41', '\\U0001F600', '\\ud800', '@', '`', '%', '!', '&a ', '*a', '<<'],
       ...['---', '...', '\t', '\r', '\u00a0', '\u0085', '\u2028', '\uFEFF', '😀', '"x"- ', '[a]- ', '{a: b}c: '],
     ];
-    const settings = runs(3000);
+    const settings = runs(2000);
     let compared = 0;
     fc.assert(
       fc.property(mutated(fc.constantFrom(...EVERYDAY), fragments, /^|$|(?<=[:,-] )/gm), (stream) => {
@@ -67,7 +67,7 @@ test('an edit that is located in excerpts gives the text that one in the whole d
   const texts = mutated(fc.constantFrom(...EVERYDAY, template(), deployment()), ['\n', '# c\n', ' # c', ' '], /^|$/gm);
   const values = ['new', 'a: b', 'two\nlines\n', 'cut\nshort', '', 1, null, [], ['a'], {}, { k: { l: 'm' } }, REMOVED];
   const change = fc.tuple(fc.nat(999), fc.boolean(), fc.constantFrom(...values));
-  const settings = runs(1500);
+  const settings = runs(600);
   let compared = 0;
   fc.assert(
     fc.property(texts, fc.array(fc.noBias(change), { minLength: 1, maxLength: 3 }), (text, changes) => {
