@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
-import { embeddedCheckout, FROM_GIT, poolsRelease, toolsEnv } from '../support/gitops.js';
+import { flux } from '../support/flux.js';
+import { copyOf, edit, embeddedCheckout, json, poolsRelease, toolsEnv } from '../support/gitops.js';
 import { PROGRAMS, ROOT, run, succeed, talosHash } from '../support/programs.js';
 import { objectsOf } from '../support/streams.js';
 
@@ -32,10 +33,10 @@ describeCluster('plan of HelmReleases', { layout: 'v1beta1', programs }, (cluste
     }
   });
 
-  function plan(releases, helm = 'helm3') {
+  function plan(releases, helm = 'helm3', from = chart) {
     const env = { ...toolsEnv(helm), ...site.env, KUBECTL_BIN: PROGRAMS.kubectl };
     const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: releases });
-    const { stdout, stderr } = talosHash(['plan', '--chart', chart, '--format=json', '-n', 'default'], input, { env });
+    const { stdout, stderr } = talosHash(['plan', '--chart', from, '--format=json', '-n', 'default'], input, { env });
     expect(stderr).not.toContain('talos-hash:');
     const { pools, findings } = JSON.parse(stdout);
     return {
@@ -52,8 +53,16 @@ describeCluster('plan of HelmReleases', { layout: 'v1beta1', programs }, (cluste
     });
   });
 
+  test('runs our entry on a chart that calls lookup and requires talos-hash', () => {
+    const plain = copyOf(join(ROOT, 'examples/pools'));
+    edit(join(plain, 'templates/role.yaml'), 'rules:', '# {{ lookup "v1" "Namespace" "" "default" | len }}\nrules:');
+    const written = succeed(flux(json(release('other', {}, { installDisk: '/dev/sdb' })), ['--chart', plain]));
+    const result = plan(objectsOf(written), 'helm4', plain);
+    expect(result).toEqual({ effects: ['other-general replace', 'adopted-general remove'], findings: [] });
+  });
+
   test('finds the pools of a HelmRelease that is gone, and of one that renders none', () => {
-    const emptied = release('adopted', { values: { pools: { general: null, storage: null } }, chart: FROM_GIT });
+    const emptied = release('adopted', { values: { pools: { general: null, storage: null } } });
     expect(plan([emptied]).effects).toEqual(['adopted-general remove', 'other-general remove']);
   });
 

@@ -233,6 +233,19 @@ describeWith(['helm3', 'helm4', 'kustomize', 'flux'], 'streams of HelmReleases',
       expect(diff(...args, ['--chart', chart(), '--show-secrets']).stdout).toContain('WVK');
     });
 
+    test('is hidden in a finding', () => {
+      const pool = stream(
+        template({ version: '{{ upper .Values.pin }}' }),
+        deployment({ ref: '{{ upper .Values.pin }}' }),
+      );
+      const text = stream(poolsRelease('a', FROM_SECRET), secret('pin: qzx'));
+      const { stdout } = talosHash(['check', '-', '--chart', chartOf({ 'pool.yaml': pool })], text, {
+        env: toolsEnv(),
+      });
+      expect(stdout).toMatch(/dangling-reference[^]*configRef.name: "\(redacted\)"/);
+      expect(stdout).not.toMatch(/qzx/i);
+    });
+
     test("is hidden in Helm's message", () => {
       const { stdout, stderr } = diff('', side('qzx', { stop: true }), ['--chart', chart()]);
       expect(stdout).toContain('cannot use (redacted)');

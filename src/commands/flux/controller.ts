@@ -15,18 +15,32 @@ export async function canCapture(controllerHelm: HelmQuirks, helm: Helm): Promis
   return own?.reprints === true && own.trimsEveryDocument === controllerHelm.trimsEveryDocument;
 }
 
+/** The HelmRelease's values come last, so that they beat any file that is passed on. */
+function withValues(chart: ChartRender, values: JsonObject): ChartRender {
+  return { ...chart, args: [...chart.args, '--values=-'], input: flowText(values) };
+}
+
 export async function renderChart(
   chart: ChartRender,
   values: JsonObject,
   captures: boolean,
   helm: Helm,
 ): Promise<Rendering> {
-  // The HelmRelease's values come last, so that they beat any file that is passed on.
-  const render = { ...chart, args: [...chart.args, '--values=-'], input: flowText(values) };
+  const render = withValues(chart, values);
   return {
     printed: await helm.template(render),
     captured: captures ? await helm.postRendererInput(render) : undefined,
   };
+}
+
+/**
+ * For a chart that is given a cluster to `lookup` in. Helm 4 then refuses to print a kind that the cluster lacks, even
+ * one that a post-renderer would drop, so its post-renderer's input is all that can be had.
+ */
+export async function renderOnCluster(chart: ChartRender, values: JsonObject, helm: Helm): Promise<Rendering> {
+  const render = withValues(chart, values);
+  const { reprints } = quirksOf(await helm.version());
+  return { printed: await (reprints ? helm.postRendererInput(render) : helm.template(render)) };
 }
 
 function hooksApart(stream: string): string[] {

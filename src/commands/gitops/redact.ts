@@ -2,7 +2,8 @@
 // depends on one is found by rendering again with the Secret's values altered.
 import { unique } from '../../base/collections.js';
 import { ProgramRefusal } from '../../base/errors.js';
-import { getIn } from '../../base/json.js';
+import { getIn, walk, type Json } from '../../base/json.js';
+import { escapeRegExp } from '../../base/text.js';
 import type { Finding } from '../../findings/finding.js';
 import { HelmReleaseFault } from '../../flux/release.js';
 import { spellingsOf, withSecretsAltered } from '../../flux/secrets.js';
@@ -16,18 +17,32 @@ import { readConfigText } from '../../talos/text.js';
 import { runDiff } from '../diff.js';
 import type { Rendered } from './render.js';
 
-/** Returns a function that takes the secrets of these values out of a text. */
+const SHORTEST_WORD = 3;
+
+/** Matches a Secret's scalars as whole words in any case, however short. A match inside a word would be chance. */
+function wordsOf(values: readonly Json[]): RegExp | undefined {
+  const words: string[] = [];
+  walk([...values], (item) => typeof item !== 'object' && typeof item !== 'boolean' && words.push(String(item).trim()));
+  const wanted = unique(words).filter(({ length }) => length >= SHORTEST_WORD && length < 256);
+  return wanted.length > 0
+    ? new RegExp(String.raw`(?<![\w-])(${wanted.map(escapeRegExp).join('|')})(?![\w-])`, 'gi')
+    : undefined;
+}
+
+/** Returns a function that takes the secrets of these HelmReleases' values out of a text. */
 function scrubber(resources: readonly Resource[], sources: readonly ValuesSource[]): (text: string) => string {
-  const allValues = [
-    ...resources.map(({ value }) => getIn(value, 'spec', 'values') ?? null),
-    ...sources.map(({ value }) => value),
-  ];
-  const secrets = [
-    ...sources.flatMap(({ isSecret, value }) => (isSecret ? stringsIn(value) : [])),
-    ...allValues.flatMap((values) => sensitiveValues(values, [], readConfigText)).flatMap(({ parts }) => parts),
-  ];
+  const ofSecrets = sources.filter(({ isSecret }) => isSecret).map(({ value }) => value);
+  const inline = resources.map(({ value }) => getIn(value, 'spec', 'values') ?? null);
+  const sensitive = [...inline, ...sources.map(({ value }) => value)].flatMap((values) =>
+    sensitiveValues(values, [], readConfigText),
+  );
+  const secrets = [...stringsIn(ofSecrets), ...sensitive.flatMap(({ parts }) => parts)];
   const spellings = unique(secrets.flatMap((secret) => spellingsOf(secret.trim()))).sort((a, b) => b.length - a.length);
-  return (text) => spellings.reduce((result, spelling) => result.replaceAll(spelling, REDACTED), text);
+  const words = wordsOf(ofSecrets);
+  return (text) => {
+    const result = spellings.reduce((rest, spelling) => rest.replaceAll(spelling, REDACTED), text);
+    return words ? result.replace(words, REDACTED) : result;
+  };
 }
 
 const isRefusal = (error: unknown): error is Error =>

@@ -19,7 +19,7 @@ import { Draft } from '../../rename/draft.js';
 import type { GivenOptions } from '../../rename/render.js';
 import { asKustomizeReads } from '../../yaml/kustomize.js';
 import { flowText } from '../../yaml/write.js';
-import { canCapture, postRender, renderChart } from '../flux/controller.js';
+import { canCapture, postRender, renderChart, renderOnCluster } from '../flux/controller.js';
 import { chartFinder, type ChartChoice, type ChartPorts } from './charts.js';
 import { safeFailure } from './redact.js';
 
@@ -101,11 +101,15 @@ export async function helmReleaseRenderer(
     sources: readonly ValuesSource[],
   ): Promise<string> => {
     const { resource, releaseName, targetNamespace, strategy, postRenderers } = helmRelease;
-    const args = [...(callsLookup(chart) ? (clusterArgs ?? []) : []), ...splitHelmArguments(helmArgs).template];
+    const lookupArgs = callsLookup(chart) ? clusterArgs : undefined;
+    const args = [...(lookupArgs ?? []), ...splitHelmArguments(helmArgs).template];
     const request = { chart: chartName(chart), files: chart, release: releaseName, namespace: targetNamespace, args };
     // A guess at a last newline is the same on both sides of a diff, but could fail a guard or differ from the cluster.
     const captures = isExactPossible && (clusterArgs !== undefined || committedEntry(helmRelease) !== undefined);
-    const rendering = await renderChart(request, composeValues(resource, sources), captures, ports.helm);
+    const values = composeValues(resource, sources);
+    const rendering = await (lookupArgs
+      ? renderOnCluster(request, values, ports.helm)
+      : renderChart(request, values, captures, ports.helm));
     const view = controllerView(rendering, controllerHelm, strategy);
     const [clash] = clashingNamesakes(everything(Stream.of(view.text)), strategy);
     if (clash) throw new HelmReleaseFault(`renders ${describe(clash.resource)}, which ${clash.says}`);
