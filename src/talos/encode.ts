@@ -20,7 +20,7 @@ export function isZero(value: Json, shape: Shape): boolean {
   if (value === null) return true;
   if (isOptional(shape)) return false;
   if (typeof value === 'object') return Object.keys(value).length === 0;
-  if (shape.type === 'duration' && typeof value === 'string') return /^(0+[a-zµ]*)*$/.test(value);
+  if (shape.type === 'duration' && typeof value === 'string') return /^(0+[a-z\u00b5]*)*$/.test(value);
   return value === '' || value === 0 || value === false;
 }
 

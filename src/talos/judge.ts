@@ -15,13 +15,13 @@ export interface Breach {
   step: Step;
 }
 
-const ALL_RULES = Object.entries(RULES) as [RuleId, Rule][];
+const ALL_RULES = (Object.keys(RULES) as RuleId[]).map((id) => ({ id, rule: RULES[id] }));
 
 function faultsBy(rule: Rule, subject: Subject): Fault[] {
   const { since = 0, until = Infinity, only = subject.role } = rule;
   if (subject.talos < since || subject.talos > until || only !== subject.role) return [];
   const faults: Fault[] = [];
-  for (const found of rule.find(subject)) if (found) faults.push(typeof found === 'string' ? { says: found } : found);
+  rule.find(subject).forEach((found) => found && faults.push(typeof found === 'string' ? { says: found } : found));
   return faults;
 }
 
@@ -40,8 +40,9 @@ export function breachesOf(build: Build, surroundings: Surroundings): Breach[] {
   const subjectFor = (config: Config): Subject =>
     subjectOf(build.hasRunOperations ? parsed(config) : config, build.scenario.contract, surroundings);
   const subject = subjectFor(build.config);
-  return ALL_RULES.flatMap(([id, rule]) => {
+  return ALL_RULES.flatMap(({ id, rule }) => {
     const faults = faultsBy(rule, subject);
+    if (faults.length === 0) return [];
     return faults.slice(0, MOST_TRACED).map((fault, index) => {
       const step = build.stepThatBrought((config) =>
         faultsBy(rule, subjectFor(config)).some(({ says }) => says === fault.says),

@@ -10,12 +10,17 @@ export type Found = Json | undefined;
 
 const MAYBE = placeholder('unknown');
 
+/** Every rule asks for its paths of every config, so each is split once. */
+const splitPaths = new Map<string, string[]>();
+
 /** The value at a path such as `machine.install.disk`, or a placeholder if a run-time value may supply it. */
 export function at(value: Found, path: string): Found {
+  let keys = splitPaths.get(path);
+  if (!keys) splitPaths.set(path, (keys = path.split('.')));
   let current = value;
-  for (const key of path.split('.')) {
+  for (let index = 0; index < keys.length; index++) {
     if (current === undefined || current === null) return undefined;
-    current = getIn(current, key) ?? (mayHoldMore(current) ? MAYBE : undefined);
+    current = getIn(current, keys[index] as string) ?? (mayHoldMore(current) ? MAYBE : undefined);
   }
   return current;
 }

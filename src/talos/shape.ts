@@ -109,12 +109,12 @@ export function record(...groups: Fields[]): RecordShape {
   const fields = new Map<string, FieldShape>();
   for (const [names, shape] of groups.flatMap((group) => Object.entries(group))) {
     for (const word of names.split(' ')) {
-      const [name = '', since = 0] = word.replace('!', '').replace('*', '').split('@');
-      fields.set(name, {
+      const since = word.includes('@') ? parseInt(word.slice(word.indexOf('@') + 1)) : 0;
+      fields.set(word.replace(/[!*@].*/, ''), {
         shape,
         writtenWhenEmpty: word.includes('!'),
         isRequired: word.includes('*'),
-        since: Number(since),
+        since,
       });
     }
   }

@@ -46,14 +46,14 @@ export function badValuesIn(
   const visitRecord = (value: JsonObject, shape: RecordShape): void => {
     const isOpen = mayHoldMore(value);
     if (shape.isChecked && (isOpen || !shape.isChecked(value, circumstances))) return;
-    for (const [key, { shape: inner, isRequired }] of shape.fields) {
+    shape.fields.forEach(({ shape: inner, isRequired }, key) => {
       const child = value[key];
       if (isRequired && isUnset(child)) {
         if (!isOpen) lack(key);
       } else if (child === undefined || child === null) {
         if (inner.type === 'record' && !inner.optional && !isOpen) enter(key, {}, inner);
       } else if (child !== '' || ('optional' in inner && inner.optional)) enter(key, child, inner);
-    }
+    });
   };
 
   const enter = (step: string | number, value: Json, shape: Shape, keyFormat?: Format): void => {
@@ -83,24 +83,26 @@ export function badValuesIn(
 /** What in a config asks most of the Talos that reads it. */
 export interface Novelty {
   since: Minor;
-  what: string;
+  what: () => string;
 }
 
 export function newestIn(config: Config): Novelty {
-  let newest = { since: 0, what: '' };
+  let newest = { since: 0, what: () => '' };
   for (const document of config) {
     const path: (string | number)[] = [];
     const visit = (value: Json, shape: Shape, since: Minor): void => {
       const needs = shape.type === 'argument' && Array.isArray(value) ? LIST_ARGUMENTS_SINCE : since;
-      if (needs > newest.since)
-        newest = { since: needs, what: path.length > 0 ? nameOfField(document, path) : titleOf(document) };
+      if (needs > newest.since) {
+        const here = [...path];
+        newest = { since: needs, what: () => (here.length > 0 ? nameOfField(document, here) : titleOf(document)) };
+      }
       if (typeof value !== 'object' || value === null || !('item' in shape || 'fields' in shape)) return;
-      for (const [key, item] of Object.entries(value)) {
+      Object.keys(value).forEach((key) => {
         const field = 'fields' in shape ? shape.fields.get(key) : { shape: shape.item, since: 0 };
         path.push(Array.isArray(value) ? Number(key) : key);
-        if (field) visit(item, field.shape, field.since);
+        if (field) visit((value as JsonObject)[key] as Json, field.shape, field.since);
         path.pop();
-      }
+      });
     };
     visit(document, shapeOf(document), typedKinds().get(headerOf(document, 'kind'))?.since ?? 0);
   }

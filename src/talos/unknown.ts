@@ -10,7 +10,7 @@ export function isUnknown(value: Json | undefined): value is `${string}\0${strin
 /** Whether a child that we cannot find may be there all the same. */
 export function mayHoldMore(value: Json | undefined): boolean {
   if (Array.isArray(value)) return value.some(isUnknown);
-  return isObject(value) ? Object.keys(value).some(isUnknown) : isUnknown(value);
+  return isObject(value) ? isUnknown(Object.keys(value).join()) : isUnknown(value);
 }
 
 export function holdsUnknown(value: Json | undefined): boolean {

@@ -8,7 +8,7 @@ export const configAheadOfImage: Rule = {
   find: ({ image, newest, isMetal }) => [
     image !== undefined &&
       newest.since > image && {
-        says: `has ${newest.what}, from Talos 1.${newest.since}, and installs Talos 1.${image}, which cannot read it`,
+        says: `has ${newest.what()}, from Talos 1.${newest.since}, and installs Talos 1.${image}, which cannot read it`,
         // A cloud boots its own image, and uses this one only to upgrade.
         isDoubtful: !isMetal,
       },
