@@ -5,6 +5,7 @@ import type { Diff, Report } from './rename/results.js';
 import { formatFindings } from './report/text.js';
 import { withStreamChecks } from './commands/check/stream.js';
 import { runDiff } from './commands/diff.js';
+import { asGitOps } from './commands/gitops/stream.js';
 import { runRender } from './rename/render.js';
 
 export type { Code, Severity } from './findings/catalogue.js';
@@ -57,5 +58,8 @@ export function check(input: Input, options: CheckOptions = {}): Report {
 
 /** Says what moving between two streams, raw or post-rendered, does to each pool's machines, and why. */
 export function diff(before: Input, after: Input, options: CheckOptions = {}): Diff {
-  return runDiff(validInput(before), validInput(after), validCheckOptions(options), Date.now());
+  const given = validCheckOptions(options);
+  if (asGitOps([validInput(before), validInput(after)], given, false))
+    throw new UsageError('HelmReleases have to be rendered, which only the command "talos-hash diff" does');
+  return runDiff(before, after, given, Date.now());
 }

@@ -5,7 +5,7 @@ import { isHook, type Resource } from '../kube/resource.js';
 import type { Strategy } from './release.js';
 
 /** What kustomize tells objects apart by. Helm lets a hook share it with another object. */
-export function kustomizeId({ value, kind, name }: Resource): string {
+function kustomizeId({ value, kind, name }: Resource): string {
   return [stringAt(value, 'apiVersion'), kind, stringAt(value, 'metadata', 'namespace') || 'default', name].join('/');
 }
 

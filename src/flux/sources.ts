@@ -22,7 +22,7 @@ export interface ChartOrigin {
 }
 
 /** As Flux reads a path in a source: it cannot lead out of it. */
-export const pathInSource = (path: string): string => posix.join('.', posix.normalize(`/${path}`));
+const pathInSource = (path: string): string => posix.join('.', posix.normalize(`/${path}`));
 
 function follow(
   reference: Json | undefined,

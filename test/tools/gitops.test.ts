@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as library from '../../src/index.js';
 import { gitEnv } from '../support/checkout.js';
 import { flux } from '../support/flux.js';
 import {
@@ -17,6 +18,7 @@ import {
 import { chartOf } from '../support/helm.js';
 import { configMap } from '../support/jobs.js';
 import { describeWith, PROGRAMS, ROOT, run, scratch, succeed, talosHash } from '../support/programs.js';
+import { LONG } from '../support/runs.js';
 import { deployment, stream, template } from '../support/streams.js';
 
 const PLAIN = join(ROOT, 'examples/pools');
@@ -255,7 +257,7 @@ describeWith(['helm3', 'helm4', 'kustomize', 'flux'], 'streams of HelmReleases',
 
   test('check reports each HelmRelease, and warns of values that it could not see', () => {
     const optional = { valuesFrom: [{ kind: 'ConfigMap', name: 'site', optional: true }] };
-    const text = stream(poolsRelease('a', optional), poolsRelease('b', {}, { installDisk: '${DISK}' }));
+    const text = stream(poolsRelease('a', optional), poolsRelease('b', {}, { serverClass: '${CLASS}' }));
     const result = talosHash(['check', '-', ...embedded, '--format=json', '--strict'], text, { env: toolsEnv() });
     expect(result.status).toBe(1);
     expect(JSON.parse(result.stdout)).toMatchObject({
@@ -296,7 +298,7 @@ describeWith(['helm3', 'helm4', 'kustomize', 'flux'], 'streams of HelmReleases',
         fluxSource('OCIRepository', name, { url: `oci://${host}/charts/pools`, insecure: true, ref }),
       );
 
-    test.each(['helm3', 'helm4'])('each side gets its own version, under %s', (helm) => {
+    test.each(LONG ? ['helm3', 'helm4'] : ['helm4'])('each side gets its own version, under %s', (helm) => {
       const side = (isNew) => {
         const version = isNew ? '1.1.0' : '1.0.0';
         return [
@@ -384,4 +386,8 @@ describe('a rendered chart with a HelmRelease beside its pools', () => {
 test('a HelmRelease that cannot be read is an error', () => {
   const broken = stream(configMap({}), 'apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nspec: {values: [\n');
   expect(diff(configMap({}), broken, [])).toMatchObject({ status: 1, codes: ['invalid-yaml'] });
+});
+
+test('the library, which runs no Helm, refuses HelmReleases', () => {
+  expect(() => library.diff(poolsRelease('a'), poolsRelease('a', {}, SDB))).toThrow('have to be rendered');
 });
