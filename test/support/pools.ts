@@ -102,6 +102,28 @@ export function machinePool(name, { layout = 'v1beta1', replicas = 2, version = 
   ];
 }
 
+/** The Cluster of every pool here, with the control plane `cp`. */
+export const cluster = (spec = {}) => ({
+  apiVersion: 'cluster.x-k8s.io/v1beta1',
+  kind: 'Cluster',
+  metadata: { name: CLUSTER },
+  spec: { controlPlaneRef: { kind: 'TalosControlPlane', name: 'cp' }, ...spec },
+});
+
+/** A Machine that belongs to no pool, with its own config and host. */
+export function staticMachine(name, { layout = 'v1beta1', disk = 'sda' } = {}) {
+  const spec = {
+    clusterName: CLUSTER,
+    bootstrap: { configRef: reference('TalosConfig', name, layout) },
+    infrastructureRef: reference('MetalMachine', name, layout),
+  };
+  return [
+    providerObject('TalosConfig', name, configSpec(disk)),
+    providerObject('MetalMachine', name, {}),
+    { apiVersion: `cluster.x-k8s.io/${layout}`, kind: 'Machine', metadata: { name }, spec },
+  ];
+}
+
 export const streamOf = (...objects) =>
   objects
     .flat(Infinity)

@@ -115,7 +115,9 @@ function recordOf(journal, namespace) {
 
 /** `describeCluster` with controllers. `body` gets the cluster as `rig.cluster`, and `rig.site`. */
 export function describeControllers(title, { layout = 'v1beta1', ...options }, body) {
-  describeCluster(`${title} (${IS_REAL ? 'real manager' : 'stand-in'})`, { layout, ...options }, (cluster) => {
+  // The real manager stores v1beta2, and converts.
+  const stored = IS_REAL ? 'v1beta2' : layout;
+  describeCluster(`${title} (${IS_REAL ? 'real manager' : 'stand-in'})`, { layout: stored, ...options }, (cluster) => {
     const name = `controllers-${randomUUID().slice(0, 8)}`;
     let controllers, journal;
     beforeAll(async () => {

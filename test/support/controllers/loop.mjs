@@ -91,6 +91,12 @@ export class Loop {
     );
   }
 
+  #unheeded(namespace) {
+    return this.store
+      .list('MachineDeployment', namespace)
+      .filter((pool) => pool.status?.observedGeneration !== pool.metadata.generation && !isLeaving(pool));
+  }
+
   /** Resolves once the controllers have seen all that was written to the namespace, and have nothing left to do. */
   async settle(namespace) {
     const calledAt = Date.now();
@@ -98,6 +104,9 @@ export class Loop {
     await this.store.refresh('Namespace');
     await Promise.all(kinds.map((kind) => this.store.refresh(kind, namespace)));
     const site = this.#siteOf(namespace);
+    // Helm applies a pool before its template, and the real manager waits ever longer to try such a pool again.
+    const nudge = { metadata: { labels: { 'stand-in.test/settled-at': String(calledAt) } } };
+    for (const pool of this.isReal ? this.#unheeded(namespace) : []) await this.store.patch(pool, nudge).catch(({ message }) => console.error(message));
     const isWorking = () => site.isBusy || [...site.wakes].some((time) => time < Date.now() + 30_000);
     const quietMs = () => (!this.isReal ? 0 : this.#looksDone(namespace) ? QUIET_MS.done : QUIET_MS.unfinished);
     while (isWorking() || Date.now() - Math.max(calledAt, this.#changedAt) < quietMs()) await sleep(20);

@@ -18,12 +18,18 @@ async function freePort() {
 }
 
 /** The manager's own CRDs and webhooks, with an address on loopback in place of its Service. */
-function manifestsOf(config, clientConfig) {
+function manifestsOf(config, layout, clientConfig) {
   const bases = join(config, 'crd/bases');
   const webhook = { conversionReviewVersions: ['v1'], clientConfig: clientConfig('/convert') };
+  // The API server converts each write to every version that a kind has, so those that no scenario uses are left out.
+  const versionsOf = ({ versions, names }) =>
+    versions.filter(({ name, storage }) => storage || (name === layout && names.kind !== 'MachineSet'));
   const definitions = readdirSync(bases)
     .flatMap((name) => documentsIn(join(bases, name)))
-    .map((each) => ({ ...each, spec: { ...each.spec, conversion: { strategy: 'Webhook', webhook } } }));
+    .map((each) => ({
+      ...each,
+      spec: { ...each.spec, versions: versionsOf(each.spec), conversion: { strategy: 'Webhook', webhook } },
+    }));
   const admissions = documentsIn(join(config, 'webhook/manifests.yaml')).map((each) => ({
     ...each,
     webhooks: each.webhooks.map((hook) => ({ ...hook, clientConfig: clientConfig(hook.clientConfig.service.path) })),
@@ -32,14 +38,14 @@ function manifestsOf(config, clientConfig) {
 }
 
 /** Starts Cluster API's real manager. It lives as long as this process does. */
-export async function startManager(api, { kubeconfig, manager, config }) {
+export async function startManager(api, { kubeconfig, manager, config, layout = 'v1beta1' }) {
   if (Object.values(networkInterfaces()).some((addresses) => addresses.some(({ internal }) => !internal)))
     throw new Error(
       'the manager listens on every interface, so it needs a network of its own: npm run test:controllers',
     );
   const port = await freePort();
   const caBundle = api.authority.toString('base64');
-  for (const object of manifestsOf(config, (path) => ({ url: `https://127.0.0.1:${port}${path}`, caBundle })))
+  for (const object of manifestsOf(config, layout, (path) => ({ url: `https://127.0.0.1:${port}${path}`, caBundle })))
     await api.put(object);
   const flags = {
     kubeconfig,
@@ -50,8 +56,8 @@ export async function startManager(api, { kubeconfig, manager, config }) {
     'webhook-cert-name': basename(api.authorityFile),
     'webhook-key-name': basename(keyFileOf(api)),
     'skip-crd-migration-phases': 'StorageVersionMigration,CleanupManagedFields',
-    // It spaces an object's reconciles a second apart, which changes when things happen and not what.
-    'feature-gates': 'ReconcilerRateLimiting=false',
+    'kube-api-qps': 500,
+    'kube-api-burst': 1000,
     v: 0,
   };
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
