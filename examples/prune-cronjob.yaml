@@ -27,10 +27,10 @@ rules:
   - apiGroups: ['']
     resources: [configmaps, secrets]
     verbs: [list]
-  # Add each other kind that you have talos-hash rename.
+  # Add each other kind that you have talos-hash rename. create restores one that came back into use as it went.
   - apiGroups: [bootstrap.cluster.x-k8s.io]
     resources: [talosconfigtemplates]
-    verbs: [delete]
+    verbs: [delete, create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

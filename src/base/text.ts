@@ -56,3 +56,10 @@ export function withoutFinalNewlines(text: string): string {
   while (text[end - 1] === '\n') end--;
   return text.slice(0, end);
 }
+
+export function formatDuration(seconds: number): string {
+  const whole = Math.max(0, Math.floor(seconds));
+  const parts = { d: whole / 86400, h: (whole / 3600) % 24, m: (whole / 60) % 60, s: whole % 60 };
+  const written = Object.entries(parts).flatMap(([unit, count]) => (count >= 1 ? [`${Math.floor(count)}${unit}`] : []));
+  return written.slice(0, 2).join('') || '0s';
+}

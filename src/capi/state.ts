@@ -37,7 +37,8 @@ export function conditionIs(resource: Resource, type: string, status: 'True' | '
 
 /** The status describes an earlier spec. Some providers never say which spec they have seen. */
 export function isStatusStale({ value }: Resource): boolean {
-  const seen = numberAt(value, 'status', 'observedGeneration');
+  const [condition] = [...listAt(value, 'status', 'v1beta2', 'conditions'), ...listAt(value, 'status', 'conditions')];
+  const seen = numberAt(value, 'status', 'observedGeneration') ?? numberAt(condition, 'observedGeneration');
   return seen !== undefined && seen < (numberAt(value, 'metadata', 'generation') ?? 0);
 }
 

@@ -1,6 +1,6 @@
+import { formatDuration } from '../base/text.js';
 import type { Progress } from '../commands/status/follow.js';
 import { keyInAnyGroup } from '../kube/identity.js';
-import { formatDuration } from '../pools/status/judge.js';
 import { progressLine, tally } from '../report/status.js';
 import { isTerminal, printError, STDERR } from './io.js';
 

@@ -7,7 +7,7 @@ import { formatPrune } from '../report/prune.js';
 import { EXIT, type Command } from './command.js';
 import { ALL_NAMESPACES_FLAG, CLUSTER_FLAGS, connect, durationFlag } from './connect.js';
 import { Arguments, type Flags } from './flags.js';
-import { print } from './io.js';
+import { print, say } from './io.js';
 import { chosenFormat, formatFlag } from './output.js';
 
 const FORMATS = ['text', 'json'] as const;
@@ -37,7 +37,7 @@ export const command: Command = {
     const format = chosenFormat(args, FORMATS);
     const policy = policyFrom(args);
     const { cluster, scope } = await connect(args);
-    const report = await prune({ scope, policy, deletes: args.has('yes') }, { cluster, clock });
+    const report = await prune({ scope, policy, deletes: args.has('yes') }, { cluster, clock, say });
     print(format === 'json' ? formatJson(report) : formatPrune(report));
     if (report.error !== null) throw new UsageError(`prune stopped: ${report.error}`);
     return EXIT.fine;

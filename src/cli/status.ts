@@ -1,8 +1,7 @@
 import { clock } from '../adapters/clock.js';
 import { UsageError } from '../base/errors.js';
-import { plural } from '../base/text.js';
+import { formatDuration, plural } from '../base/text.js';
 import { status } from '../commands/status/status.js';
-import { formatDuration } from '../pools/status/judge.js';
 import { ALL_NAMESPACES } from '../ports/cluster.js';
 import { formatJson } from '../report/json.js';
 import { formatStatus } from '../report/status.js';

@@ -1,8 +1,13 @@
 import { groupBy } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
-import { getIn } from '../base/json.js';
+import { samePath, setIn, stringAt } from '../base/json.js';
+import { withoutFinalNewlines } from '../base/text.js';
+import { CORE_GROUP, isClusterApiGroup } from '../capi/kinds.js';
 import { quirksOf, type HelmQuirks } from '../helm/versions.js';
-import type { Upgrade } from '../pools/plan/compare.js';
+import type { Change, Resource } from '../kube/resource.js';
+import type { Stream } from '../kube/stream.js';
+import { configTextPaths } from '../naming/newlines.js';
+import type { LiveIndex } from '../pools/live.js';
 import type { Helm } from '../ports/programs.js';
 
 /** The Helm that will run the upgrade: the version that the user gave, else the one at hand, else the worst. */
@@ -16,20 +21,34 @@ export async function upgradingHelm(version: string | undefined, helm: Helm): Pr
   }
 }
 
+/** Whether a block ends this object's spec and its document. The post-renderer mends a template's own texts. */
+export function endsInBlock({ kind, value, blocks, finalScalar: path, host }: Resource): boolean {
+  const isMended = configTextPaths(kind, value.spec).some((inSpec) => samePath(['spec', ...inSpec], path));
+  const block = blocks.find((each) => samePath(each.path, path));
+  return !host && path?.[0] === 'spec' && !isMended && block?.value.endsWith('\n') === true;
+}
+
 /**
- * Which objects of a stream lose their last newline under this Helm. `helm template` shows neither an object's place
- * in its chart file nor how that file ends, so one that shares a file is taken not to be its last, and one whose live
- * text has lost its newline is taken to lose it again.
+ * The stream as this Helm would hand it to the post-renderer. `helm template` shows neither an object's place in its
+ * chart file nor how that file ends. So one that shares a file is taken not to be its last, and one whose live text
+ * has lost its newline is taken to lose it again.
  */
-export function newlineLosers(
+export function withNewlinesDropped(
+  stream: Stream,
   { dropsFinalNewline, trimsEveryDocument }: HelmQuirks,
-  stream: string,
-): Upgrade['dropsNewline'] {
-  const files = groupBy(stream.matchAll(/^# Source: (.*\S)/gm), ([, file]) => file);
-  const hasOwnFile = (source: string | undefined): boolean => files.get(source)?.length === 1;
-  return ({ finalScalar, source, blocks }, live) => {
-    if (!dropsFinalNewline || !finalScalar || blocks.length === 0) return false;
-    const text = getIn(live?.value, ...finalScalar);
-    return (typeof text === 'string' && !text.endsWith('\n')) || (trimsEveryDocument && !hasOwnFile(source));
-  };
+  findLive: LiveIndex,
+): { text: string; shortened: Resource[] } {
+  const files = groupBy(stream.text.matchAll(/^# Source: (.*\S)/gm), ([, file]) => file);
+  const candidates = dropsFinalNewline ? stream.mentioning([CORE_GROUP]).filter(endsInBlock) : [];
+  const changes = new Map<Resource, Change>();
+  for (const resource of candidates.filter(({ group }) => isClusterApiGroup(group))) {
+    const { value, source, finalScalar: path = [] } = resource;
+    const hasLostIt = stringAt(findLive(resource)?.value, ...path)?.endsWith('\n') === false;
+    if (hasLostIt || (trimsEveryDocument && files.get(source)?.length !== 1))
+      changes.set(resource, {
+        value: setIn(value, path, withoutFinalNewlines(stringAt(value, ...path) ?? '')),
+        requote: [],
+      });
+  }
+  return { text: stream.rewrite(changes).stream.text, shortened: [...changes.keys()] };
 }

@@ -3,9 +3,9 @@ import type { ReleaseId } from '../helm/records.js';
 import { ANNOTATION, type Resource } from '../kube/resource.js';
 import { Stream } from '../kube/stream.js';
 import { helmReleaseOf } from '../pools/deployer.js';
+import { indexOf } from '../pools/live.js';
 import { compareWithLive, type Upgrade } from '../pools/plan/compare.js';
 import { counterpartsOf } from '../pools/plan/release.js';
-import { withNewlineDropped } from '../pools/rendered.js';
 import { failedAs, type Cluster } from '../ports/cluster.js';
 import type { Helm } from '../ports/programs.js';
 import type { Clock } from '../ports/system.js';
@@ -16,7 +16,7 @@ import type { Diff } from '../rename/results.js';
 import { decode } from '../yaml/encoding.js';
 import { diffOf, notCompared } from './diff.js';
 import { fetchDeployed, fetchLive, namespacesOf, requireNamespace } from './live.js';
-import { newlineLosers, upgradingHelm } from './newline.js';
+import { endsInBlock, upgradingHelm, withNewlinesDropped } from './newline.js';
 
 export interface PlanRequest {
   input: Input;
@@ -54,8 +54,7 @@ export async function plan(
   const { renaming } = render;
   if (!renaming) return { context, ...notCompared(render.report.findings) };
 
-  const { text } = decode(input);
-  const stream = Stream.of(text, namespace);
+  const stream = Stream.of(decode(input).text, namespace);
   const live = await fetchLive(cluster, renaming);
   const inhabited = unique(live.map((each) => each.namespace));
   for (const empty of namespacesOf(renaming, cluster).filter((each) => !inhabited.includes(each))) {
@@ -66,15 +65,17 @@ export async function plan(
   }
 
   const release = name === undefined ? undefined : { name, namespace };
-  const asksHelm = renaming.resources.some((resource) => withNewlineDropped(resource) !== resource);
+  const handedOver = renaming.resources.some(endsInBlock)
+    ? withNewlinesDropped(stream, await upgradingHelm(helmVersion, helm), indexOf(live))
+    : undefined;
   const upgrade: Upgrade = {
-    renaming,
+    renaming: (handedOver && runRender(handedOver.text, renaming.options).renaming) ?? renaming,
+    shortened: handedOver?.shortened,
     release,
     capacities,
     now: clock.now(),
     deployed: await deployedObjects(cluster, { renaming, release }, live),
     carried: stream.mentioning([ANNOTATION.carried]).filter(isCarried),
-    dropsNewline: asksHelm ? newlineLosers(await upgradingHelm(helmVersion, helm), text) : undefined,
   };
   return { context, ...diffOf(render, compareWithLive(upgrade, live)) };
 }

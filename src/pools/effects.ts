@@ -143,6 +143,7 @@ function editsOf({ after, difference }: Transition, isRenamedKind: (kind: string
       };
     });
   if (remarks.length > 0 && after.type === 'machine') remarks.push({ about: 'machine-keeps' });
+  if (remarks.length > 0 && after.type === 'machine-pool') remarks.push({ about: 'provider-decides' });
   return remarks.length > 0 ? only('unapplied', ...remarks) : NO_IMPACT;
 }
 

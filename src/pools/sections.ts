@@ -29,7 +29,6 @@ const WORKER_TYPES: Record<string, PoolType> = {
   MachinePool: 'machine-pool',
 };
 const WORKER_LISTS = { machineDeployments: 'deployment', machinePools: 'machine-pool' } as const;
-const MACHINE_FIELDS = [['version'], ['failureDomain'], ['bootstrap', 'dataSecretName']];
 const CONTROL_PLANE_FIELDS = [
   'version',
   'controlPlaneConfig',
@@ -48,6 +47,12 @@ function pick(from: Json | undefined, paths: readonly string[][]): JsonObject {
     return value === undefined || value === '' ? [] : [[key, key === 'version' ? normalVersion(value) : value]];
   });
   return Object.fromEntries(present);
+}
+
+/** Beside a configRef, the Secret's name is Cluster API's to write. */
+function machineFields(spec: Json | undefined): JsonObject {
+  const secret = getIn(spec, 'bootstrap', 'configRef') ? [] : [['bootstrap', 'dataSecretName']];
+  return pick(spec, [['version'], ['failureDomain'], ...secret]);
 }
 
 /** The settings of a MachineDeployment or a control plane, or of a topology's entry wrapped to look like one. */
@@ -119,15 +124,13 @@ export function sectionsOf(resource: Resource): Section[] {
   if (!isClusterApiGroup(group)) return [];
   const type = Object.hasOwn(WORKER_TYPES, kind) ? WORKER_TYPES[kind] : undefined;
   if (type) {
-    const fields = pick(getIn(value, ...MACHINE_SPEC), MACHINE_FIELDS);
+    const fields = machineFields(getIn(value, ...MACHINE_SPEC));
     const size = isSizedByProvider(resource) && { replicas: undefined, range: ANY_SIZE };
     return [{ type, roots: [MACHINE_SPEC], fields, ...settingsOf(value), ...size }];
   }
   if (kind === 'Machine') {
     const isControlPlane = labelOf(resource, 'cluster.x-k8s.io/control-plane') !== undefined;
-    return [
-      { type: 'machine', isControlPlane, roots: [['spec']], fields: pick(value.spec, MACHINE_FIELDS), replicas: 1 },
-    ];
+    return [{ type: 'machine', isControlPlane, roots: [['spec']], fields: machineFields(value.spec), replicas: 1 }];
   }
   if (isControlPlaneKind(kind)) {
     const roots = under(['spec'], 'infrastructureTemplate', 'infrastructureRef', 'machineTemplate');

@@ -35,7 +35,8 @@ export function stampTemplate(draft: Draft, template: Template, options: Options
   if (!template.managed || spec === undefined || digest === undefined) return;
   draft.set(resource, ['spec'], spec);
   // Marks would change the script, and so start the Job again under a new name.
-  if (template.pin && resource.host && template.name === template.sourceName) return restoreJob(draft, resource.host.workload, template.pin);
+  if (template.pin && resource.host && template.name === template.sourceName)
+    return restoreJob(draft, resource.host.workload, template.pin);
   const annotate = (key: string, value: string): void => draft.set(resource, ['metadata', 'annotations', key], value);
 
   draft.set(resource, NAME_PATH, template.name);

@@ -1,25 +1,8 @@
+import type { Reason } from '../pools/prune/reason.js';
 import { label, oneLine, paragraphs, table } from './text.js';
 
-export interface Reason {
-  code:
-    | 'referenced'
-    | 'named-by-job'
-    | 'in-release'
-    | 'release-unsettled'
-    | 'release-unreadable'
-    | 'topology-owned'
-    | 'skipped'
-    | 'terminating'
-    | 'too-young'
-    | 'keep-last'
-    | 'changed'
-    | 'stopped'
-    | 'unused';
-  message: string;
-}
-
-/** `unknown`: the deletion was asked for, and not confirmed. */
-export type Action = 'keep' | 'would-delete' | 'deleted' | 'gone' | 'unknown';
+/** `unknown`: the deletion was asked for, and not confirmed. `restored`: it came back into use as it was deleted. */
+export type Action = 'keep' | 'would-delete' | 'deleted' | 'restored' | 'gone' | 'unknown';
 
 export interface PrunedTemplate {
   kind: string;
@@ -45,9 +28,17 @@ export interface PruneReport {
 function summaryOf({ templates, dryRun }: PruneReport): string {
   if (templates.length === 0) return 'No template bears the label talos-hash/managed.\n';
   const count = (action: Action): number => templates.filter((each) => each.action === action).length;
-  if (!dryRun) return `${count('deleted')} deleted, ${count('keep')} kept.\n`;
+  const restored = count('restored') > 0 ? `, ${count('restored')} restored` : '';
+  if (!dryRun) return `${count('deleted')} deleted, ${count('keep')} kept${restored}.\n`;
   const advice = count('would-delete') > 0 ? ' Nothing was deleted: pass --yes to do so.' : '';
   return `${count('would-delete')} to delete, ${count('keep')} to keep.${advice}\n`;
+}
+
+export function blindSpot(namespace: string): string {
+  return (
+    `This account cannot list every consumer outside the namespace ${namespace}. If a pool, a ClusterClass or a Job ` +
+    'elsewhere uses a template that goes, it can create no more machines.'
+  );
 }
 
 export function formatPrune(report: PruneReport): string {
@@ -56,6 +47,6 @@ export function formatPrune(report: PruneReport): string {
     label(template),
     template.reasons.map(({ message }) => message).join('; '),
   ]);
-  const blind = `This account cannot list every consumer outside the namespace ${oneLine(report.namespace ?? '')}.\n`;
+  const blind = `${oneLine(blindSpot(report.namespace ?? ''))}\n`;
   return paragraphs(table(rows), (report.sawAllNamespaces ? '' : blind) + summaryOf(report));
 }

@@ -14,7 +14,7 @@ const PLAIN: Record<PlainRemark, string> = {
   'may-be-pending': 'Cannot tell whether it rolls: an earlier change may still be waiting for its machines.',
   'made-when': 'Its machines go if they were made before rolloutAfter, which only the cluster can tell.',
   'provider-decides':
-    "Cannot tell whether it rolls: a MachinePool's provider decides whether to replace its machines, or to give the change to new ones only.",
+    "A MachinePool's provider decides whether a change replaces its machines, or goes to new ones only.",
   'patches-decide':
     "Cannot tell whether it rolls: that depends on what the ClusterClass's patches do to its templates.",
   'every-cluster': 'This concerns every Cluster of the class.',
@@ -28,7 +28,7 @@ const PLAIN: Record<PlainRemark, string> = {
   'kept-by-helm': 'It is annotated helm.sh/resource-policy: keep, so Helm leaves it and its machines in place.',
   'removal-waits': 'It is paused, so its machines go once it is resumed.',
   'needs-spare-host': 'Its roll needs a spare host, and stalls without one. --capacity POOL=N checks that.',
-  'final-newline': `${DROPS_FINAL_NEWLINE} drops the last newline of its config, unless it is the last object of its chart file. Put another key after that block, and nothing rolls for it.`,
+  'final-newline': `${DROPS_FINAL_NEWLINE} drops the last newline of a block that ends it or its template, unless that also ends its chart file. Put another key after the block, or use "talos-hash upgrade".`,
   'formatting-only': 'Only comments or formatting inside a string changed. Undo that, and nothing rolls.',
   'node-metadata-only': 'Only node labels, annotations or taints changed.',
   'run-time-values': 'A Job creates its template, and the run-time values in it were not compared.',

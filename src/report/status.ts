@@ -34,7 +34,7 @@ export function formatStatus(pools: readonly PoolStatus[], withNamespaces: boole
     const { kind, namespace, name, templates, machines } = pool;
     return [
       namespace,
-      kind === 'MachineSet' ? `machineset/${name}` : name,
+      kind === 'MachineDeployment' ? name : `${kind.toLowerCase()}/${name}`,
       templates[0]?.name ?? '-',
       ...[machines.wanted, machines.new, machines.old, machines.newAvailable + machines.oldAvailable].map(String),
       verdictOf(pool),

@@ -200,11 +200,10 @@ describeCluster('adopting a running release', { programs: HELMS }, (cluster) => 
       stderr: expect.stringContaining('none of the rendered'),
     });
     expect(existsSync(config)).toBe(false);
-    for (const command of ['plan', 'status'].slice(0, 1))
-      expect(against(namespace, [command, '-n', 'typo'], POOL)).toMatchObject({
-        status: 2,
-        stderr: expect.stringContaining('has no namespace typo'),
-      });
+    expect(against(namespace, ['plan', '-n', 'typo'], POOL)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('has no namespace typo'),
+    });
   });
 
   test.each(['[a, quiet, "join=$T"]', '[a]', '[a, "other=$T"]'])(

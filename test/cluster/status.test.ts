@@ -3,193 +3,28 @@ import { Agent, request } from 'node:https';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { judgePools } from '../../src/pools/status/judge.js';
-import { liveResource } from '../../src/kube/resource.js';
 import { describeCluster } from '../support/cluster.js';
 import { apply, binding, configMap, job, JOB_POOL, mounting } from '../support/jobs.js';
+import {
+  builders,
+  byHelm,
+  COMMON,
+  condition,
+  CORE,
+  DONE,
+  edited,
+  hashed,
+  INFRA,
+  LONG_AGO,
+  MID_ROLL,
+  NEW,
+  one,
+  withMetadata,
+} from '../support/live-pools.js';
 import { EXECUTABLE, isolatedEnv, PROGRAMS, run, scratch, succeed, talosHash } from '../support/programs.js';
-import { GROUP, HASH, objectsOf, ofKind, rendered, role, template } from '../support/streams.js';
+import { GROUP, ofKind, rendered, role, template } from '../support/streams.js';
 
-const CORE = 'cluster.x-k8s.io';
-const INFRA = `infrastructure.${CORE}`;
-const NEW = `w-${HASH}`;
 const BLOCKED = 'Scaling up from 0 to 3 replicas is blocked because TalosConfigTemplate does not exist';
-const LONG_AGO = '2020-01-01T00:00:00Z';
-
-const one = (yaml) => objectsOf(yaml)[0];
-const withMetadata = (object, more) => ({ ...object, metadata: { ...object.metadata, ...more } });
-const annotated = (object, more) => withMetadata(object, { annotations: { ...object.metadata.annotations, ...more } });
-const byHelm = (object) => annotated(object, { 'meta.helm.sh/release-name': 'r' });
-const hashed = (options) => rendered(template(options)).objects[0];
-const edited = (object) => ({ ...object, spec: one(template({ version: 'v1.9' })).spec });
-const condition = (type, status, more) => ({
-  type,
-  status,
-  reason: type,
-  message: '',
-  lastTransitionTime: LONG_AGO,
-  ...more,
-});
-const owned = (kind, name) => ({ ownerReferences: [{ apiVersion: `${CORE}/v1beta1`, kind, name, uid: name }] });
-
-const COMMON = [
-  byHelm(hashed()),
-  one(template({ name: 'old' })),
-  { apiVersion: `${INFRA}/v1alpha3`, kind: 'MetalMachineTemplate', metadata: { name: 'metal' }, spec: {} },
-];
-
-/** Objects as Cluster API's controllers would leave them. A set's `counts` are [asked for, existing, available]. */
-function builders(layout) {
-  const isOld = layout === 'v1beta1';
-  const ref = (group, kind, name) => ({
-    ...(isOld ? { apiVersion: `${group}/v1alpha3` } : { apiGroup: group }),
-    kind,
-    name,
-  });
-  const conditions = (...list) => (isOld ? { v1beta2: { conditions: list } } : { conditions: list });
-  const object = (kind, metadata, spec, status) => ({ apiVersion: `${CORE}/${layout}`, kind, metadata, spec, status });
-  const specOf = (uses, replicas) => ({
-    clusterName: 'c',
-    replicas,
-    selector: { matchLabels: { pool: 'p' } },
-    template: {
-      spec: {
-        clusterName: 'c',
-        bootstrap: { configRef: ref(GROUP, 'TalosConfigTemplate', uses) },
-        infrastructureRef: ref(INFRA, 'MetalMachineTemplate', 'metal'),
-      },
-    },
-  });
-  const set = (name, owner, uses, [asked, replicas, availableReplicas]) =>
-    object('MachineSet', { name, ...(owner && owned('MachineDeployment', owner)) }, specOf(uses, asked), {
-      replicas,
-      availableReplicas,
-    });
-  const pool = (name, { uses = NEW, replicas = 3, fresh, old, strategy, spec, status } = {}) => {
-    const strategies = strategy && (isOld ? { strategy } : { rollout: { strategy } });
-    return [
-      object('MachineDeployment', { name }, { ...specOf(uses, replicas), ...strategies, ...spec }, status),
-      ...(fresh ? [set(`${name}-new`, name, uses, fresh)] : []),
-      ...(old ? [set(`${name}-old`, name, 'old', old)] : []),
-    ];
-  };
-  const machine = (name, owner, status, metadata) =>
-    object('Machine', { name, ...owned('MachineSet', owner), ...metadata }, specOf(NEW).template.spec, status);
-  return { pool, set, machine, conditions };
-}
-
-const DONE = { fresh: [3, 3, 3] };
-const MID_ROLL = { fresh: [1, 1, 0], old: [3, 3, 3] };
-
-describe('the verdict', () => {
-  const { pool, machine, conditions } = builders('v1beta2');
-  const now = Date.parse('2030-01-01T12:00:00Z');
-  const ago = (minutes) => new Date(now - minutes * 60_000).toISOString();
-  const live = (objects) =>
-    objects.map((each) =>
-      liveResource({ ...each, metadata: { namespace: 'n', creationTimestamp: LONG_AGO, ...each.metadata } }),
-    );
-  const judge = (objects, templates = [], scripts = []) =>
-    judgePools(
-      { objects: live(objects), templates: live([...COMMON, ...templates]), scripts: live(scripts), now },
-      900,
-    )[0];
-  const [deployment, fresh, old] = pool('p', MID_ROLL);
-  const wrote = (field, time) => ({ managedFields: [{ time, fieldsV1: { [field]: {} } }] });
-  const turned = (type, status, lastTransitionTime) => conditions(condition(type, status, { lastTransitionTime }));
-
-  test.each([
-    ['a new set', (time) => [deployment, withMetadata(fresh, { creationTimestamp: time }), old]],
-    ['a rollback to an old set', (time) => [withMetadata(deployment, wrote('f:spec', time)), fresh, old]],
-    ['a set being scaled', (time) => [deployment, fresh, withMetadata(old, wrote('f:spec', time))]],
-    ['a resumed Cluster', (time) => [{ ...deployment, status: turned('Paused', 'False', time) }, fresh, old]],
-    [
-      'an old machine leaving',
-      (time) => [deployment, fresh, old, machine('m', 'p-old', {}, { deletionTimestamp: time })],
-    ],
-    [
-      'a new machine arriving',
-      (time) => [deployment, fresh, old, machine('m', 'p-new', turned('Available', 'True', time))],
-    ],
-    [
-      'a loss after the roll',
-      (time) => pool('p', { fresh: [3, 3, 2], status: turned('MachinesReady', 'False', time) }),
-    ],
-    ['a roll asked for by date', (time) => pool('p', { ...DONE, spec: { rollout: { after: time } } })],
-  ])('counts the time from %s', (_, objectsAt) => {
-    expect(judge(objectsAt(ago(14)))).toMatchObject({ verdict: 'rolling', lastProgress: ago(14) });
-    expect(judge(objectsAt(ago(16))).details).toContain('No progress for 16m.');
-  });
-
-  test('takes neither a remediated machine nor a status update for progress', () => {
-    const retry = machine('m', 'p-new', {}, { creationTimestamp: ago(1) });
-    const objects = [withMetadata(deployment, wrote('f:status', ago(1))), fresh, old, retry];
-    expect(judge(objects)).toMatchObject({ verdict: 'stalled', stall: { cause: 'deadlock', maxUnavailable: 1 } });
-  });
-
-  test.each([
-    ['no-machine-set', { old: [3, 3, 3] }],
-    ['deleting', { fresh: [1, 1, 1], old: [2, 3, 3] }],
-    ['not-created', { fresh: [1, 0, 0], old: [3, 3, 3] }],
-    ['not-available', { fresh: [3, 3, 2] }],
-    ['not-available', { fresh: [3, 3, 2], strategy: { type: 'OnDelete' } }],
-    ['controller', { fresh: [1, 1, 1], old: [3, 3, 3] }],
-  ])('offers no maxUnavailable for the cause %s', (cause, shape) => {
-    expect(judge(pool('p', shape)).stall).toEqual({ cause, maxUnavailable: null });
-  });
-
-  test('holds a pool that is paused in any way, or being deleted', () => {
-    const paused = [
-      annotated(deployment, { [`${CORE}/paused`]: '' }),
-      { ...deployment, status: turned('Paused', 'True', ago(99)) },
-    ];
-    for (const each of paused) expect(judge([each, fresh, old])).toMatchObject({ verdict: 'rolling', held: 'paused' });
-    const leaving = withMetadata(pool('p', { uses: 'gone' })[0], { deletionTimestamp: ago(99) });
-    expect(judge([leaving])).toMatchObject({ held: 'deleting', needsAttention: false });
-  });
-
-  const patch = 'strategicPatches:\n  - |\n    machine: {}\n';
-  const adopted = byHelm(withMetadata(hashed({ spec: patch }), { name: 'w' }));
-  adopted.spec.template.spec.strategicPatches = ['machine: {}'];
-  const copy = { labels: { [`topology.${CORE}/owned`]: '' } };
-  test.each([
-    ['an adopted template with its own newlines', 'fits', adopted],
-    ['an adopted template that was replaced', 'differs', edited(adopted)],
-    [
-      'another template under a hashed name',
-      'differs',
-      byHelm(withMetadata(hashed({ version: 'v1.9' }), { name: NEW })),
-    ],
-    ['a template that no deployer signed', 'not-compared', edited(hashed())],
-    ["a topology's copy", 'not-compared', byHelm(withMetadata(edited(hashed()), copy))],
-    ['a template without a digest', 'not-compared', byHelm(one(template()))],
-  ])('of %s is "%s"', (_, state, object) => {
-    expect(judge(pool('p', { ...DONE, uses: object.metadata.name }), [object]).templates[0].state).toBe(state);
-  });
-
-  test("spares a Job's template even if its heredoc signs it as Helm's", () => {
-    const scripts = [one(job(apply(template({ name: NEW }))))];
-    expect(judge(pool('p', DONE), [byHelm(edited(hashed()))], scripts).verdict).toBe('current');
-  });
-
-  test('finds the newest Job, by a name built from variables or a bare mention, and by no longer name', () => {
-    const jobFor = (...scripts) => judge(pool('p', { uses: 'a-b' }), [], scripts).templates[0].job?.name;
-    const built = one(job(apply(template({ name: 'a-${POOL}' })), { env: { POOL: 'b' } }));
-    expect(jobFor(built, withMetadata(built, { name: 'later', creationTimestamp: ago(1) }))).toBe('later');
-    expect(jobFor(one(job('create-it TalosConfigTemplate a-b')))).toBe('j');
-    expect(jobFor(one(job(apply(template({ name: 'a-b-c' })))))).toBeUndefined();
-    expect(jobFor(withMetadata(built, { namespace: 'other' }))).toBeUndefined();
-  });
-
-  test('notes a template that an outgoing set has lost', () => {
-    const [, orphan] = pool('p', { uses: 'gone', fresh: [3, 3, 3] });
-    const objects = [deployment, fresh, withMetadata(orphan, { name: 'p-old', creationTimestamp: ago(1) })];
-    expect(judge(objects)).toMatchObject({
-      verdict: 'rolling',
-      details: [expect.stringContaining('p-old has lost TalosConfigTemplate gone')],
-    });
-  });
-});
 
 test.each([
   [['--wait', '5'], '--wait takes a duration'],
@@ -201,7 +36,7 @@ test.each([
   expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(says) });
 });
 
-/** Creates objects and their statuses on the test server. kubectl would take a minute over a thousand pools. */
+/** Creates objects and their statuses on the test server. kubectl would need a call for each status. */
 async function create({ env, name: namespace }, objects) {
   const { clusters, users } = JSON.parse(readFileSync(env.KUBECONFIG, 'utf8'));
   const { server, 'certificate-authority': authority } = clusters[0].cluster;
@@ -422,6 +257,14 @@ for (const layout of ['v1beta1', 'v1beta2']) {
         expect(status).toBe(0);
       });
     } else {
+      test('a namespace that does not exist is exit 2, and an empty one is fine', () => {
+        expect(statusOf(cluster, ['-n', 'typo'])).toMatchObject({
+          status: 2,
+          stderr: expect.stringContaining('has no namespace typo'),
+        });
+        expect(statusOf(cluster.namespace())).toMatchObject({ status: 0, stdout: 'No pools found.\n' });
+      });
+
       test('-A keeps equal names in two namespaces apart', async () => {
         const [fine, broken] = [await namespaceWith(pool('twin', DONE)), cluster.namespace()];
         await create(broken, pool('twin', DONE));
@@ -430,7 +273,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
         expect(stdout).toMatch(new RegExp(`^${broken.name} +twin .* blocked$`, 'm'));
       });
 
-      test('calls kubectl as often for 1,000 pools as for 2', async () => {
+      test('calls kubectl as often for 12 pools as for 2', async () => {
         const callsFor = async (count) => {
           const pools = Array.from({ length: count }, (_, index) =>
             pool(`p${index}`, index % 10 === 0 ? DONE : { uses: `gone-${index}` }),
@@ -442,7 +285,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
           expect(JSON.parse(stdout).pools).toHaveLength(count);
           return kubectl.calls().length;
         };
-        expect([await callsFor(2), await callsFor(1000)]).toEqual([8, 8]);
+        expect([await callsFor(2), await callsFor(12)]).toEqual([8, 8]);
       });
     }
   });

@@ -1,15 +1,25 @@
 import { unique } from '../../base/collections.js';
 import { UsageError } from '../../base/errors.js';
+import { entriesAt } from '../../base/json.js';
 import { isClusterApiGroup } from '../../capi/kinds.js';
 import { CURRENT_RECORDS, releasesIn } from '../../helm/records.js';
 import { describe } from '../../kube/identity.js';
 import type { Resource } from '../../kube/resource.js';
+import { helmReleaseOf } from '../../pools/deployer.js';
+import { configMapsOf, isWorkload } from '../../pools/jobs.js';
+import { obstacleOf } from '../../pools/previous.js';
 import { isManagedTemplate, type Survey } from '../../pools/prune/judge.js';
-import { ownerOf } from '../../pools/prune/releases.js';
-import { configMapsOf, isWorkload } from '../../pools/prune/uses.js';
 import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster, type Listing, type Scope } from '../../ports/cluster.js';
-import type { Clock } from '../../ports/system.js';
+import type { Clock, Say } from '../../ports/system.js';
 import type { Access, Removal } from './sweep.js';
+
+export interface PrunePorts {
+  cluster: Cluster;
+  clock: Clock;
+  say: Say;
+}
+
+const RESTORED_METADATA = ['name', 'namespace', 'labels', 'annotations', 'ownerReferences'];
 
 function required(types: readonly ApiType[], ...names: string[]): ApiType[] {
   return names.map((name) => {
@@ -41,7 +51,12 @@ async function listScripts(
   return { objects: readers.length > 0 ? await cluster.list(configMaps, scope) : [], everywhere: true };
 }
 
-async function survey(cluster: Cluster, types: readonly ApiType[], scope: Scope): Promise<Survey> {
+async function survey(
+  cluster: Cluster,
+  types: readonly ApiType[],
+  scope: Scope,
+  deleted: readonly Resource[],
+): Promise<Survey> {
   required(types, 'machinedeployments.cluster.x-k8s.io', 'machinesets.cluster.x-k8s.io');
   const users = [
     ...types.filter(({ group }) => isClusterApiGroup(group)),
@@ -55,7 +70,9 @@ async function survey(cluster: Cluster, types: readonly ApiType[], scope: Scope)
 
   // Releases come last: Helm records a revision before it applies anything, so no upgrade slips between two listings.
   const homes: Scope[] =
-    scope === ALL_NAMESPACES ? [scope] : unique([scope, ...templates.map((each) => ownerOf(each)?.namespace ?? scope)]);
+    scope === ALL_NAMESPACES
+      ? [scope]
+      : unique([scope, ...[...templates, ...deleted].map((each) => helmReleaseOf(each)?.namespace ?? scope)]);
   const stores = required(types, 'secrets', 'configmaps');
   const records = await Promise.all(homes.map((home) => cluster.list(stores, home, { selector: CURRENT_RECORDS })));
   return {
@@ -79,11 +96,28 @@ async function remove(cluster: Cluster, types: readonly ApiType[], template: Res
   }
 }
 
-export function accessTo(cluster: Cluster, scope: Scope, clock: Clock): Access {
+/** With Helm's marks and its owners, so that it is taken for the same template as before. */
+async function restore(cluster: Cluster, template: Resource): Promise<void> {
+  const obstacle = obstacleOf(template);
+  if (obstacle) throw new UsageError(obstacle);
+  const { apiVersion = null, kind = null, spec = {} } = template.value;
+  const metadata = Object.fromEntries(
+    entriesAt(template.value, 'metadata').filter(([key]) => RESTORED_METADATA.includes(key)),
+  );
+  try {
+    await cluster.create({ apiVersion, kind, metadata, spec }, 'creating it');
+  } catch (error) {
+    if (!failedAs('conflict', error)) throw error;
+  }
+}
+
+export function accessTo(scope: Scope, { cluster, clock, say }: PrunePorts): Access {
   let types: ApiType[] = [];
   return {
-    survey: async () => survey(cluster, (types = await cluster.types()), scope),
+    survey: async (deleted) => survey(cluster, (types = await cluster.types()), scope, deleted),
     remove: (template) => remove(cluster, types, template),
+    restore: (template) => restore(cluster, template),
+    say,
     now: () => clock.now(),
   };
 }

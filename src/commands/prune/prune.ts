@@ -1,9 +1,8 @@
 import { UsageError } from '../../base/errors.js';
 import type { Policy } from '../../pools/prune/judge.js';
-import { ALL_NAMESPACES, type Cluster, type Scope } from '../../ports/cluster.js';
-import type { Clock } from '../../ports/system.js';
+import { ALL_NAMESPACES, type Scope } from '../../ports/cluster.js';
 import type { PruneReport } from '../../report/prune.js';
-import { accessTo } from './access.js';
+import { accessTo, type PrunePorts } from './access.js';
 import { sweep } from './sweep.js';
 
 export interface PruneRequest {
@@ -13,12 +12,14 @@ export interface PruneRequest {
   deletes: boolean;
 }
 
-export async function prune(
-  { scope, policy, deletes }: PruneRequest,
-  { cluster, clock }: { cluster: Cluster; clock: Clock },
-): Promise<PruneReport> {
-  const swept = await sweep(accessTo(cluster, scope, clock), policy, deletes).catch((error: unknown) => {
+export async function prune({ scope, policy, deletes }: PruneRequest, ports: PrunePorts): Promise<PruneReport> {
+  const swept = await sweep(accessTo(scope, ports), policy, deletes).catch((error: unknown) => {
     throw error instanceof UsageError ? new UsageError(`nothing was deleted: ${error.message}`) : error;
   });
-  return { context: cluster.context, namespace: scope === ALL_NAMESPACES ? null : scope, dryRun: !deletes, ...swept };
+  return {
+    context: ports.cluster.context,
+    namespace: scope === ALL_NAMESPACES ? null : scope,
+    dryRun: !deletes,
+    ...swept,
+  };
 }

@@ -1,9 +1,11 @@
 import { UsageError } from '../../base/errors.js';
 import { stringAt } from '../../base/json.js';
-import { keyOf } from '../../kube/identity.js';
+import { describe, keyOf } from '../../kube/identity.js';
 import type { Resource } from '../../kube/resource.js';
 import { judge, type Policy, type PruneDecision, type Survey } from '../../pools/prune/judge.js';
-import type { Action, PrunedTemplate, PruneReport, Reason } from '../../report/prune.js';
+import { isUse, type Reason } from '../../pools/prune/reason.js';
+import type { Say } from '../../ports/system.js';
+import { blindSpot, type Action, type PrunedTemplate, type PruneReport } from '../../report/prune.js';
 
 /** A long run of deletions must not go on trusting one check. */
 export const CHECK_LASTS_MS = 15_000;
@@ -12,68 +14,125 @@ export type Removal = 'deleted' | 'gone' | 'changed';
 
 /** Whatever has an effect. A failure is a UsageError. */
 export interface Access {
-  survey(): Promise<Survey>;
+  /** It also reads the releases of the `deleted` templates. */
+  survey(deleted: readonly Resource[]): Promise<Survey>;
   remove(template: Resource): Promise<Removal>;
+  /** Creates a deleted template again, unless someone else has. */
+  restore(template: Resource): Promise<void>;
   now(): number;
+  say: Say;
 }
 
-type Sweep = Pick<PruneReport, 'sawAllNamespaces' | 'error' | 'templates'>;
-type Outcome = [Action, Reason[]];
+type Fate = [Action, Reason[]];
 
 const uidOf = ({ value }: Resource): string => stringAt(value, 'metadata', 'uid') ?? '';
 
-const GONE: Outcome = ['gone', [{ code: 'changed', message: 'deleted or unlabelled by someone else meanwhile' }]];
-const CHANGED: Outcome = ['keep', [{ code: 'changed', message: 'recreated or edited since it was checked' }]];
-const STOPPED: Outcome = ['keep', [{ code: 'stopped', message: 'unused, but the run stopped before it' }]];
-const UNCONFIRMED: Outcome = ['unknown', [{ code: 'stopped', message: 'unused, but the request to delete it failed' }]];
+const GONE: Fate = ['gone', [{ code: 'changed', message: 'deleted or unlabelled by someone else meanwhile' }]];
+const CHANGED: Fate = ['keep', [{ code: 'changed', message: 'recreated or edited since it was checked' }]];
+const STOPPED: Fate = ['keep', [{ code: 'stopped', message: 'unused, but the run stopped before it' }]];
+const UNCONFIRMED: Fate = ['unknown', [{ code: 'stopped', message: 'unused, but the request to delete it failed' }]];
 
-/** Deletes only what the first check and the latest both let go. Each outcome is recorded as soon as it is known. */
-async function deleteAll(
-  access: Access,
-  policy: Policy,
-  first: Survey,
-  doomed: readonly Resource[],
-  outcomes: Map<Resource, Outcome>,
-): Promise<void> {
-  let latest = new Map<string, PruneDecision>();
-  let checkedAt = -Infinity;
-  for (const template of doomed) {
-    if (access.now() - checkedAt > CHECK_LASTS_MS) {
-      const survey = await access.survey();
-      if (first.sawAllNamespaces && !survey.sawAllNamespaces)
-        throw new UsageError('listing the other namespaces was allowed at first, and is forbidden now');
-      latest = new Map(judge(survey, policy, access.now()).map((decision) => [keyOf(decision.template), decision]));
-      checkedAt = access.now();
+/** One run of deletions. It tells of each at once, so that an interrupted run has said what it did. */
+class Deletion {
+  readonly fates = new Map<string, Fate>();
+  private deleted: Resource[] = [];
+  private latest = new Map<string, PruneDecision>();
+  private checkedAt = -Infinity;
+
+  constructor(
+    private readonly access: Access,
+    private readonly policy: Policy,
+    private readonly first: Survey,
+  ) {}
+
+  /** Deletes only what the first check and the latest both let go. Returns what went wrong. */
+  async run(doomed: readonly Resource[]): Promise<string[]> {
+    for (const template of doomed) this.fates.set(keyOf(template), STOPPED);
+    const errors: string[] = [];
+    const note = (context: string) => (error: unknown) => {
+      if (!(error instanceof UsageError)) throw error;
+      errors.push(context + error.message);
+    };
+    await this.deleteAll(doomed).catch(note(''));
+    if (this.deleted.length > 0) await this.check().catch(note('the check after deleting failed: '));
+    return errors;
+  }
+
+  private async deleteAll(doomed: readonly Resource[]): Promise<void> {
+    for (const template of doomed) {
+      if (this.access.now() - this.checkedAt > CHECK_LASTS_MS) await this.check();
+      const key = keyOf(template);
+      const again = this.latest.get(key);
+      if (!again) this.fates.set(key, GONE);
+      else if (uidOf(again.template) !== uidOf(template)) this.fates.set(key, CHANGED);
+      else if (!again.goes) this.fates.set(key, ['keep', again.reasons]);
+      else await this.delete(again);
     }
-    const again = latest.get(keyOf(template));
-    if (!again) outcomes.set(template, GONE);
-    else if (uidOf(again.template) !== uidOf(template)) outcomes.set(template, CHANGED);
-    else if (!again.goes) outcomes.set(template, ['keep', again.reasons]);
-    else {
-      outcomes.set(template, UNCONFIRMED);
-      const removal = await access.remove(again.template);
-      outcomes.set(template, removal === 'deleted' ? [removal, again.reasons] : removal === 'gone' ? GONE : CHANGED);
+  }
+
+  private async delete({ template, reasons }: PruneDecision): Promise<void> {
+    this.fates.set(keyOf(template), UNCONFIRMED);
+    this.access.say(`Deleting ${describe(template)}`);
+    const removal = await this.access.remove(template);
+    this.fates.set(keyOf(template), { deleted: ['deleted', reasons] as Fate, gone: GONE, changed: CHANGED }[removal]);
+    this.access.say(`${removal === 'deleted' ? 'Deleted' : 'Did not delete'} ${describe(template)}`);
+    if (removal === 'deleted') this.deleted.push(template);
+  }
+
+  private async check(): Promise<void> {
+    const survey = await this.access.survey(this.deleted);
+    await this.restoreUsed(survey);
+    if (this.first.sawAllNamespaces && !survey.sawAllNamespaces)
+      throw new UsageError('listing the other namespaces was allowed at first, and is forbidden now');
+    const decisions = judge(survey, this.policy, this.access.now());
+    this.latest = new Map(decisions.map((decision) => [keyOf(decision.template), decision]));
+    this.checkedAt = this.access.now();
+  }
+
+  /** Kubernetes cannot make a deletion depend on other objects, so a use that began during one shows only afterwards. */
+  private async restoreUsed(survey: Survey): Promise<void> {
+    const live = new Map(survey.objects.map((object) => [keyOf(object), uidOf(object)]));
+    const missing = this.deleted.filter(
+      (template) => (live.get(keyOf(template)) ?? uidOf(template)) === uidOf(template),
+    );
+    const failures: string[] = [];
+    for (const { template, reasons } of judge({ ...survey, templates: missing }, this.policy, this.access.now())) {
+      const uses = reasons.filter(isUse);
+      if (uses.length === 0) continue;
+      this.deleted = this.deleted.filter((each) => each !== template);
+      try {
+        if (live.has(keyOf(template))) throw new UsageError('a finalizer still holds it');
+        await this.access.restore(template);
+        this.fates.set(keyOf(template), ['restored', uses]);
+        this.access.say(`Restored ${describe(template)}, which came back into use`);
+      } catch (error) {
+        if (!(error instanceof UsageError)) throw error;
+        this.fates.set(keyOf(template), ['deleted', uses]);
+        failures.push(
+          `${describe(template)} is in use again, and could not be restored; deploy its release again: ${error.message}`,
+        );
+      }
     }
+    if (failures.length > 0) throw new UsageError(failures.join('\n'));
   }
 }
 
 /** Throws if the first check fails. A later failure is returned, with what was done up to it. */
-export async function sweep(access: Access, policy: Policy, deletes: boolean): Promise<Sweep> {
-  const survey = await access.survey();
+export async function sweep(
+  access: Access,
+  policy: Policy,
+  deletes: boolean,
+): Promise<Pick<PruneReport, 'sawAllNamespaces' | 'error' | 'templates'>> {
+  const survey = await access.survey([]);
   const decisions = judge(survey, policy, access.now());
-  const doomed = decisions.filter(({ goes }) => goes).map(({ template }) => template);
-  const outcomes = new Map<Resource, Outcome>(deletes ? doomed.map((template) => [template, STOPPED]) : []);
-  let error: string | null = null;
-  try {
-    if (deletes) await deleteAll(access, policy, survey, doomed, outcomes);
-  } catch (failure) {
-    if (!(failure instanceof UsageError)) throw failure;
-    error = failure.message;
-  }
+  const doomed = deletes ? decisions.filter(({ goes }) => goes).map(({ template }) => template) : [];
+  if (doomed[0] && !survey.sawAllNamespaces) access.say(blindSpot(doomed[0].namespace ?? ''));
+  const deletion = new Deletion(access, policy, survey);
+  const errors = await deletion.run(doomed);
   const templates = decisions.map(({ template, goes, reasons: atFirst }): PrunedTemplate => {
     const { kind, namespace = null, name = null } = template;
-    const [action, reasons] = outcomes.get(template) ?? [goes ? 'would-delete' : 'keep', atFirst];
+    const [action, reasons] = deletion.fates.get(keyOf(template)) ?? [goes ? 'would-delete' : 'keep', atFirst];
     return { kind, namespace, name, uid: uidOf(template), action, reasons };
   });
-  return { sawAllNamespaces: survey.sawAllNamespaces, error, templates };
+  return { sawAllNamespaces: survey.sawAllNamespaces, error: errors.join('\n') || null, templates };
 }

@@ -1,5 +1,6 @@
 import type { PoolStatus } from '../../pools/status/judge.js';
 import { ALL_NAMESPACES, type Cluster, type Scope } from '../../ports/cluster.js';
+import { requireNamespace } from '../live.js';
 import { follow, type FollowPorts } from './follow.js';
 import { poolWatcher } from './look.js';
 
@@ -22,8 +23,9 @@ export async function status(
   { scope, stalledAfterSeconds, waitSeconds }: StatusRequest,
   ports: FollowPorts & { cluster: Cluster },
 ): Promise<StatusResult> {
-  const look = await poolWatcher(scope, stalledAfterSeconds, ports);
+  const look = await poolWatcher(scope, stalledAfterSeconds, ports, { comparesReleases: true });
   const pools = await (waitSeconds === undefined ? look() : follow(look, waitSeconds, ports));
+  if (pools.length === 0 && scope !== ALL_NAMESPACES) await requireNamespace(ports.cluster, scope);
   const timedOut = waitSeconds !== undefined && pools.some(({ inProgress }) => inProgress);
   const ok = !timedOut && !pools.some(({ needsAttention }) => needsAttention);
   return { context: ports.cluster.context, namespace: scope === ALL_NAMESPACES ? null : scope, ok, timedOut, pools };

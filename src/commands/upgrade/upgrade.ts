@@ -1,6 +1,6 @@
 import { lazy } from '../../base/collections.js';
 import { ProgramRefusal, UsageError } from '../../base/errors.js';
-import { plural } from '../../base/text.js';
+import { plural, formatDuration } from '../../base/text.js';
 import { notCompared } from '../diff.js';
 import { fails, nameOf, toFindings } from '../../findings/finding.js';
 import { isSet } from '../../helm/arguments.js';
@@ -8,7 +8,7 @@ import { clusterApiTypes } from '../live.js';
 import { losesMachines, trippedGates } from '../../pools/gate.js';
 import type { Policy } from '../../pools/prune/judge.js';
 import { resourcesAfter } from '../../pools/rendered.js';
-import { formatDuration, type PoolStatus } from '../../pools/status/judge.js';
+import type { PoolStatus } from '../../pools/status/judge.js';
 import { escapees, findCanary, unfinishedCanary, type Canary } from '../../pools/upgrade/canary.js';
 import type { ApiType } from '../../ports/cluster.js';
 import type { DryRun, PostRender } from '../../ports/deployer.js';

@@ -14,6 +14,7 @@ const SETTINGS: readonly string[][][] = [
   ROLLOUT_AFTER,
   [[...MACHINE_SPEC, 'version']],
   [[...MACHINE_SPEC, 'failureDomain']],
+  [['spec', 'failureDomain']],
 ];
 
 const valueOf = (object: Json | undefined, paths: readonly string[][]): Json | undefined =>

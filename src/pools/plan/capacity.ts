@@ -1,5 +1,6 @@
+import { UsageError } from '../../base/errors.js';
 import { entriesAt, formatPath, getIn, stringAt, type JsonObject } from '../../base/json.js';
-import { plural } from '../../base/text.js';
+import { didYouMean, plural } from '../../base/text.js';
 import { deadlocks, rolloutOf, unavailableFor, type Rollout } from '../../capi/rollout.js';
 import type { Problem } from '../../findings/finding.js';
 import { describe } from '../../kube/identity.js';
@@ -36,6 +37,18 @@ function watches(
     selector !== undefined &&
     selects(selector, machine)
   );
+}
+
+/** A topology's strategy may come from its class, which is not read. */
+export const hasStrategy = ({ type, kind }: Pool): boolean =>
+  kind !== 'Cluster' && (type === 'deployment' || type === 'control-plane');
+
+export function checkCapacityNames(capacities: ReadonlyMap<string, number>, pools: readonly Pool[]): void {
+  const names = pools.filter(hasStrategy).flatMap(({ name, namespace }) => [name, `${namespace}/${name}`]);
+  const unknown = [...capacities.keys()].find((name) => !names.includes(name));
+  if (unknown === undefined) return;
+  const says = `--capacity names no rendered MachineDeployment or control plane "${unknown}"; ${didYouMean(unknown, names)}`;
+  throw new UsageError(says.replace(/;? $/, ''));
 }
 
 function cureFor(pool: Pool, rollout: Rollout, room: number): string {

@@ -1,7 +1,4 @@
-import { UsageError } from '../../base/errors.js';
-import { getIn, isObject, type Json, type JsonObject } from '../../base/json.js';
 import { originsIn } from '../../base/placeholder.js';
-import { didYouMean } from '../../base/text.js';
 import {
   isClusterApiGroup,
   isControlPlaneKind,
@@ -16,6 +13,7 @@ import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js'
 import { isRenamedKind } from '../../options/options.js';
 import type { Renaming } from '../../rename/renaming.js';
 import { isTemplate } from '../../rename/templates.js';
+import { isCluster } from '../clusters.js';
 import { comparePools, deletedClusters, type ComparedPool } from '../compare.js';
 import { deployerOf } from '../deployer.js';
 import type { Forecast } from '../diff.js';
@@ -23,15 +21,16 @@ import { canaryHolding } from '../held.js';
 import { indexOf, liveSpecChanges, withoutDefaults } from '../live.js';
 import type { Pool } from '../pool.js';
 import { poolReader } from '../read.js';
-import type { Remark } from '../remarks.js';
-import { resourcesAfter, withNewlineDropped } from '../rendered.js';
+import type { PlainRemark, Remark } from '../remarks.js';
+import { resourcesAfter } from '../rendered.js';
 import { liveBatches, Members, sumOf } from '../running.js';
 import { versionJumps, versionSkews } from '../skew.js';
 import { asApplied } from './applied.js';
-import { capacityProblems, needsSpareHost } from './capacity.js';
+import { capacityProblems, checkCapacityNames, hasStrategy, needsSpareHost } from './capacity.js';
 import { deployersOf, unknownRelease } from './release.js';
 import { observedRoom } from './room.js';
 import { clashingSpecs, outgoingTemplates } from './templates.js';
+import { asWritten } from './written.js';
 
 export interface Upgrade {
   renaming: Renaming;
@@ -45,8 +44,8 @@ export interface Upgrade {
   carried?: readonly Resource[];
   /** The most machines that can run at once, by `POOL` or `NAMESPACE/POOL`. */
   capacities?: ReadonlyMap<string, number>;
-  /** Whether Helm will drop the newline of a block that ends this object. Default: it will not. */
-  dropsNewline?: ((rendered: Resource, live: Resource | undefined) => boolean) | undefined;
+  /** The objects whose last newline Helm has dropped before this renaming was made. */
+  shortened?: readonly Resource[];
 }
 
 /** The types whose live objects `compareWithLive` needs, with their managed fields. */
@@ -65,79 +64,48 @@ export function comparedTypes<Type extends Pick<Identity, 'group' | 'kind'>>(
   return types.filter(({ group, kind }) => isClusterApiGroup(group) && isNeeded(kind));
 }
 
-/** Keeps what either chart wrote, one level down too, so that a variable which the new one drops is seen to go. */
-function writtenInputs(live: Pool, charts: readonly (Pool | undefined)[]): JsonObject {
-  const entries = Object.entries(live.patchInputs).map(([key, value]): [string, Json] => {
-    if (!isObject(value)) return [key, value];
-    const kept = charts.map((chart) => withoutDefaults(live.kind, value, getIn(chart?.patchInputs, key)));
-    return [key, Object.assign({}, ...kept) as JsonObject];
-  });
-  return Object.fromEntries(entries);
-}
-
-/** A live pool without the defaults that the server has filled in. */
-function asWritten(live: Pool, rendered: Pool | undefined, deployed: Pool | undefined): Pool {
-  const fields = Object.entries(live.fields).map(([key, value]): [string, Json] => {
-    const own = rendered?.fields[key];
-    return [key, own === undefined ? value : withoutDefaults(live.kind, value, own)];
-  });
-  return { ...live, fields: Object.fromEntries(fields), patchInputs: writtenInputs(live, [deployed, rendered]) };
-}
-
 const byKey = (pools: readonly Pool[]): Map<string, Pool> => new Map(pools.map((pool) => [keyInAnyGroup(pool), pool]));
-const hasStrategy = ({ type, kind }: Pool): boolean =>
-  kind !== 'Cluster' && (type === 'deployment' || type === 'control-plane');
 
-function checkCapacityNames(capacities: ReadonlyMap<string, number>, pools: readonly Pool[]): void {
-  const names = pools.filter(hasStrategy).flatMap(({ name, namespace }) => [name, `${namespace}/${name}`]);
-  const unknown = [...capacities.keys()].find((name) => !names.includes(name));
-  if (unknown === undefined) return;
-  const says = `--capacity names no rendered MachineDeployment or control plane "${unknown}"; ${didYouMean(unknown, names)}`;
-  throw new UsageError(says.replace(/;? $/, ''));
-}
-
-function liveRemarks({ before, after, change }: ComparedPool): Remark[] {
-  if (!before || !after) return [];
-  const usesRunTime = after.uses.some(({ template }) => originsIn(template?.value.spec ?? null).length > 0);
-  const isRenamedOnly = change.causes.some(({ field }) => field === 'configRef');
-  const applying = {
-    'held-for-canary': canaryHolding(before.resource) !== undefined,
-    'run-time-values': usesRunTime,
-    'run-time-name': usesRunTime && isRenamedOnly,
-  };
-  return (Object.keys(applying) as (keyof typeof applying)[])
-    .filter((about) => applying[about])
-    .map((about) => ({ about }));
+function liveRemarks({ before, after, change }: ComparedPool, shortened: ReadonlySet<string>): Remark[] {
+  if (!before || !after) return change.remarks;
+  const templates = after.uses.flatMap(({ template }) => template ?? []);
+  const usesRunTime = templates.some(({ value }) => originsIn(value.spec ?? null).length > 0);
+  const sources = templates.map((each) => ({
+    ...each,
+    name: annotationOf(each.value, ANNOTATION.sourceName) ?? each.name,
+  }));
+  const isHelmsDoing =
+    change.causes.length > 0 && [after, ...sources].some((each) => shortened.has(keyInAnyGroup(each)));
+  const applying: [PlainRemark, boolean][] = [
+    ['final-newline', isHelmsDoing],
+    ['held-for-canary', canaryHolding(before.resource) !== undefined],
+    ['run-time-values', usesRunTime],
+    ['run-time-name', usesRunTime && change.causes.some(({ field }) => field === 'configRef')],
+  ];
+  return [
+    ...change.remarks.filter(({ about }) => !isHelmsDoing || about !== 'formatting-only'),
+    ...applying.filter(([, applies]) => applies).map(([about]) => ({ about })),
+  ];
 }
 
 /** What an upgrade to this render would do. `live` holds the `comparedTypes`, and may hold Sidero's ServerClasses. */
 export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Forecast {
-  const {
-    renaming,
-    now,
-    release,
-    deployed,
-    carried = [],
-    capacities = new Map<string, number>(),
-    dropsNewline,
-  } = upgrade;
+  const { renaming, now, release, deployed, carried = [], capacities = new Map<string, number>() } = upgrade;
   const isOurTemplate = (resource: Resource): boolean => isTemplate(resource, renaming.options);
   const [findLive, findDeployed, members] = [indexOf(live), indexOf(deployed ?? []), new Members(live)];
 
-  const losesNewline = new Set<string>();
   const rendered = comparedTypes(resourcesAfter(renaming), renaming)
     .filter(({ isOperand }) => !isOperand)
-    .map((emitted) => {
-      const counterpart = findLive(emitted);
-      const sent = dropsNewline?.(emitted, counterpart) ? withNewlineDropped(emitted) : emitted;
-      if (sent !== emitted) losesNewline.add(keyInAnyGroup(emitted));
-      return counterpart ? asApplied(sent, counterpart, findDeployed(emitted)) : sent;
+    .map((sent) => {
+      const counterpart = findLive(sent);
+      return counterpart ? asApplied(sent, counterpart, findDeployed(sent)) : sent;
     });
   const findRendered = indexOf([...rendered, ...carried]);
   const isRendered = (resource: Resource): boolean => findRendered(resource) !== undefined;
   const deployers = deployersOf(renaming, live, release);
-  // What a pool or a topology makes inherits its annotations, Helm's included.
-  const isMade = (resource: Resource): boolean => members.isOwned(resource) || isTopologyCopy(resource);
+  // What a pool or a topology makes inherits its annotations, Helm's included. A Cluster has its topology's label too.
+  const isMade = (resource: Resource): boolean =>
+    members.isOwned(resource) || (isTopologyCopy(resource) && !isCluster(resource));
   const wasLeftBehind = (resource: Resource): boolean =>
     deployed !== undefined &&
     !findDeployed(resource) &&
@@ -182,10 +150,11 @@ export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Fo
   const healthChecks = [...rendered, ...outside].filter(({ kind }) => kind === 'MachineHealthCheck');
   const serverClasses = live.filter(({ kind }) => kind === 'ServerClass');
 
+  const shortened = new Set(upgrade.shortened?.map(keyInAnyGroup));
   const pools = compared.map((each) => {
     const { before: old, after: pool, change } = each;
     const size = old ? sumOf(batchesOf(old).map(({ machines }) => machines)) : null;
-    const remarks = [...change.remarks, ...liveRemarks(each)];
+    const remarks = liveRemarks(each, shortened);
     if (old && pool && change.status === 'rolls' && change.machinesLost !== 0 && hasStrategy(pool)) {
       const given = capacities.get(`${pool.namespace}/${pool.name}`) ?? capacities.get(pool.name);
       const seen = { machines: members.machinesOf(old.resource), size: size ?? 1, serverClasses };
@@ -193,15 +162,7 @@ export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Fo
       if (room) problems.push(...capacityProblems(pool, seen.size, room, healthChecks));
       else if (needsSpareHost(pool, seen.size)) remarks.push({ about: 'needs-spare-host' });
     }
-    const isHelmsDoing =
-      pool && losesNewline.has(keyInAnyGroup(pool)) && change.causes.some((cause) => cause.formattingOnly);
-    return {
-      ...change,
-      remarks: isHelmsDoing
-        ? [{ about: 'final-newline' } as const, ...remarks.filter(({ about }) => about !== 'formatting-only')]
-        : remarks,
-      ...(size !== null && { machines: size }),
-    };
+    return { ...change, remarks, ...(size !== null && { machines: size }) };
   });
   return { pools, problems };
 }

@@ -1,4 +1,6 @@
 import { stringAt } from '../../base/json.js';
+import { createdAt } from '../../capi/state.js';
+import { keyOf } from '../../kube/identity.js';
 import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
 
 /** It must hold a digit, or `-facade` would pass for one. */
@@ -10,12 +12,7 @@ export function familyName({ value, name = '' }: Resource): string {
 }
 
 export function familyKey(template: Resource): string {
-  return [template.group, template.kind, template.namespace, familyName(template)].join('/');
-}
-
-/** In milliseconds; NaN when it is not known. */
-export function createdAt({ value }: Resource): number {
-  return Date.parse(stringAt(value, 'metadata', 'creationTimestamp') ?? '');
+  return keyOf({ ...template, name: familyName(template) });
 }
 
 /** Timestamps count whole seconds, so the last write settles a tie. */

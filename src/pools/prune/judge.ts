@@ -1,11 +1,12 @@
 import { groupBy } from '../../base/collections.js';
 import { stringAt } from '../../base/json.js';
-import { isClusterApiGroup, isTopologyCopy } from '../../capi/kinds.js';
+import { isClusterApiGroup, isTemplateKind, isTopologyCopy } from '../../capi/kinds.js';
+import { createdAt } from '../../capi/state.js';
 import type { StoredRelease } from '../../helm/records.js';
 import { describe } from '../../kube/identity.js';
 import { ANNOTATION, annotationOf, isSkipped, MANAGED_LABEL, type Resource } from '../../kube/resource.js';
-import type { Reason } from '../../report/prune.js';
-import { createdAt, familyKey, familyName, newestFirst } from './family.js';
+import type { Reason } from './reason.js';
+import { familyKey, familyName, newestFirst } from './family.js';
 import { releaseReasons } from './releases.js';
 import { usesByReference, usesByScript } from './uses.js';
 
@@ -34,7 +35,7 @@ export interface PruneDecision {
 
 /** The label alone is not enough: it may have been copied onto a pool or a Cluster. */
 export function isManagedTemplate({ group, kind, value }: Resource): boolean {
-  const isTemplate = kind.endsWith('Template') || annotationOf(value, ANNOTATION.digest) !== undefined;
+  const isTemplate = isTemplateKind(kind) || annotationOf(value, ANNOTATION.digest) !== undefined;
   return isTemplate && isClusterApiGroup(group) && stringAt(value, 'metadata', 'labels', MANAGED_LABEL) === 'true';
 }
 
@@ -61,8 +62,9 @@ function judgeUnused(
   now: number,
 ): PruneDecision {
   const reasons: Reason[] = [];
-  // Negated, so that an unknown age keeps it.
-  if (!(Math.max(0, now - createdAt(template)) >= minAgeSeconds * 1000))
+  const made = createdAt(template);
+  // One of unknown age is kept too.
+  if (made === 0 || Math.max(0, now - made) < minAgeSeconds * 1000)
     reasons.push({ code: 'too-young', message: 'younger than --min-age' });
   if (rank < keepLast) {
     const place = keepLast === 1 ? 'the newest unused one' : `among the ${keepLast} newest unused ones`;

@@ -1,23 +1,17 @@
 import { groupBy, unique } from '../../base/collections.js';
-import type { ReleaseId, StoredRelease } from '../../helm/records.js';
-import { describe } from '../../kube/identity.js';
+import type { StoredRelease } from '../../helm/records.js';
+import { keyInAnyGroup } from '../../kube/identity.js';
 import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
-import type { Reason } from '../../report/prune.js';
+import type { Reason } from './reason.js';
+import { helmReleaseOf, releaseTitle } from '../deployer.js';
+import { configMapsOf, isWorkload } from '../jobs.js';
 import { familyName } from './family.js';
-import { configMapsOf, isWorkload, usesByReference, usesByScript } from './uses.js';
+import { usesByReference, usesByScript } from './uses.js';
 
 interface ReadRelease extends StoredRelease {
   /** Undefined when it is unreadable. */
   needs: Set<Resource> | undefined;
-}
-
-const titleOf = ({ namespace, name }: ReleaseId): string => `${namespace}/${name}`;
-
-/** A template that a Job made has none. */
-export function ownerOf({ value, namespace = '' }: Resource): ReleaseId | undefined {
-  const name = annotationOf(value, ANNOTATION.releaseName);
-  return name ? { name, namespace: annotationOf(value, ANNOTATION.releaseNamespace) ?? namespace } : undefined;
 }
 
 /** The templates that a release holds, refers to, or makes in a Job. */
@@ -31,16 +25,16 @@ function needsOf({ manifests, namespace }: StoredRelease, templates: readonly Re
     ({ value }) => annotationOf(value, ANNOTATION.carried) !== 'true',
   );
   if (stream.unreadable.length > 0) return undefined;
-  const held = new Set(objects.map(describe));
+  const held = new Set(objects.map(keyInAnyGroup));
   return new Set([
-    ...templates.filter((template) => held.has(describe(template))),
+    ...templates.filter((template) => held.has(keyInAnyGroup(template))),
     ...usesByReference(templates, objects).keys(),
     ...usesByScript(templates, objects).keys(),
   ]);
 }
 
 function doubtAbout(release: ReadRelease): Reason | undefined {
-  const title = titleOf(release);
+  const title = releaseTitle(release);
   if (!release.needs) return { code: 'release-unreadable', message: `the release ${title} cannot be read` };
   if (release.status === 'deployed') return undefined;
   return { code: 'release-unsettled', message: `the latest revision of the release ${title} is ${release.status}` };
@@ -52,7 +46,7 @@ export function releaseReasons(
   releases: readonly StoredRelease[],
 ): (template: Resource) => Reason[] {
   const read = releases.map((release): ReadRelease => ({ ...release, needs: needsOf(release, templates) }));
-  const byTitle = groupBy(read, titleOf);
+  const byTitle = groupBy(read, releaseTitle);
   const inDoubt = groupBy(read.filter(doubtAbout), ({ namespace }) => namespace);
   const needs = groupBy(
     read.flatMap((release) => [...(release.needs ?? [])].map((template) => ({ template, release }))),
@@ -67,12 +61,15 @@ export function releaseReasons(
   return (template) => {
     const reasons = (needs.get(template) ?? []).map(({ release }): Reason => ({
       code: 'in-release',
-      message: `in the manifest of the release ${titleOf(release)}`,
+      message: `in the manifest of the release ${releaseTitle(release)}`,
     }));
-    const owner = ownerOf(template);
-    const owners = owner ? (byTitle.get(titleOf(owner)) ?? []) : possibleOwners(template);
+    const owner = helmReleaseOf(template);
+    const owners = owner ? (byTitle.get(releaseTitle(owner)) ?? []) : possibleOwners(template);
     if (owner && owners.length === 0)
-      reasons.push({ code: 'release-unreadable', message: `no record of the release ${titleOf(owner)} was found` });
+      reasons.push({
+        code: 'release-unreadable',
+        message: `no record of the release ${releaseTitle(owner)} was found`,
+      });
     return [...reasons, ...owners.flatMap((release) => doubtAbout(release) ?? [])];
   };
 }

@@ -1,35 +1,36 @@
 import { unique } from '../../base/collections.js';
-import { getIn, stringAt } from '../../base/json.js';
-import { CORE_GROUP } from '../../capi/kinds.js';
-import { rolloutOf } from '../../capi/rollout.js';
+import { stringAt } from '../../base/json.js';
+import { conditionIs, conditionOf, countAt, createdAt, deletedAt } from '../../capi/state.js';
+import type { ReleaseId } from '../../helm/records.js';
+import { keyInAnyGroup } from '../../kube/identity.js';
+import type { Resource } from '../../kube/resource.js';
+import { isCluster } from '../clusters.js';
+import type { DeployedRelease } from '../deployed.js';
+import { helmReleaseOf, releaseTitle } from '../deployer.js';
 import { fitOf, type Fit } from '../drift.js';
-import { keyOf } from '../../kube/identity.js';
-import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
-import { JobIndex, jobState, type JobState } from './jobs.js';
-import {
-  conditionOf,
-  countAt,
-  deletedAt,
-  holds,
-  livePools,
-  templateRefsOf,
-  type LivePool,
-  type TemplateRef,
-} from './pools.js';
-import { explainStall, lastProgress, total, type Machines, type Stall } from './stall.js';
+import { canaryHolding } from '../held.js';
+import { JobUses } from '../jobs.js';
+import type { Pool, TemplateUse } from '../pool.js';
+import { poolReader } from '../read.js';
+import { Members } from '../running.js';
+import { censusOf, isUpdating, total, type Census, type Machines } from './census.js';
+import { jobState, type JobState } from './job-state.js';
+import { lastProgress, stallOf, type Stall, type StallEvidence } from './stall.js';
 
 export const VERDICTS = ['current', 'rolling', 'blocked', 'stalled', 'drifted'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
 /** One look at the cluster. */
 export interface Snapshot {
-  /** MachineDeployments, MachineSets and Machines. */
+  /** Pools, MachineSets, Machines and Clusters. */
   objects: readonly Resource[];
   templates: readonly Resource[];
   /** Jobs and ConfigMaps, as far as they were needed and could be listed. */
   scripts: readonly Resource[];
   /** Why they could not all be listed. */
   scriptsError?: string;
+  /** The pools' Helm releases, as far as they could be read. */
+  releases?: readonly DeployedRelease[];
   now: number;
 }
 
@@ -40,6 +41,8 @@ export interface TemplateStatus {
   state: Fit | 'missing';
   /** For a missing one: the newest Job that names it. */
   job: JobState | null;
+  /** The template that the pool's deployed Helm release names in its place, if that is another. */
+  deployedName?: string;
 }
 
 export interface PoolStatus {
@@ -49,6 +52,8 @@ export interface PoolStatus {
   verdict: Verdict;
   /** Why it is not expected to roll by itself. */
   held: 'deleting' | 'paused' | 'on-delete' | null;
+  /** The canary of the upgrade that has paused it. */
+  heldFor?: string;
   needsAttention: boolean;
   /** Waiting may still change its verdict. */
   inProgress: boolean;
@@ -61,158 +66,152 @@ export interface PoolStatus {
   details: string[];
 }
 
-const HELD_SAYS = {
-  deleting: 'It is being deleted.',
-  paused: 'It is paused, so no machine is replaced until it or its Cluster is resumed.',
-  'on-delete': 'Its strategy is OnDelete, so an old machine is replaced only when you delete it.',
-} as const;
-
-export function formatDuration(seconds: number): string {
-  const whole = Math.max(0, Math.floor(seconds));
-  const parts = { d: whole / 86400, h: (whole / 3600) % 24, m: (whole / 60) % 60, s: whole % 60 };
-  const written = Object.entries(parts).flatMap(([unit, count]) => (count >= 1 ? [`${Math.floor(count)}${unit}`] : []));
-  return written.slice(0, 2).join('') || '0s';
+/** What report/ writes a pool's `details` from, beside the status itself. */
+export interface Diagnosis {
+  isDone: boolean;
+  isStale: boolean;
+  idleSeconds: number;
+  stall: StallEvidence | undefined;
+  release: ReleaseId | undefined;
+  /** Templates that an outgoing MachineSet names, and that are gone. */
+  lostByOldSets: { set: string; kind: string; name: string }[];
+  scriptsError: string | undefined;
 }
 
-function machinesOf({ newSet, oldSets }: LivePool, wanted: number): Machines {
-  return {
-    wanted,
-    new: countAt(newSet, 'status', 'replicas'),
-    newAvailable: countAt(newSet, 'status', 'availableReplicas'),
-    old: total(oldSets, 'status', 'replicas'),
-    oldAvailable: total(oldSets, 'status', 'availableReplicas'),
-  };
+export interface JudgedPool {
+  status: Omit<PoolStatus, 'details'>;
+  diagnosis: Diagnosis;
 }
 
-function heldBy(resource: Resource, awaitsDeletions: boolean): PoolStatus['held'] {
+const ROLES: Record<string, string> = { configRef: 'bootstrap', infrastructureRef: 'infrastructure' };
+
+/** A single Machine has used up what it names. */
+const templatesOf = ({ type, uses }: Pool): TemplateUse[] =>
+  type === 'machine' ? [] : [...uses].sort((left, right) => left.role.localeCompare(right.role));
+
+/** A topology's pools are the objects that Cluster API makes for it. */
+const mayBePool = (resource: Resource): boolean => !isCluster(resource);
+
+/** Every template that a pool or a MachineSet names. */
+export function templatesWanted(objects: readonly Resource[]): TemplateUse[] {
+  return objects
+    .filter((object) => mayBePool(object) && object.kind !== 'Machine')
+    .flatMap(poolReader([]))
+    .flatMap(templatesOf);
+}
+
+function heldBy({ resource, pause, onDelete }: Pool, hasOld: boolean): PoolStatus['held'] {
   if (deletedAt(resource)) return 'deleting';
-  // The condition is how a paused Cluster shows on its pools.
-  const paused =
-    getIn(resource.value, 'spec', 'paused') === true ||
-    annotationOf(resource.value, `${CORE_GROUP}/paused`) !== undefined ||
-    holds(resource, 'Paused');
-  if (paused) return 'paused';
-  return awaitsDeletions ? 'on-delete' : null;
+  // The condition is how a paused Cluster shows on its pools, where the Cluster itself could not be listed.
+  if (pause || conditionIs(resource, 'Paused')) return 'paused';
+  return onDelete && hasOld ? 'on-delete' : null;
 }
 
-function scalingUpOf({ resource, newSet }: LivePool): string | null {
-  const messages = [resource, newSet].map((each) => stringAt(conditionOf(each, 'ScalingUp'), 'message') ?? '');
+function scalingUpOf({ pool, newSet }: Census): string | null {
+  const messages = [pool.resource, newSet].map((each) => stringAt(conditionOf(each, 'ScalingUp'), 'message') ?? '');
   const message = messages.find((each) => each.includes('blocked')) ?? messages.find(Boolean);
   return message?.replace(/\s*\n\s*/g, ' ') ?? null;
 }
 
-function aboutJob(job: JobState | null, scriptsError: string | undefined): string[] {
-  if (!job && scriptsError !== undefined) return [`Whether a Job creates it is unknown: ${scriptsError}`];
-  const again = 'deploy the release again';
-  if (!job) return ['No Job names it: if one was to create it, that Job has expired or was deleted.', `fix: ${again}.`];
-  const { namespace, name, state, reason } = job;
-  const subject = `Job ${namespace}/${name}, which names it,`;
-  const why = reason === null ? '' : ` (${reason})`;
-  const log = `read its log (kubectl logs -n ${namespace} job/${name})`;
-  switch (state) {
-    case 'failed':
-      return [`${subject} has failed${why}.`, `fix: ${log}, mend the cause, delete the Job and ${again}.`];
-    case 'complete':
-      return [
-        `${subject} has completed, so the template was deleted since, or the script hid a failure.`,
-        `fix: ${log}, delete the Job and ${again}.`,
-      ];
-    case 'suspended':
-      return [`${subject} is suspended.`, 'fix: resume the Job.'];
-    default:
-      return [`${subject} is ${state}${why}.`];
-  }
+function lostByOldSets({ pool, oldSets }: Census): Diagnosis['lostByOldSets'] {
+  const isOwn = ({ kind, name }: TemplateUse): boolean =>
+    pool.uses.some((use) => use.kind === kind && use.name === name);
+  return oldSets
+    .filter(({ resource }) => countAt(resource, 'status', 'replicas') > 0)
+    .flatMap((set) =>
+      set.uses.filter((use) => !use.template && !isOwn(use)).map(({ kind, name }) => ({ set: set.name, kind, name })),
+    );
 }
 
-function aboutTemplate({ kind, name, state, job }: TemplateStatus, scriptsError: string | undefined): string[] {
-  if (state === 'missing')
-    return [`${kind} ${name} does not exist, so no machine can be created.`, ...aboutJob(job, scriptsError)];
-  if (state !== 'differs') return [];
-  return [
-    `${kind} ${name} is not what was hashed: its spec, its name and its ${ANNOTATION.digest} do not agree.`,
-    'fix: see the difference with "talos-hash plan". Put it into the chart, or delete the template and deploy again.',
-  ];
+/** Gives each live pool as its Helm release has it, unless Helm is at work on that release. */
+function deployedPools(releases: readonly DeployedRelease[]): (pool: Pool) => Pool | undefined {
+  const read = poolReader([]);
+  const keyWithin = (release: ReleaseId, pool: Pool): string => `${releaseTitle(release)} ${keyInAnyGroup(pool)}`;
+  const pools = new Map(
+    releases
+      .filter(({ isChanging }) => !isChanging)
+      .flatMap((release) => release.objects.flatMap(read).map((pool) => [keyWithin(release, pool), pool] as const)),
+  );
+  return (pool) => {
+    const release = helmReleaseOf(pool.resource);
+    return release && pools.get(keyWithin(release, pool));
+  };
 }
 
-/** Every template that a MachineDeployment or a MachineSet names. */
-export function templatesWanted(objects: readonly Resource[]): TemplateRef[] {
-  return objects.filter((object) => object.kind !== 'Machine').flatMap(templateRefsOf);
-}
+export function judgePools(snapshot: Snapshot, stalledAfterSeconds: number): JudgedPool[] {
+  const { objects, scripts, scriptsError, releases = [], now } = snapshot;
+  const [members, read] = [new Members(objects), poolReader([...objects, ...snapshot.templates])];
+  const pools = objects.filter((object) => mayBePool(object) && !members.isOwned(object)).flatMap(read);
+  const jobs = new JobUses(scripts, unique(pools.flatMap(templatesOf).map(({ kind }) => kind)));
+  const asDeployed = deployedPools(releases);
 
-export function judgePools(snapshot: Snapshot, stalledAfterSeconds: number): PoolStatus[] {
-  const { objects, scripts, scriptsError, now } = snapshot;
-  const live = new Map(snapshot.templates.map((template) => [keyOf(template), template]));
-  const jobs = new JobIndex(scripts, unique(templatesWanted(objects).map(({ kind }) => kind)));
-
-  const judgeTemplate = (ref: TemplateRef): TemplateStatus => {
-    const { role, kind, name } = ref;
-    const template = live.get(keyOf(ref));
-    if (template) return { role, kind, name, state: fitOf(template, jobs.creating(ref).length > 0), job: null };
-    const [job] = jobs.naming(ref);
-    return { role, kind, name, state: 'missing', job: job ? jobState(job) : null };
+  const judgeTemplate = (pool: Pool, { role, kind, name, template }: TemplateUse): TemplateStatus => {
+    const id = { kind, namespace: pool.namespace, name };
+    const [job] = template ? [] : jobs.making(id).sort((left, right) => createdAt(right) - createdAt(left));
+    const deployedName = asDeployed(pool)?.uses.find((use) => use.role === role)?.name ?? name;
+    return {
+      role: ROLES[role] ?? role,
+      kind,
+      name,
+      state: template ? fitOf(template, jobs.creating(id).length > 0) : 'missing',
+      job: job ? jobState(job) : null,
+      ...(deployedName !== name && { deployedName }),
+    };
   };
 
   const mayAppear = ({ job }: TemplateStatus): boolean =>
     job ? job.state === 'pending' || job.state === 'running' : scriptsError !== undefined;
 
-  const lostByOldSets = ({ resource, oldSets }: LivePool): string[] => {
-    const own = templateRefsOf(resource).map(keyOf);
-    return oldSets
-      .filter((set) => countAt(set, 'status', 'replicas') > 0)
-      .flatMap((set) =>
-        templateRefsOf(set)
-          .filter((ref) => !live.has(keyOf(ref)) && !own.includes(keyOf(ref)))
-          .map(
-            ({ kind, name }) =>
-              `The old MachineSet ${set.name} has lost ${kind} ${name}: it cannot replace a machine, nor scale down before Cluster API v1.9.`,
-          ),
-      );
-  };
-
-  const judge = (pool: LivePool): PoolStatus => {
-    const { resource, newSet, oldSets } = pool;
-    const rollout = rolloutOf(resource.value, newSet ? countAt(newSet, 'spec', 'replicas') : undefined);
-    const machines = machinesOf(pool, rollout.replicas);
+  return pools.map((pool): JudgedPool => {
+    const census = censusOf(pool, members, read, now);
+    const { machines, oldSets, newMachines, isStale } = census;
     const hasOld = machines.old > 0 || total(oldSets, 'spec', 'replicas') > 0;
-    const held = heldBy(resource, rollout.onDelete && hasOld);
-    const done = !hasOld && machines.new === machines.wanted && machines.newAvailable >= machines.wanted;
+    const held = heldBy(pool, hasOld);
+    const isComplete = machines.new === machines.wanted && machines.newAvailable >= machines.wanted;
+    const isDone = isComplete && !hasOld && !isStale && !newMachines.some(isUpdating);
 
-    const templates = templateRefsOf(resource).map(judgeTemplate);
+    const templates = templatesOf(pool).map((use) => judgeTemplate(pool, use));
     // Templates may well go before a pool that is being deleted does.
-    const faulty = held === 'deleting' ? [] : templates;
-    const missing = faulty.filter(({ state }) => state === 'missing');
-    const progressAt = lastProgress(pool, machines, now);
+    const needed = held === 'deleting' ? [] : templates;
+    const missing = needed.filter(({ state }) => state === 'missing');
+    const progressAt = lastProgress(census, now);
     const idleSeconds = (now - progressAt) / 1000;
-    const moving = !done && !held && missing.length === 0;
-    const stalled = moving && idleSeconds >= stalledAfterSeconds ? explainStall(pool, machines, rollout) : undefined;
+    const isMoving = !isDone && !held && missing.length === 0;
+    const stall = isMoving && idleSeconds >= stalledAfterSeconds ? stallOf(census) : undefined;
 
-    let verdict: Verdict = done ? 'current' : 'rolling';
-    if (faulty.some(({ state }) => state === 'differs')) verdict = 'drifted';
-    if (stalled) verdict = 'stalled';
+    let verdict: Verdict = isDone ? 'current' : 'rolling';
+    if (needed.some(({ state, deployedName }) => state === 'differs' || deployedName !== undefined))
+      verdict = 'drifted';
+    if (stall) verdict = 'stalled';
     if (missing.length > 0) verdict = 'blocked';
 
-    const scalingUp = scalingUpOf(pool);
+    const { kind, namespace = '', name, resource } = pool;
+    const heldFor = held === 'paused' ? canaryHolding(resource) : undefined;
     return {
-      kind: resource.kind,
-      namespace: resource.namespace ?? '',
-      name: resource.name ?? '',
-      verdict,
-      held,
-      needsAttention: verdict !== 'current' && verdict !== 'rolling',
-      inProgress: missing.length > 0 ? missing.every(mayAppear) : moving && !stalled,
-      templates,
-      machines,
-      lastProgress: done ? null : new Date(progressAt).toISOString(),
-      scalingUp,
-      stall: stalled?.stall ?? null,
-      details: [
-        ...(scalingUp !== null && (stalled || missing.length > 0) ? [`Cluster API says: ${scalingUp}`] : []),
-        ...(stalled ? [`No progress for ${formatDuration(idleSeconds)}.`, ...stalled.says] : []),
-        ...faulty.flatMap((template) => aboutTemplate(template, scriptsError)),
-        ...(held && !done ? [HELD_SAYS[held]] : []),
-        ...(held === 'deleting' ? [] : lostByOldSets(pool)),
-      ],
+      status: {
+        kind,
+        namespace,
+        name,
+        verdict,
+        held,
+        ...(heldFor !== undefined && { heldFor }),
+        needsAttention: verdict !== 'current' && verdict !== 'rolling',
+        inProgress: missing.length > 0 ? missing.every(mayAppear) : isMoving && !stall,
+        templates,
+        machines,
+        lastProgress: isDone ? null : new Date(progressAt).toISOString(),
+        scalingUp: scalingUpOf(census),
+        stall: stall ? { cause: stall.cause, maxUnavailable: stall.maxUnavailable } : null,
+      },
+      diagnosis: {
+        isDone,
+        isStale,
+        idleSeconds,
+        stall,
+        release: helmReleaseOf(resource),
+        lostByOldSets: lostByOldSets(census),
+        scriptsError,
+      },
     };
-  };
-  return livePools(objects, now).map(judge);
+  });
 }

@@ -1,27 +1,25 @@
-import { formatPath, getIn, listAt, stringAt } from '../../base/json.js';
+import { getIn, listAt, stringAt } from '../../base/json.js';
+import { deadlocks, rolloutOf, unavailableFor, type Rollout } from '../../capi/rollout.js';
+import { conditionOf, countAt, createdAt, deletedAt, timeAt } from '../../capi/state.js';
 import type { Resource } from '../../kube/resource.js';
-import { plural } from '../../base/text.js';
-import { deadlocks, unavailableFor, type Rollout } from '../../capi/rollout.js';
-import { conditionOf, countAt, createdAt, deletedAt, holds, rollRequestedAt, timeAt, type LivePool } from './pools.js';
-
-export interface Machines {
-  wanted: number;
-  new: number;
-  newAvailable: number;
-  old: number;
-  oldAvailable: number;
-}
+import { isAvailable, isUpdating, total, type Census } from './census.js';
 
 export interface Stall {
-  cause: 'no-machine-set' | 'deleting' | 'not-created' | 'not-available' | 'deadlock' | 'controller';
-  /** For a deadlock: the smallest value that lets an old machine go. */
+  cause: 'no-machine-set' | 'deleting' | 'not-created' | 'not-available' | 'updating' | 'deadlock' | 'controller';
+  /** For a MachineDeployment's deadlock: the smallest value that lets an old machine go. */
   maxUnavailable: number | null;
 }
 
-const NAMES_SHOWN = 3;
-
-export function total(sets: readonly Resource[], ...path: string[]): number {
-  return sets.reduce((sum, set) => sum + countAt(set, ...path), 0);
+/** A stall, with what a report needs to explain it. */
+export interface StallEvidence extends Stall {
+  /** The Machines that the pool is waiting for. */
+  awaited: Resource[];
+  /** The MachineSet, or else the pool, that is to create the new machines, and how many. */
+  maker: Resource;
+  asked: number;
+  /** How many old machines are still meant to run. */
+  oldWanted: number;
+  rollout: Rollout;
 }
 
 /** The API server records when each writer last changed its fields: the only trace of a rollback or a resumption. */
@@ -40,81 +38,61 @@ function becameAt(resource: Resource, type: string, status: 'True' | 'False'): n
  * The last step forward, by the cluster's own timestamps. That a new Machine was created is none: a health check that
  * replaces a queuing Machine every ten minutes would hide a deadlock for ever.
  */
-export function lastProgress(pool: LivePool, machines: Machines, now: number): number {
-  const { resource, newSet, oldSets, newMachines, oldMachines } = pool;
+export function lastProgress(
+  { pool, machines, newSet, oldSets, newMachines, oldMachines }: Census,
+  now: number,
+): number {
+  const { resource, rolloutAfter } = pool;
+  const owners = [resource, ...(newSet ? [newSet] : []), ...oldSets.map((set) => set.resource)];
   return [
-    ...[resource, ...(newSet ? [newSet] : []), ...oldSets].flatMap((each) => [createdAt(each), ...specWrittenAt(each)]),
-    rollRequestedAt(resource, now),
+    ...owners.flatMap((each) => [createdAt(each), ...specWrittenAt(each)]),
+    rolloutAfter <= now ? rolloutAfter : 0,
     becameAt(resource, 'Paused', 'False'),
+    becameAt(resource, 'MachinesSpecUpToDate', 'False'),
     ...oldMachines.map(deletedAt),
-    ...newMachines.flatMap((machine) => ['Available', 'NodeHealthy'].map((type) => becameAt(machine, type, 'True'))),
+    ...newMachines.flatMap((machine) =>
+      ['Available', 'NodeHealthy', 'Updating'].map((type) => becameAt(machine, type, 'True')),
+    ),
     // A pool that loses a machine long after its roll gets the same time to replace it.
     machines.old === 0 ? becameAt(resource, 'MachinesReady', 'False') : 0,
+    pool.type === 'machine' ? becameAt(resource, 'Available', 'False') : 0,
   ].reduce((latest, time) => Math.max(latest, time));
 }
 
-function named(machines: readonly Resource[]): string {
-  const names = machines.slice(0, NAMES_SHOWN).map(({ name, value }) => {
-    const phase = stringAt(value, 'status', 'phase');
-    return phase ? `${name} (${phase})` : name;
+/** Why a pool does not move. */
+export function stallOf({ pool, machines, newSet, oldSets, newMachines, oldMachines }: Census): StallEvidence {
+  const hasSets = pool.type === 'deployment' || pool.type === 'set';
+  const rollout = rolloutOf(pool.resource.value, machines.wanted);
+  const oldWanted = hasSets ? total(oldSets, 'spec', 'replicas') : machines.old;
+  const asked = hasSets ? countAt(newSet, 'spec', 'replicas') : machines.wanted - machines.old;
+  const because = (
+    cause: Stall['cause'],
+    awaited: Resource[] = [],
+    maxUnavailable: number | null = null,
+  ): StallEvidence => ({
+    cause,
+    maxUnavailable,
+    awaited,
+    maker: newSet ?? pool.resource,
+    asked,
+    oldWanted,
+    rollout,
   });
-  return names.join(', ') + (machines.length > NAMES_SHOWN ? ` and ${machines.length - NAMES_SHOWN} more` : '');
-}
-
-/** Why a pool does not move, and what to do about it. */
-export function explainStall(pool: LivePool, machines: Machines, rollout: Rollout): { stall: Stall; says: string[] } {
-  const { newSet, oldSets, newMachines, oldMachines } = pool;
-  const because = (cause: Stall['cause'], ...says: string[]): { stall: Stall; says: string[] } => ({
-    stall: { cause, maxUnavailable: null },
-    says: says.filter(Boolean),
-  });
-  const seeController = 'fix: see that the Cluster API controller runs, and read its log.';
-  if (!newSet) return because('no-machine-set', "No MachineSet has the pool's present spec.", seeController);
+  if (hasSets && !newSet) return because('no-machine-set');
 
   const leaving = [...oldMachines, ...(machines.new > machines.wanted ? newMachines : [])].filter(deletedAt);
-  const oldWanted = total(oldSets, 'spec', 'replicas');
-  if (leaving.length > 0 || total(oldSets, 'status', 'replicas') > oldWanted) {
-    return because(
-      'deleting',
-      leaving.length > 0 ? `Still being deleted: ${named(leaving)}.` : 'An old MachineSet has not scaled down as told.',
-      "fix: read the Machines' conditions; a PodDisruptionBudget, a volume or a deletion hook may hold them.",
-    );
-  }
+  if (leaving.length > 0 || machines.old > oldWanted) return because('deleting', leaving);
+  const updating = [...newMachines, ...oldMachines].filter(isUpdating);
+  if (updating.length > 0) return because('updating', updating);
+  if (machines.new < asked) return because('not-created');
+  if (machines.newAvailable >= machines.new) return because('controller');
 
-  const asked = countAt(newSet, 'spec', 'replicas');
-  if (machines.new < asked) {
-    const says = `MachineSet ${newSet.name} has created ${machines.new} of ${plural(asked, 'machine')}.`;
-    return because('not-created', says, "fix: read that MachineSet's conditions and events.");
-  }
-
-  const pending = newMachines.filter(
-    (machine) => !holds(machine, conditionOf(machine, 'Available') ? 'Available' : 'NodeHealthy'),
-  );
-  const waitingFor = pending.length > 0 ? `Not available: ${named(pending)}.` : '';
-  const isWaiting = machines.newAvailable < machines.new;
-  if (oldWanted === 0 && isWaiting) {
-    return because(
-      'not-available',
-      `${machines.newAvailable} of ${plural(machines.wanted, 'machine')} available, and no old one is left to make room.`,
-      waitingFor,
-      "fix: read the Machines' conditions; add capacity if they are queuing, or roll back if they cannot boot.",
-    );
-  }
-
+  const pending = newMachines.filter((machine) => !isAvailable(machine));
+  if (oldWanted === 0 || pool.type === 'machine-pool') return because('not-available', pending);
+  // A control plane takes no step at all until every machine has joined.
+  if (pool.isControlPlane) return because('deadlock', pending);
   const counted = oldWanted + machines.newAvailable;
-  if (!isWaiting || !deadlocks(rollout, counted))
-    return because('controller', 'The strategy allows a next step, but none was taken.', seeController);
-
-  const { replicas, maxUnavailable, path } = rollout;
-  const floor = replicas - maxUnavailable;
-  const cure = unavailableFor(rollout, counted);
-  const { says } = because(
-    'deadlock',
-    `${replicas} replicas - ${maxUnavailable} maxUnavailable = ${floor} must stay. ` +
-      `${oldWanted} old + ${machines.newAvailable} new available = ${counted}, so no old machine may go.`,
-    waitingFor,
-    `fix: if the new machines are queuing for capacity, add some, or set ${formatPath([...path, 'rollingUpdate', 'maxUnavailable'])} ` +
-      `to ${cure}. If they cannot boot, roll back: that setting would cost a working machine.`,
-  );
-  return { stall: { cause: 'deadlock', maxUnavailable: cure }, says };
+  return deadlocks(rollout, counted)
+    ? because('deadlock', pending, unavailableFor(rollout, counted))
+    : because('controller');
 }

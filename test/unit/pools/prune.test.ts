@@ -2,7 +2,7 @@ import { CHECK_LASTS_MS, sweep } from '../../../src/commands/prune/sweep.js';
 import { isManagedTemplate, judge } from '../../../src/pools/prune/judge.js';
 import { UsageError } from '../../../src/base/errors.js';
 import { liveResource } from '../../../src/kube/resource.js';
-import { configMap, job, mounting } from '../../support/jobs.js';
+import { apply, configMap, job, mounting } from '../../support/jobs.js';
 import { deployment, GROUP, stream, template } from '../../support/streams.js';
 
 const NOW = Date.parse('2026-01-02T00:00:00Z');
@@ -56,6 +56,7 @@ test.each([
   ['run', { env: { NAME: 'w-1' } }, 'named-by-job'],
   ['run', { container: { envFrom: [{ configMapRef: { name: 'cm' } }] } }, 'named-by-job'],
   ['run', { pod: { volumes: [{ projected: { sources: [{ configMap: { name: 'cm' } }] } }] } }, 'named-by-job'],
+  [apply(template({ name: 'w-${N}' })), { env: { N: '1' } }, 'named-by-job'],
   ['kubectl get tct w-12 new-w-1', {}, 'unused'],
   ['talos-hash/source-name: w-1', {}, 'unused'],
 ])('a Job with %j and %j leaves it %s', (script, options, expected) => {
@@ -109,12 +110,14 @@ test('--keep-last counts the unused of one kind and source name, a hand-made has
 
 describe('a long sweep', () => {
   const templates = [managed('a'), managed('b')];
-  async function actions(third) {
+  async function actions(third, restore) {
     let now = NOW;
     const surveys = [() => surveyOf(templates), () => surveyOf(templates), third];
     const removed = [];
     const access = {
-      survey: async () => surveys.shift()(),
+      survey: async () => (surveys.shift() ?? third)(),
+      restore,
+      say() {},
       now: () => now,
       async remove({ name }) {
         removed.push(name);
@@ -129,6 +132,15 @@ describe('a long sweep', () => {
   test('checks again once its check is old', async () => {
     const used = () => surveyOf([templates[1]], [consumer({ configRef: { name: 'b' } })]);
     expect(await actions(used)).toEqual([['a'], ['deleted', 'keep'], null]);
+  });
+
+  test('says so when it cannot restore what is in use again', async () => {
+    const used = () => surveyOf([templates[1]], [consumer({ configRef: { name: 'a' } })]);
+    expect(await actions(used, () => Promise.reject(new UsageError('forbidden')))).toEqual([
+      ['a'],
+      ['deleted', 'keep'],
+      expect.stringMatching(/n\/a is in use again, and could not be restored.*forbidden/),
+    ]);
   });
 
   test.each([
