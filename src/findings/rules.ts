@@ -66,6 +66,7 @@ export const RULE_IDS = [
   'user-data-size',
   'firewall',
   'unfilled-variable',
+  'redacted-secret',
   'link-in-both-forms',
   'no-uplink',
   'worker-taints',

@@ -146,6 +146,13 @@ const isBase64 = (text: string): boolean => /^[A-Za-z\d+/]*={0,2}$/.test(text) &
 const unwrapped = (text: string): string => text.replace(/[\r\n]/g, '');
 
 export const BASE64 = formatted('encoding', 'base64', (text) => isBase64(unwrapped(text)));
+/** Talos reads this in the place of a private key. */
+export const REDACTED_BY_TALOS = '******';
+export const PRIVATE_KEY = formatted(
+  'encoding',
+  'base64',
+  (text) => text === REDACTED_BY_TALOS || isBase64(unwrapped(text)),
+);
 export const KEY_OF_32_BYTES = formatted('encoding', '32 bytes in base64', (text) =>
   /^[A-Za-z\d+/]{43}=$/.test(unwrapped(text)),
 );

@@ -15,6 +15,7 @@ import {
   NATURAL,
   oneOf,
   PREFIX,
+  PRIVATE_KEY,
   ROLE,
   SIZE,
   SIZE_CONDITION,
@@ -50,7 +51,7 @@ import {
 
 const ifEnabled = (shape: RecordShape): RecordShape => checkedIf(shape, ({ enabled }) => enabled === true);
 
-const KEY_PAIR = replaced(record({ 'crt! key!': BASE64 }));
+const KEY_PAIR = replaced(record({ 'crt!': BASE64, 'key!': PRIVATE_KEY }));
 const CERTIFICATES = list(record({ 'crt!': BASE64 }));
 const SWITCH = record({ disabled: FLAG });
 
@@ -247,7 +248,7 @@ const CLUSTER = record({
   }),
   'ca aggregatorCA': KEY_PAIR,
   'acceptedCAs@7': CERTIFICATES,
-  serviceAccount: replaced(record({ 'key!': BASE64 })),
+  serviceAccount: replaced(record({ 'key!': PRIVATE_KEY })),
   apiServer: record(STATIC_POD, {
     certSANs: TEXTS,
     disablePodSecurityPolicy: FLAG,

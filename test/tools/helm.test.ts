@@ -86,6 +86,15 @@ for (const version of HELMS) {
       );
     });
 
+    test('warns under Helm 4 only if the newline is lost', () => {
+      const head =
+        'apiVersion: controlplane.cluster.x-k8s.io/v1alpha3\nkind: TalosControlPlane\nmetadata: {name: cp}\n';
+      const chart = chartOf({ 'cp.yaml': `${head}spec:\n  data: |\n    a: b\n` });
+      expect(render(chart)[0].spec.data).toBe('a: b\n');
+      // Helm 3 does not show where a chart file ends.
+      expect(helm.hashed('template', chart, '--post-renderer-args=--strict').status === 0).toBe(version === 'helm4');
+    });
+
     test('reads scalars, keys and merges as we do', () => {
       const texts =
         `yes Y n oFF Off ~ Null nULL 0644 0o644 0O17 089 -089 0x1F -0x1f 0X_1f 0b11 -0b11 0b-1 1_000 _1 1__ +12 -0 00 1e3 1E+3 1.0 1. .5 -.5 .5_0 ._5 +. 1_0.5

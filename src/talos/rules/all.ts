@@ -56,6 +56,7 @@ import { partitionOrder } from './partition-order.js';
 import { persist } from './persist.js';
 import { podSecurityLevel } from './pod-security-level.js';
 import { portRanges } from './port-ranges.js';
+import { redactedSecret } from './redacted-secret.js';
 import { repeatedEntry } from './repeated-entry.js';
 import { repeatedExemption } from './repeated-exemption.js';
 import { requiredField } from './required-field.js';
@@ -138,6 +139,7 @@ export const RULES: Readonly<Record<RuleId, Rule>> = {
   'user-data-size': userDataSize,
   firewall,
   'unfilled-variable': unfilledVariable,
+  'redacted-secret': redactedSecret,
   'link-in-both-forms': linkInBothForms,
   'no-uplink': noUplink,
   'worker-taints': workerTaints,

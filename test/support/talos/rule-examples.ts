@@ -155,6 +155,7 @@ export const EXAMPLES = {
     fails: [{ input: inCloud('HCloudMachineTemplate', 33_000) }, { input: inCloud('AWSMachineTemplate', 15_000) }],
     passes: [{ input: inCloud('HCloudMachineTemplate', 28_000) }, { input: inCloud('KubevirtMachineTemplate', 300_000) }],
   },
+  'redacted-secret': { fails: [control(machine('ca: {crt: AAAA, key: "******"}'))], passes: [control(machine('ca: {crt: AAAA, key: AAAA}'))] },
   firewall: { fails: [all(BLOCK, ports('50000'))], passes: [all(BLOCK, ports('10250, 50000-50001'))] },
   'unfilled-variable': { fails: [machine('install: {disk: "${DISK}"}')], passes: [machine('env: {A: "${B}"}')] },
 

@@ -1,0 +1,20 @@
+import { REDACTED_BY_TALOS } from '../formats.js';
+import { at } from '../lookup.js';
+import type { Rule } from '../rule.js';
+
+const FIELDS = [
+  'machine.token',
+  'machine.ca.key',
+  'cluster.token',
+  'cluster.secret',
+  'cluster.ca.key',
+  'cluster.etcd.ca.key',
+];
+
+export const redactedSecret: Rule = {
+  code: 'node-cannot-start',
+  meaning: 'A token or a key is the row of stars that Talos prints in its place.',
+  fix: 'leave the field out, so that the provider generates it, or copy the config with its secrets.',
+  source: 'siderolabs/talos, Redact in pkg/machinery/config/types/v1alpha1',
+  find: ({ legacy }) => FIELDS.map((path) => at(legacy, path) === REDACTED_BY_TALOS && `has stars for ${path}`),
+};
