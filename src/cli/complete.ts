@@ -1,5 +1,6 @@
 // Answers Helm's shell completion, by way of the plugins' plugin.complete.
 import { CATALOGUE, CODES } from '../findings/catalogue.js';
+import { RULE_IDS } from '../findings/rules.js';
 import { EXIT, type Command, type Subcommands } from './command.js';
 import type { Flag, Flags } from './flags.js';
 import { flagsOf } from './help.js';
@@ -12,7 +13,7 @@ const NO_FILES = ':4';
 
 /** Undefined where the value is a path. */
 function valuesOf({ value = '' }: Flag): readonly string[] | undefined {
-  if (value === 'CODE') return CODES.filter((code) => !CATALOGUE[code].binding);
+  if (value === 'CODE') return [...CODES.filter((code) => !CATALOGUE[code].binding), ...RULE_IDS];
   if (value.includes('|')) return value.split('|');
   return /FILE|DIR|PATH|CHART/.test(value) ? undefined : [];
 }
@@ -37,7 +38,7 @@ async function answer(words: readonly string[], subcommands: Subcommands): Promi
   if (flag?.value) return offer(valuesOf(flag), start);
   if (typed.startsWith('-')) return offer(Object.entries(flags).map(([name, { help }]) => `--${name}\t${help}`));
   if (words.length <= 1) return offer([...subcommands].map(([name, { about }]) => `${name}\t${about}`));
-  return offer(command.usage.includes('[CODE]') ? CODES : undefined);
+  return offer(command.usage.includes('[CODE|RULE]') ? [...CODES, ...RULE_IDS] : undefined);
 }
 
 export function complete(subcommands: Subcommands): Command {

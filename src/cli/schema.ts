@@ -1,6 +1,7 @@
 // The JSON Schema of a config file, for editors. options/options.ts is the judge, and a test holds the two together.
 import type { JsonObject } from '../base/json.js';
 import { CATALOGUE, CODES } from '../findings/catalogue.js';
+import { RULE_IDS } from '../findings/rules.js';
 import { DEFAULT_OPTIONS, HASH_LENGTH, type Options } from '../options/options.js';
 import { EXIT, type Command } from './command.js';
 import { print } from './io.js';
@@ -15,7 +16,7 @@ const TEXT = { type: 'string', minLength: 1 };
 const COUNT = { type: 'integer', minimum: 0, maximum: 1000 };
 const KINDS = commaSeparated('[A-Z*][A-Za-z0-9*]*');
 const NAMES_A_KIND = { type: 'string', pattern: '[A-Z*]' };
-const IGNORABLE = CODES.filter((code) => !CATALOGUE[code].binding);
+const IGNORABLE = [...CODES.filter((code) => !CATALOGUE[code].binding), ...RULE_IDS];
 const LENGTHS = Array.from({ length: HASH_LENGTH.max - HASH_LENGTH.min + 1 }, (_, index) => HASH_LENGTH.min + index);
 
 const PIN = {
