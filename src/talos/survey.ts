@@ -24,7 +24,7 @@ export interface BadValue {
   hasVariable?: boolean;
 }
 
-export const VARIABLE = /\$\{\w[^}]*\}/;
+export const VARIABLE = /\$\{\w[^}$]*\}/;
 
 export function badValuesIn(
   document: JsonObject,

@@ -4,33 +4,32 @@ import { inputFinding, type Finding } from '../../findings/finding.js';
 import type { Options } from '../../options/options.js';
 import { splitDocuments } from '../../yaml/split.js';
 
-/** A `---` at the end of a line, and then a key in the first column. */
-const GLUED = /(?<=[^\n])---[ \t]*(?=\r?\n(?:[ \t]*(?:#.*)?\r?\n)*[a-zA-Z]+:)/g;
+/** A `---` at the end of a line, and then, past a few comments, a key in the first column. */
+const GLUED = /(?<=[^\n])---[ \t]*(?=\r?\n(?:[ \t]*(?:#.*)?\r?\n){0,20}[a-zA-Z]+:)/;
 const IDENTIFYING_KEYS = ['apiVersion', 'kind', 'metadata', 'spec'];
 
-function repeatedKeys(before: string, after: string): string[] {
-  return IDENTIFYING_KEYS.filter((key) => [before, after].every((half) => `\n${half}`.includes(`\n${key}:`)));
+/** Where a document's first two objects meet, if it has two. */
+function seamIn(text: string): number | undefined {
+  const [first, second] = text.matchAll(/^\uFEFF?kind:/gm);
+  const offset = first && second ? text.slice(first.index, second.index + second[0].length).search(GLUED) : -1;
+  return first && offset >= 0 ? first.index + offset : undefined;
 }
 
 /** Two objects that a `{{-` has made one, of which the later keys win. This reads the text, since it may not parse. */
 export function gluedDocuments(stream: string, { ignore }: Options): Finding[] {
-  if (ignore.includes('glued-documents') || stream.search(GLUED) < 0) return [];
+  if (ignore.includes('glued-documents') || !GLUED.test(stream)) return [];
+  let [line, counted] = [1, 0];
   return splitDocuments(stream).flatMap(({ start, text }) => {
-    for (const { index } of text.matchAll(GLUED)) {
-      const repeated = repeatedKeys(text.slice(0, index), text.slice(index));
-      if (!repeated.includes('kind')) continue;
-      const line = countNewlines(stream, start + index) + 1;
-      const message = `line ${line} ends in "---", so two objects are one document with ${repeated.join(', ')} twice, and the first is lost`;
-      const source = /^# Source: (.*\S)/m.exec(text)?.[1] ?? null;
-      // Losing some other object does not concern the pools.
-      return [
-        inputFinding('glued-documents', message, {
-          line,
-          source,
-          severity: text.includes(CORE_GROUP) ? 'error' : 'warning',
-        }),
-      ];
-    }
-    return [];
+    const seam = seamIn(text);
+    if (seam === undefined) return [];
+    line += countNewlines(stream.slice(counted, start + seam));
+    counted = start + seam;
+    const halves = [text.slice(0, seam), text.slice(seam)];
+    const repeated = IDENTIFYING_KEYS.filter((key) => halves.every((half) => `\n${half}`.includes(`\n${key}:`)));
+    const message = `line ${line} ends in "---", so two objects are one document with ${repeated.join(', ')} twice, and the first is lost`;
+    const source = /^# Source: (.*\S)/m.exec(text)?.[1] ?? null;
+    // Losing some other object does not concern the pools.
+    const severity = text.includes(CORE_GROUP) ? 'error' : 'warning';
+    return [inputFinding('glued-documents', message, { line, source, severity })];
   });
 }
