@@ -1,3 +1,5 @@
+import { stringAt } from '../base/json.js';
+import { hasPlaceholder } from '../base/placeholder.js';
 import { createdAt } from '../capi/state.js';
 import type { Effect, PoolDiff } from '../rename/results.js';
 import type { Difference } from './difference.js';
@@ -153,6 +155,9 @@ export function impactOf(transition: Transition, isRenamedKind: (kind: string) =
   const hasMoved =
     after.type !== 'control-plane' && before.cluster && after.cluster && before.cluster !== after.cluster;
   if (hasMoved && after.type !== 'other') return only('unapplied', { about: 'cluster-changed' });
+  const size = stringAt(after.resource.value, 'spec', 'replicas');
+  if (size !== undefined && !hasPlaceholder(size) && after.type !== 'other')
+    return only('unapplied', { about: 'size-as-text' });
 
   const roll = rollOf(transition);
   const scaling = scalingOf(transition, roll);

@@ -26,6 +26,7 @@ export type PlainRemark =
   | 'autoscaled'
   | 'last-member'
   | 'cluster-changed'
+  | 'size-as-text'
   | 'kept-by-helm'
   | 'removal-waits'
   | 'needs-spare-host'

@@ -25,6 +25,7 @@ const PLAIN: Record<PlainRemark, string> = {
   'last-member': 'A control plane never gives up its last machine.',
   'cluster-changed':
     'Its clusterName cannot change, so the server will refuse the upgrade. Give the pool a new name too.',
+  'size-as-text': 'Its replicas is a string, so the server will refuse the upgrade. Take the quotes off.',
   'kept-by-helm': 'It is annotated helm.sh/resource-policy: keep, so Helm leaves it and its machines in place.',
   'removal-waits': 'It is paused, so its machines go once it is resumed.',
   'needs-spare-host': 'Its roll needs a spare host, and stalls without one. --capacity POOL=N checks that.',

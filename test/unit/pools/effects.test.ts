@@ -34,6 +34,7 @@ test.each([
   [{ replicas: 5 }, { replicas: null, annotations: autoscaled(1, 3) }, ['scale-down', 2]],
   [{ replicas: null, annotations: autoscaled(1, 5) }, { replicas: null, annotations: autoscaled(0, 2) }, [0]],
   [{ replicas: null, annotations: autoscaled(1, 5) }, { replicas: 2 }, ['scale-down', null]],
+  [{ replicas: 3 }, { replicas: '3' }, ['unapplied', 0]],
   [{ paused: true }, {}, ['replace', null]],
   [{ paused: true }, { paused: true }, [0]],
   [{ paused: true }, { disk: 'sdb' }, ['replace', 2]],
