@@ -7,7 +7,7 @@ import { NAME_CODES } from './codes/names.js';
 import { POOL_CODES } from './codes/pools.js';
 import { TALOS_CODES } from './codes/talos.js';
 import { UPGRADE_CODES } from './codes/upgrade.js';
-import type { CatalogueEntry, Severity } from './entry.js';
+import type { CatalogueEntry } from './entry.js';
 
 export type { Severity } from './entry.js';
 

@@ -1,7 +1,6 @@
 import { formatPath, type Path } from '../base/json.js';
 import { describe } from '../kube/identity.js';
 import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
-import type { Options } from '../options/options.js';
 import { shownPath } from '../secrets/show.js';
 import { CATALOGUE, type Code } from './catalogue.js';
 import type { Severity } from './entry.js';
@@ -58,18 +57,22 @@ export function inputFinding(code: Code, message: string, where: Partial<Finding
   return { code, severity, message, fix: remedy, resource: null, source: null, line: null, ...where };
 }
 
+interface Ignoring {
+  ignore: readonly (Code | RuleId)[];
+}
+
 function ignoredBy(resource: Resource | undefined, code: Code | RuleId): boolean {
   if (!resource) return false;
   const codes = annotationOf(resource.value, ANNOTATION.ignore)?.split(/[\s,]+/) ?? [];
   return codes.includes(code) || ignoredBy(resource.host?.resource, code) || ignoredBy(resource.host?.workload, code);
 }
 
-export function isIgnored({ code, rule, resource }: Problem, { ignore }: Options): boolean {
+export function isIgnored({ code, rule, resource }: Problem, { ignore }: Ignoring): boolean {
   const isDropped = (name: Code | RuleId): boolean => ignore.includes(name) || ignoredBy(resource, name);
   return !CATALOGUE[code].binding && (isDropped(code) || (rule !== undefined && isDropped(rule)));
 }
 
-export function toFindings(problems: readonly Problem[], options: Options): Finding[] {
+export function toFindings(problems: readonly Problem[], options: Ignoring): Finding[] {
   return problems
     .filter((problem) => !isIgnored(problem, options))
     .map(({ code, rule, resource, path, line, says, fix, value, isDoubtful }) => ({
@@ -86,6 +89,6 @@ export function toFindings(problems: readonly Problem[], options: Options): Find
     }));
 }
 
-export function fails(findings: readonly Finding[], { strict }: Pick<Options, 'strict'>): boolean {
+export function fails(findings: readonly Finding[], { strict }: { strict: boolean }): boolean {
   return findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
 }

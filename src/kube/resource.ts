@@ -1,4 +1,5 @@
 import { getIn, stringAt, type JsonObject, type Path } from '../base/json.js';
+import type { BlockScalar } from '../yaml/document.js';
 import { identify, type Identity } from './identity.js';
 
 export const OWN_API_VERSION = 'talos-hash/v1';
@@ -16,12 +17,7 @@ export const ANNOTATION = {
   helm4File: 'postrenderer.helm.sh/postrender-filename',
 } as const;
 
-/** A `|` or `>` scalar. Helm 4 does not carry all of them through unchanged. */
-export interface BlockScalar {
-  path: Path;
-  folded: boolean;
-  value: string;
-}
+export type { BlockScalar };
 
 export interface Resource extends Identity {
   value: JsonObject;

@@ -7,7 +7,7 @@ function isOptional(shape: Shape): boolean {
 }
 
 /** What an unset field reads as. */
-export function zeroOf(shape: Shape): Json {
+function zeroOf(shape: Shape): Json {
   if (isOptional(shape)) return null;
   if (shape.type === 'record') return encodeRecord({}, shape);
   if (shape.type === 'list') return [];

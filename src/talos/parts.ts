@@ -39,7 +39,7 @@ export function settingsAt(
 
 export const kubeletConfigs = (subject: Subject): Setting[] =>
   settingsAt(subject, 'machine.kubelet.extraConfig', 'KubeletConfig', 'config');
-export const kubeletArguments = (subject: Subject): Setting[] =>
+const kubeletArguments = (subject: Subject): Setting[] =>
   settingsAt(subject, 'machine.kubelet.extraArgs', 'KubeletConfig', 'extraArgs');
 
 /** Whether a command-line flag may override what the kubelet's config file says. */

@@ -40,7 +40,7 @@ export const KUBELET_VALIDATION = 'kubernetes/kubernetes, pkg/kubelet/apis/confi
 export const UNFILLED =
   "nothing expands a ${VARIABLE} there, unless a Job's shell writes the template: give the value in the chart.";
 
-export function faultOf({ field, isKey, wanted, hasVariable }: BadValue): Fault {
+function faultOf({ field, isKey, wanted, hasVariable }: BadValue): Fault {
   if (wanted === undefined) return { says: `lacks ${field}` };
   return {
     says: `has a wrong ${isKey ? 'key' : 'value'} at ${field}: it must be ${wanted}`,

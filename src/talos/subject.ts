@@ -1,7 +1,6 @@
 import { lazy } from '../base/collections.js';
 import type { Json, JsonObject } from '../base/json.js';
 import { legacyDocument, NEWEST_KNOWN, type Config, type Minor } from './config.js';
-import { shapeOf } from './documents.js';
 import { at, documentsOf, isAbsent, isSet, textOf } from './lookup.js';
 import { badValuesIn, newestIn, type BadValue, type Novelty } from './survey.js';
 import { minorOf } from './versions.js';
@@ -59,6 +58,6 @@ export function subjectOf(config: Config, contract: Minor, surroundings: Surroun
   const newest = newestIn(config);
   const talos = Math.min(Math.max(contract, image ?? 0, newest.since), NEWEST_KNOWN);
   const circumstances = { talos, isControlPlane: role === 'controlplane' };
-  const badValues = lazy(() => config.flatMap((document) => badValuesIn(document, shapeOf(document), circumstances)));
+  const badValues = lazy(() => config.flatMap((document) => badValuesIn(document, circumstances)));
   return { ...surroundings, config, legacy, role, image, newest, talos, badValues };
 }

@@ -1,4 +1,4 @@
-import { getIn, isObject, type Json, type JsonObject, type Path } from '../base/json.js';
+import { isObject, type Json, type JsonObject, type Path } from '../base/json.js';
 import type { Config, Minor } from './config.js';
 import { headerOf, shapeOf, titleOf } from './documents.js';
 import { LIST_ARGUMENTS_SINCE } from './fit.js';
@@ -26,14 +26,9 @@ export interface BadValue {
 
 export const VARIABLE = /\$\{\w[^}$]*\}/;
 
-export function badValuesIn(
-  document: JsonObject,
-  root: Shape,
-  circumstances: Circumstances,
-  start: Path = [],
-): BadValue[] {
+export function badValuesIn(document: JsonObject, circumstances: Circumstances): BadValue[] {
   const found: BadValue[] = [];
-  const path = [...start];
+  const path: (string | number)[] = [];
 
   const checkFormat = (text: string, { rule, wanted, fits }: Format, isKey = false): void => {
     if (isUnknown(text) || fits(text, circumstances.talos)) return;
@@ -76,7 +71,7 @@ export function badValuesIn(
       checkFormat(typeof value === 'object' ? '{}' : String(value), shape.format);
   };
 
-  visit(getIn(document, ...start) ?? null, root);
+  visit(document, shapeOf(document));
   return found;
 }
 

@@ -1,4 +1,3 @@
-import type { Config } from '../config.js';
 import { titleOf } from '../documents.js';
 import { at, documentsOf, isPresent, isSet } from '../lookup.js';
 import { TALOS_VALIDATION, type Rule } from '../rule.js';

@@ -1,4 +1,3 @@
-import type { Found } from '../lookup.js';
 import type { Rule } from '../rule.js';
 
 export const unloadable: Rule = {

@@ -74,8 +74,10 @@ function mutate(patch, [where, how, what]) {
   const value = parent[key];
   if (how % 10 < 2) remove();
   else if (how % 10 === 2 && Array.isArray(parent)) parent.push(structuredClone(value));
-  else if (how % 10 === 2) remove() && (parent[mistyped(key, what)] = value);
-  else if (how % 10 === 3) parent[key] = structuredClone(at(patch, pick(leaves.length > 0 ? leaves : places, what)));
+  else if (how % 10 === 2) {
+    remove();
+    parent[mistyped(key, what)] = value;
+  } else if (how % 10 === 3) parent[key] = structuredClone(at(patch, pick(leaves.length > 0 ? leaves : places, what)));
   else if (how % 10 < 7 && typeof value === 'string') parent[key] = mistyped(value, what);
   else parent[key] = structuredClone(pick(ODD_VALUES, what));
 }
