@@ -9,7 +9,7 @@ export const autoscaled = (min, max) => ({
   'cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size': String(max),
 });
 
-export const providerObject = (kind, name, spec) => ({
+const providerObject = (kind, name, spec) => ({
   apiVersion: apiVersionOf(kind),
   kind,
   metadata: { name },
@@ -21,13 +21,13 @@ export function reference(kind, name, layout = 'v1beta1') {
   return { ...(layout === 'v1beta1' ? { apiVersion } : { apiGroup: apiVersion.split('/')[0] }), kind, name };
 }
 
-export const configSpec = (disk, generateType = 'worker') => ({
+const configSpec = (disk, generateType = 'worker') => ({
   generateType,
   talosVersion: 'v1.11',
   strategicPatches: [`machine:\n  install:\n    disk: /dev/${disk}\n`],
 });
 
-export const hostTemplate = (name, size = 'small') =>
+const hostTemplate = (name, size = 'small') =>
   providerObject('MetalMachineTemplate', name, { template: { spec: { size } } });
 
 /** A MachineDeployment and its two templates. A setting of `null` leaves its field out. */

@@ -12,7 +12,7 @@ export interface Room {
 }
 
 /** Where a pool on Sidero Metal gets its servers. */
-export function serverSourceOf({ uses }: Pool): { server?: string; serverClass?: string } {
+function serverSourceOf({ uses }: Pool): { server?: string; serverClass?: string } {
   const template = uses.find(({ kind }) => kind === 'MetalMachineTemplate')?.template;
   const named = (key: string): string | undefined => stringAt(template?.value, 'spec', 'template', 'spec', key, 'name');
   return { server: named('serverRef'), serverClass: named('serverClassRef') };
