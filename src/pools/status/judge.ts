@@ -52,7 +52,7 @@ export interface PoolStatus {
   verdict: Verdict;
   /** Why it is not expected to roll by itself. */
   held: 'deleting' | 'paused' | 'on-delete' | null;
-  /** The canary of the upgrade that has paused it. */
+  /** The canary that an unfinished upgrade makes it wait for. */
   heldFor?: string;
   needsAttention: boolean;
   /** Waiting may still change its verdict. */
@@ -186,7 +186,7 @@ export function judgePools(snapshot: Snapshot, stalledAfterSeconds: number): Jud
     if (missing.length > 0) verdict = 'blocked';
 
     const { kind, namespace = '', name, resource } = pool;
-    const heldFor = held === 'paused' ? canaryHolding(resource) : undefined;
+    const heldFor = canaryHolding(resource);
     return {
       status: {
         kind,
