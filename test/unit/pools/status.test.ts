@@ -151,8 +151,8 @@ test('takes a Machine that updates in place for no deadlock', () => {
 });
 
 test('names the upgrade that holds a pool for its canary', () => {
-  const held = annotated(deployment, { 'talos-hash/held-for': 'blue' });
-  expect(judge([held, fresh, old])).toMatchObject({
+  const [done, set] = pool('p', DONE);
+  expect(judge([annotated(done, { 'talos-hash/held-for': 'blue' }), set])).toMatchObject({
     heldFor: 'blue',
     details: [expect.stringContaining('upgrade --canary blue'), expect.stringContaining('run it again')],
   });
