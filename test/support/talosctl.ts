@@ -22,8 +22,8 @@ const eras = new Set();
 
 /** The text that the bootstrap provider would generate for Talos 1.`contract`. */
 export function talosctlGenerate(type, contract) {
-  // Secrets are slow to make, and differ only in how etcd is encrypted before 1.3.
-  const era = contract < 3 ? 2 : 12;
+  // Secrets differ in how etcd is encrypted before 1.3. Those of 1.7 and later hold an RSA key, which is slow to make.
+  const era = contract < 3 ? 2 : 6;
   if (!eras.has(era))
     succeed(talosctl(['gen', 'secrets', `--talos-version=v1.${era}`, `--output-file=secrets-${era}`]));
   eras.add(era);

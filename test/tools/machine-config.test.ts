@@ -36,14 +36,13 @@ describeWith(['talosctl'], 'check --talosctl', () => {
     );
   const disk = machine({ install: { disk: '/dev/sda' } });
 
-  test.each([
-    ['a heredoc', JOB_POOL],
-    ...['v1.8', 'v1.11', 'v1.12'].map((talosVersion) => [
-      talosVersion,
-      stream(patched(talosVersion, disk), controlPlane({ talosVersion, strategicPatches: [disk] })),
-    ]),
-  ])('passes %s in both modes', (_, input) => {
-    for (const mode of ['metal', 'cloud']) expect(validated(input, `--talos-mode=${mode}`).findings).toEqual([]);
+  test.each(['metal', 'cloud'])('passes a heredoc and what is generated for each version, in %s mode', (mode) => {
+    const generated = ['v1.8', 'v1.11', 'v1.12'].flatMap((talosVersion, index) => [
+      worker({ talosVersion, strategicPatches: [disk] }, { name: `w${index}` }),
+      controlPlane({ talosVersion, strategicPatches: [disk] }).replace('"cp"', `"cp${index}"`),
+    ]);
+    const { findings, templates } = validated(stream(JOB_POOL, ...generated), `--talos-mode=${mode}`);
+    expect([findings, templates.length]).toEqual([[], 4]);
   });
 
   test('finds what we do not, by mode', () => {

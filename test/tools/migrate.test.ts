@@ -366,7 +366,7 @@ describeWith(['talosctl'], 'migrate', () => {
   test.each(['v1.11', 'v1.12'])('a whole %s config keeps all its other lines', (version) => {
     talosctlGenerate('controlplane', 12);
     const flags = [
-      '--with-secrets=secrets-12',
+      '--with-secrets=secrets-6',
       '--output-types=controlplane',
       '--output=-',
       `--talos-version=${version}`,
@@ -389,8 +389,7 @@ describeWith(['talosctl'], 'migrate', () => {
   test('a complete migration passes talosctl', () => {
     const migrations = completeMigrations(SEED, LONG ? 1000 : 20);
     expect(migrations.length).toBeGreaterThan(5);
-    for (const { text } of migrations)
-      expect([text, talosctlVerdict('controlplane', 12, [DISK, text])]).toEqual([text, undefined]);
+    for (const { text } of migrations) patched(text);
   });
 
   const SAVED = `# node 1

@@ -40,12 +40,18 @@ describeWith(['talosctl'], 'talosctl', () => {
     },
   );
 
-  test.each(judged('fails').filter(([rule, index]) => !isTalosOwn(rule) && (LONG || index === 0)))(
-    'does not see %s, example %i',
-    (_, __, example) => {
-      expect(complaintOf(example)).toBeUndefined();
-    },
-  );
+  test('sees none of the faults that our other rules are for', () => {
+    const examples = judged('fails')
+      .filter(([rule]) => !isTalosOwn(rule))
+      .map(([, , example]) => example);
+    // It takes them all at once, but for those that clash with each other.
+    const isLegacy = ({ patches }) => patches.every((patch) => !patch.includes('kind:'));
+    for (const type of ['worker', 'controlplane']) {
+      const patches = examples.filter((each) => each.type === type && isLegacy(each)).flatMap((each) => each.patches);
+      expect(complaintOf({ type, contract: 12, patches })).toBeUndefined();
+    }
+    for (const example of examples.filter((each) => !isLegacy(each))) expect(complaintOf(example)).toBeUndefined();
+  });
 
   const count = LONG ? 1000 : 30;
 

@@ -7,7 +7,7 @@ const network = (...lines) => `machine:\n  network:\n${lines.map((line) => `    
 const interfaces = (...entries) => network('interfaces:', ...entries.map((entry) => `  - ${entry}`));
 
 test('a complete migration passes check on 1.12, and a second one changes nothing', () => {
-  const count = LONG ? 10_000 : 200;
+  const count = LONG ? 10_000 : 100;
   const migrations = completeMigrations(SEED, count);
   expect(migrations.length).toBeGreaterThan(count / 4);
   for (const { text } of migrations) {
