@@ -11,7 +11,12 @@ function withoutValues(error: string): string {
   const [start, end] = [lines.findLastIndex((line) => line.startsWith('for: ')), lines.length];
   const [first = '', ...rest] = lines.slice(Math.max(0, start), end);
   return [first, ...rest.filter((line) => /^(\* |- \.)/.test(line))]
-    .map((line) => line.replace(/((?:Invalid|Unsupported|Duplicate) value): .*?(: [^:"{}]*)?$/, '$1$2'))
+    .map((line) =>
+      line.replace(
+        /((?:Invalid|Unsupported|Duplicate) value): (?!"(?:null|object|array|string|integer|number|boolean)":).*?(: [^:"{}]*)?$/,
+        '$1$2',
+      ),
+    )
     .join(' ')
     .replace(/^(for: |Error from server.*?: |error: )|(error when \w+ )?"STDIN": /g, '');
 }

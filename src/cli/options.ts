@@ -38,6 +38,12 @@ function readConfig(file: string): Partial<Options> {
   }
 }
 
+/** Helm strips `-n` from a plugin's command line. With none given it says "default", which we take for unknown. */
+function namespaceOfPlugin(): Partial<Options> {
+  const { HELM_PLUGIN_NAME: plugin, HELM_NAMESPACE: namespace = 'default' } = process.env;
+  return plugin === 'talos-hash-commands' && namespace !== 'default' ? { namespace } : {};
+}
+
 export function optionsFrom(args: Arguments, config: string | null = args.last('config') ?? null): GivenOptions {
   const list = (name: string): string[] | undefined => (args.has(name) ? args.all(name) : undefined);
   const flags = {
@@ -54,6 +60,7 @@ export function optionsFrom(args: Arguments, config: string | null = args.last('
   return {
     asIs: args.has('as-is'),
     showSecrets: args.has('show-secrets'),
+    ...namespaceOfPlugin(),
     ...(config !== null && readConfig(config)),
     ...readOptions(flags, (key) => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`),
   };

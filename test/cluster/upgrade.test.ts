@@ -167,6 +167,17 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
     expect(live('machinedeployments').a.metadata.annotations).toHaveProperty(['talos-hash/upgrade']);
   });
 
+  test('moves a pool back that an upgrade without us has left on its oldest config', () => {
+    const { write, plain, upgrade, refs } = newRelease('helm3');
+    write(workers('a'));
+    succeed(plain());
+    write(workers('a', { disk: 'sdb' }));
+    expect(upgrade(YES)).toMatchObject(APPLIED);
+    expect([plain().status, refs()]).toEqual([1, { a: 'a' }]);
+    expect(upgrade(YES)).toMatchObject({ ...APPLIED, machinesLost: 2 });
+    expect(refs()).toEqual({ a: hashed('a') });
+  });
+
   test('refuses a render that changes after it was shown, a chart that empties, and a hook that Helm 3 withholds', () => {
     const { write, plain, upgrade, history } = newRelease('helm3');
     write(workers('a'));

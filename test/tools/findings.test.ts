@@ -1,6 +1,8 @@
 import { check, diff } from '../../src/index.js';
 import { checkChartRun } from '../../src/commands/check/chart.js';
 import { compareWithLive } from '../../src/pools/plan/compare.js';
+import { serverRefusals } from '../../src/commands/upgrade/preflight.js';
+import { Stream } from '../../src/kube/stream.js';
 import { liveResource } from '../../src/kube/resource.js';
 import { runRender, withProblems } from '../../src/rename/render.js';
 import { CATALOGUE, CODES } from '../../src/findings/catalogue.js';
@@ -143,6 +145,13 @@ const CASES = {
     () => checkChartRun({ first: pool(), second: pool({ version: 'v1.10' }), withholdsHooks: false }, {}).report,
   ],
   'withheld-hook': [() => checkChartRun({ first: hook, second: hook, withholdsHooks: true }, {}).report],
+  'server-refusal': [
+    async () => {
+      const cluster = { tryApply: async ([object]) => [{ object, reason: 'denied' }] };
+      const survey = { deployed: { stream: Stream.of('') }, release: { namespace: 'a' } };
+      return withProblems(runRender(pool(), {}), await serverRefusals(pool(), survey, 'server', cluster)).report;
+    },
+  ],
   'immutable-change': [() => diff(pool(), pool({ version: 'v1.10' }), { asIs: true })],
   'stale-digest': [() => check(attempt(pool()).text.replace('v1.11', 'v1.10'), { asIs: true })],
   'stale-patches': [fluxFindings(helmRelease(), pool(), '--check')],
@@ -295,10 +304,10 @@ const CASES = {
 
 for (const code of CODES)
   describeWith(code === 'talosctl-invalid' ? ['talosctl'] : NEED_HELM.test(code) ? ['helm3'] : [], code, () => {
-    test('has cases that give it, and nothing else', () => {
+    test('has cases that give it, and nothing else', async () => {
       expect(CASES[code]?.length).toBeGreaterThan(0);
       for (const input of CASES[code]) {
-        const { findings, ok } = typeof input === 'function' ? input() : check(input);
+        const { findings, ok } = typeof input === 'function' ? await input() : check(input);
         const shown = String(input).slice(0, 900);
         expect([shown, findings.map((finding) => finding.code)]).toEqual([shown, [code]]);
         // The post-renderer reads fewer documents than check does, and has to find the same.
