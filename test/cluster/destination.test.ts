@@ -92,7 +92,7 @@ describeCluster('the cluster that a command reaches', { programs: HELMS }, (clus
       const site = cluster.namespace();
       const { write, chart, env, history } = releaseIn(site, version);
       const helm = (args, input) => run(PROGRAMS[version], args, { env: { ...env, KUBECONFIG }, input });
-      succeed(helm(['plugin', 'install', join(ROOT, 'plugins/commands')]));
+      succeed(helm(['plugin', 'install', join(ROOT, 'plugins/talos-hash')]));
       write(workers('a'));
       const config = join(scratch(), 'pins.yaml');
       const commands = [
