@@ -1,7 +1,7 @@
 import { formatDuration } from '../base/text.js';
 import type { Progress } from '../commands/status/follow.js';
 import { keyInAnyGroup } from '../kube/identity.js';
-import { progressLine, tally } from '../report/status.js';
+import { progressLine, verdictTally } from '../report/status.js';
 import { isTerminal, printError, STDERR } from './io.js';
 
 /** For a log: one line each time a pool changes. */
@@ -32,7 +32,7 @@ function liveProgress(): Progress {
     show(pools, secondsLeft) {
       const [columns, rows] = [process.stderr.columns || 80, process.stderr.rows || 24];
       const unsettled = pools.filter(({ verdict }) => verdict !== 'current').slice(0, Math.max(0, rows - 2));
-      const lines = [...unsettled.map(progressLine), `${tally(pools)}; ${formatDuration(secondsLeft)} left`];
+      const lines = [...unsettled.map(progressLine), `${verdictTally(pools)}; ${formatDuration(secondsLeft)} left`];
       clear();
       printError(lines.map((line) => `${line.slice(0, columns - 1)}\n`).join(''));
       drawn = lines.length;

@@ -71,7 +71,7 @@ function holdsCiphertext(manifest: Resource, key: string): boolean {
 const keyNamedBy = (reference: Json): string => stringAt(reference, 'valuesKey') || 'values.yaml';
 
 /** An entry of `valuesFrom`, for messages. */
-export function labelOf(reference: Json): string {
+export function describeValuesFrom(reference: Json): string {
   return `${stringAt(reference, 'kind')} ${stringAt(reference, 'name')}, key ${keyNamedBy(reference)}`;
 }
 
@@ -82,7 +82,11 @@ export function valuesSources(
   { lenient = false, flag = '--values-from' },
 ): ValuesSource[] {
   return listAt(helmRelease.value, 'spec', 'valuesFrom').flatMap((reference): ValuesSource[] => {
-    const [kind, name, label] = [stringAt(reference, 'kind'), stringAt(reference, 'name'), labelOf(reference)];
+    const [kind, name, label] = [
+      stringAt(reference, 'kind'),
+      stringAt(reference, 'name'),
+      describeValuesFrom(reference),
+    ];
     const candidates = manifests.filter((each) => each.group === '' && each.kind === kind && each.name === name);
     // A decrypted copy may lack the namespace that kustomize gave the encrypted one.
     const readable = candidates.filter((each) => !holdsCiphertext(each, keyNamedBy(reference)));

@@ -20,14 +20,15 @@ interface Versioned {
   minor: number;
 }
 
-const minorOf = (version: string | undefined): number => Number(/^v?1\.(\d+)(?:\.|$)/.exec(version ?? '')?.[1]);
+const kubernetesMinorOf = (version: string | undefined): number =>
+  Number(/^v?1\.(\d+)(?:\.|$)/.exec(version ?? '')?.[1]);
 const named = (minor: number): string => `1.${minor}`;
 
 function versioned(resources: readonly Resource[], pathFor: (kind: string) => Path | false): Versioned[] {
   return resources.flatMap((resource) => {
     const { group, kind, namespace, name, value } = resource;
     const path = isClusterApiGroup(group) && pathFor(kind);
-    const minor = path ? minorOf(stringAt(value, ...path)) : NaN;
+    const minor = path ? kubernetesMinorOf(stringAt(value, ...path)) : NaN;
     return path && !Number.isNaN(minor) ? [{ resource, kind, namespace, name, path, minor }] : [];
   });
 }
@@ -49,7 +50,7 @@ export function versionJumps(before: readonly Resource[], after: readonly Resour
     if (!pair.before || !pair.after) return [];
     const { resource, path, minor: to } = pair.after;
     // A live control plane reports its oldest machine's version, which lags while it rolls.
-    const from = minorOf(stringAt(pair.before.resource.value, 'status', 'version')) || pair.before.minor;
+    const from = kubernetesMinorOf(stringAt(pair.before.resource.value, 'status', 'version')) || pair.before.minor;
     if (to === from || to === from + 1) return [];
     const says = `goes from Kubernetes ${named(from)} to ${named(to)}, ${to < from ? 'and a control plane cannot go back a minor version' : 'which skips a minor version'}`;
     const fix = to < from ? `stay on ${named(from)}.` : `upgrade to ${named(from + 1)} first, and let it finish.`;

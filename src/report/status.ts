@@ -13,7 +13,7 @@ const COLOURS: Record<Verdict, Colour> = {
 const verdictOf = ({ verdict, held }: PoolStatus): string => (held ? `${verdict} (${held})` : verdict);
 
 /** "3 pools: 2 current, 1 rolling" */
-export function tally(pools: readonly PoolStatus[]): string {
+export function verdictTally(pools: readonly PoolStatus[]): string {
   const counts = VERDICTS.flatMap((verdict) => {
     const count = pools.filter((pool) => pool.verdict === verdict).length;
     return count > 0 ? [`${count} ${verdict}`] : [];
@@ -48,5 +48,5 @@ export function formatStatus(pools: readonly PoolStatus[], withNamespaces: boole
       return `${paint(COLOURS[pool.verdict], verdictOf(pool))}: ${label(pool)}\n${lines}`;
     });
   const overview = pools.length > 0 ? table([head, ...rows].map((row) => row.slice(withNamespaces ? 0 : 1))) : '';
-  return paragraphs(overview, ...details, `${tally(pools)}.\n`);
+  return paragraphs(overview, ...details, `${verdictTally(pools)}.\n`);
 }

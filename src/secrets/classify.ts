@@ -1,7 +1,7 @@
 import { getIn, isObject, stringAt, type Json, type Path } from '../base/json.js';
 import { replacePlaceholders } from '../base/placeholder.js';
 import { fromPointer } from '../base/pointer.js';
-import { keysOf, secrecyOfPlace, VARIABLES, type Secrecy } from './places.js';
+import { keysAlong, secrecyOfPlace, VARIABLES, type Secrecy } from './places.js';
 import { credentialsInText, isOpaqueText } from './texts.js';
 
 export interface Classified {
@@ -20,7 +20,7 @@ export function classify(path: Path, written: string): Classified {
   // A placeholder names where a value is kept, and is no secret itself.
   const text = replacePlaceholders(written, () => '');
   if (text.trim() === '' || VARIABLE_ONLY.test(text) || /^(true|false)$/.test(text)) return PLAIN;
-  const key = keysOf(path).at(-1) ?? '';
+  const key = keysAlong(path).at(-1) ?? '';
   const [, variable, value] = (VARIABLES.test(key) && /^([\w.-]+)=(.*)$/s.exec(written)) || [];
   if (variable !== undefined) return classify([key, variable], value ?? '');
 

@@ -23,7 +23,7 @@ const SETTING_NAME =
   /(^|_)(log|level|debug|verbosity|proxy|url|host(name)?|port|tz|lang|mode|region|routes|args)(_|$)/i;
 const SETTING_VALUE = /^(\d{1,5}|true|false|yes|no|on|off|trace|debug|info|warn(ing)?|error)$/i;
 
-export const keysOf = (path: Path): string[] => path.filter((step) => typeof step === 'string');
+export const keysAlong = (path: Path): string[] => path.filter((step) => typeof step === 'string');
 
 export function isCredentialName(name: string): boolean {
   return CREDENTIAL_NAME.test(name) && !ABOUT_A_SECRET.test(name);
@@ -36,7 +36,7 @@ export function holdsCredentials(key: string): boolean {
 
 /** What the place of a value says of it. `text` matters only for a variable, whose name may say nothing. */
 export function secrecyOfPlace(path: Path, text: string): Secrecy {
-  const keys = keysOf(path);
+  const keys = keysAlong(path);
   const [key = '', parent = ''] = [keys.at(-1), keys.at(-2)];
   // Talos sends these with its downloads, and their use is to log in.
   if (parent === 'extraManifestHeaders') return HARMLESS_HEADER.test(key) ? 'plain' : 'credential';

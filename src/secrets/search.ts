@@ -1,6 +1,6 @@
 import type { Json, Path } from '../base/json.js';
 import { classify, placeOfChild, type Classified } from './classify.js';
-import { keysOf } from './places.js';
+import { keysAlong } from './places.js';
 import { credentialsInText } from './texts.js';
 
 export interface Sensitive extends Classified {
@@ -14,7 +14,7 @@ type ReadYaml = (text: string) => Json[] | undefined;
 const VALUE_READ_AS_MARKUP = /(?<=:[ \t]+)[!&*](?=[^\s,}\]]+[ \t]*(?:$|[,}\]]))/gm;
 
 function holdsYaml(place: Path): boolean {
-  return ['data', 'strategicPatches', 'contents'].includes(keysOf(place).at(-1) ?? '');
+  return ['data', 'strategicPatches', 'contents'].includes(keysAlong(place).at(-1) ?? '');
 }
 
 function insideText(text: string, read: ReadYaml): Sensitive[] | undefined {

@@ -52,7 +52,7 @@ export function lengthOf(prefix: string): number {
 }
 
 /** Whether a prefix has no bit set beyond its length, as `10.0.0.0/8` and unlike `10.0.0.1/8`. */
-export function isMasked(prefix: string): boolean {
+export function lacksHostBits(prefix: string): boolean {
   return !binaryDigitsOf(addressOf(prefix)).includes('1', lengthOf(prefix));
 }
 

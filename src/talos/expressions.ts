@@ -1,16 +1,16 @@
 // Talos selects disks and links with CEL. This is no type checker: it finds the slips that show in the tokens alone.
 
 /** The names that an expression may use, each with its fields. */
-export type Scope = Readonly<Record<string, string>>;
+export type CelScope = Readonly<Record<string, string>>;
 
 const SIZES = 'size io_size sector_size pretty_size dev_path uuid';
 const DISK = `${SIZES} readonly model serial modalias wwid bus_path sub_system transport rotational cdrom secondary_disks symlinks firmware_version`;
 const VOLUME = `${SIZES} name label block_size filesystem_block_size probed_size partition_uuid partition_type partition_label partition_index type device_path parent parent_dev_path offset`;
 const LINK = `index type link_index flags hardware_addr permanent_addr broadcast_addr mtu queue_disc master_index operational_state kind slave_kind bus_path pciid driver driver_version firmware_version product_id vendor_id product vendor link_state speed_megabits port duplex vlan bridge_master bond_master vrf_master wireguard veth alias alt_names`;
 
-export const DISK_SCOPE: Scope = { disk: DISK, system_disk: '' };
-export const VOLUME_SCOPE: Scope = { disk: DISK, volume: VOLUME };
-export const LINK_SCOPE: Scope = { link: LINK };
+export const DISK_SCOPE: CelScope = { disk: DISK, system_disk: '' };
+export const VOLUME_SCOPE: CelScope = { disk: DISK, volume: VOLUME };
+export const LINK_SCOPE: CelScope = { link: LINK };
 
 const STRING_OR_COMMENT =
   /\b[rR][bB]?("[^"]*"|'[^']*')|(\b[bB])?("""[^]*?"""|'''[^]*?'''|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*')|\/\/.*/g;
@@ -44,7 +44,7 @@ function isBalanced(code: string): boolean {
   );
 }
 
-function usesOnly(code: string, scope: Scope): boolean {
+function usesOnly(code: string, scope: CelScope): boolean {
   // A macro such as `exists(x, …)` brings its own variable.
   const bound = [...code.matchAll(/\.\w+\(\s*(\w+)\s*,/g)].map(([, name]) => name);
   return [...code.matchAll(/(?<![\w.])([a-z_]\w*)\b(?!\s*\()(?:\.(\w+)\b(?!\s*\())?/gi)].every(
@@ -66,7 +66,7 @@ export function usesOnlyMemoryNames(expression: string): boolean {
 }
 
 /** False only for what Talos must refuse. Without a scope, names and types are not looked at. */
-export function mayCompile(expression: string, scope?: Scope): boolean {
+export function mayCompile(expression: string, scope?: CelScope): boolean {
   const code = expression.replace(STRING_OR_COMMENT, (text) => (text.startsWith('//') ? '' : '""'));
   const hasSlip = (slip: RegExp): boolean => slip.test(code);
   if (code.replaceAll('""', '').includes('"') || !isBalanced(code) || SYNTAX_SLIPS.some(hasSlip)) return false;

@@ -8,12 +8,12 @@ import { YAML_NULL } from './json-patch.js';
 import { configDocuments } from './text.js';
 
 /** Merges `document`, or deletes from the document that it names. */
-export interface Action {
+export interface PatchAction {
   readonly document: JsonObject;
   readonly deletion?: Deletion;
 }
 
-export type Patch = { readonly actions: readonly Action[] } | { readonly operations: readonly Json[] };
+export type Patch = { readonly actions: readonly PatchAction[] } | { readonly operations: readonly Json[] };
 
 const DELETE_SINCE: Minor = 8;
 /** From here a patch may hold a document twice, and may delete one that is not there. */
@@ -26,23 +26,23 @@ function saysNothing(document: JsonObject): boolean {
   );
 }
 
-function actionsOf(document: JsonObject, library: Minor): Action[] {
+function actionsOf(document: JsonObject, library: Minor): PatchAction[] {
   const { deletions, rest } = library >= DELETE_SINCE ? takeDeletions(document) : { deletions: [], rest: document };
   const headers = [headerOf(document, 'apiVersion'), headerOf(document, 'kind')].filter(Boolean).length;
   if (deletions.some(({ path }) => headers === 1 || (headers === 0 && path.length === 0))) {
     throw new ConfigFailure('invalid', '"$patch: delete" needs both the apiVersion and the kind of its document');
   }
-  const actions: Action[] = deletions.map((deletion) => ({ document, deletion }));
+  const actions: PatchAction[] = deletions.map((deletion) => ({ document, deletion }));
   return rest && !saysNothing(rest) ? [...actions, { document: decodeDocument(rest, library) }] : actions;
 }
 
-function readActions(values: Json[], library: Minor): Action[] {
+function readActions(values: Json[], library: Minor): PatchAction[] {
   const actions = values.flatMap((value) => (value === null ? [] : actionsOf(asDocument(value), library)));
   if (actions.length === 0) throw new ConfigFailure('invalid', 'the patch has no document that Talos knows');
   if (library < LENIENT_PATCHES_SINCE)
     checkDistinct(actions.flatMap(({ document, deletion }) => (deletion ? [] : [document])));
   // Whatever the order of the text: deletions from the v1alpha1 document, that document, then the typed ones.
-  const rank = ({ document, deletion }: Action): number => (headerOf(document, 'kind') ? 2 : deletion ? 0 : 1);
+  const rank = ({ document, deletion }: PatchAction): number => (headerOf(document, 'kind') ? 2 : deletion ? 0 : 1);
   return actions.sort((left, right) => rank(left) - rank(right));
 }
 

@@ -7,7 +7,7 @@ import { rivalsOf } from './kinds.js';
 import { checkLoadable, decodeConfig } from './load.js';
 import { mergeDocument } from './merge.js';
 import type { Owned } from './owned.js';
-import { LENIENT_PATCHES_SINCE, type Action, type Patch } from './patch-text.js';
+import { LENIENT_PATCHES_SINCE, type PatchAction, type Patch } from './patch-text.js';
 import { isUnknown } from './unknown.js';
 
 /**
@@ -53,7 +53,7 @@ export class Patcher {
     const documents = this.parsed;
     const added = new Set<string>();
     for (const action of patch.actions) this.act(action, documents, added);
-    const hasRival = ({ document }: Action): boolean =>
+    const hasRival = ({ document }: PatchAction): boolean =>
       rivalsOf(headerOf(document, 'kind')).filter((kind) => documents.has(identityOf({ ...document, kind }))).length >
       1;
     if (added.size > 0 && patch.actions.some(hasRival)) checkDistinct([...documents.values()]);
@@ -63,7 +63,7 @@ export class Patcher {
     checkLoadable(this.config, this.library);
   }
 
-  private act({ document, deletion }: Action, documents: Map<string, JsonObject>, added: Set<string>): void {
+  private act({ document, deletion }: PatchAction, documents: Map<string, JsonObject>, added: Set<string>): void {
     const { library, owned } = this;
     const identity = identityOf(document);
     const target = documents.get(identity);

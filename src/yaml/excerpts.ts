@@ -3,11 +3,11 @@
 import { equal, isObject, type Json, type JsonObject } from '../base/json.js';
 import { YamlDocument } from './document.js';
 import { REMOVED, splicesFor } from './rewrite.js';
-import type { Entry, Skimmed } from './skim.js';
+import type { SkimmedEntry, Skimmed } from './skim.js';
 import { shifted, type Splice } from './splice.js';
 
 /** Whether a mapping keeps all its keys and gains none, so that each of its entries can be edited alone. */
-function keepsKeys(entries: readonly Entry[], wanted: Json): wanted is JsonObject {
+function keepsKeys(entries: readonly SkimmedEntry[], wanted: Json): wanted is JsonObject {
   return (
     entries.length > 0 &&
     isObject(wanted) &&
@@ -21,7 +21,12 @@ export function splicesForSkimmed(text: string, skimmed: Skimmed, wanted: Json):
   const inExcerpt = (start: number, end: number, value: Json): Splice[] =>
     splicesFor(new YamlDocument(text.slice(start, end)), value).map((splice) => shifted(splice, start));
 
-  const inEntries = (entries: readonly Entry[], lastEnd: number, before: JsonObject, after: JsonObject): Splice[] =>
+  const inEntries = (
+    entries: readonly SkimmedEntry[],
+    lastEnd: number,
+    before: JsonObject,
+    after: JsonObject,
+  ): Splice[] =>
     entries.flatMap(({ key, start, inner }, index) => {
       const value = after[key] as Json;
       if (equal(before[key], value)) return [];

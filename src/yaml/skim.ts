@@ -44,20 +44,20 @@ function matchesAt(pattern: RegExp, text: string, offset: number): boolean {
 const UNUSUAL = new Error('the document is not everyday YAML');
 
 /** A key of a block mapping that no list holds, with its value. Its lines last until the next entry starts. */
-export interface Entry {
+export interface SkimmedEntry {
   key: string;
   /** Where its first line starts. */
   start: number;
-  inner: Entry[];
+  inner: SkimmedEntry[];
 }
 
 export interface Skimmed extends Contents {
-  readonly entries: Entry[];
+  readonly entries: SkimmedEntry[];
 }
 
 class Skimmer implements Skimmed {
   readonly value: Json;
-  readonly entries: Entry[] = [];
+  readonly entries: SkimmedEntry[] = [];
   readonly blocks: Contents['blocks'] = [];
   readonly emptyInFlow: Path[] = [];
   finalScalar: Path | undefined;
@@ -91,7 +91,7 @@ class Skimmer implements Skimmed {
     return isEnd;
   }
 
-  private node(inFlow: boolean, entries?: Entry[]): Json {
+  private node(inFlow: boolean, entries?: SkimmedEntry[]): Json {
     const event = this.take();
     if (event.type === EVENT_ID.SCALAR) return this.scalar(event, inFlow);
     const isFlow = event.style === COLLECTION_STYLE.FLOW;
@@ -114,7 +114,7 @@ class Skimmer implements Skimmed {
     return object;
   }
 
-  private child(step: string | number, inFlow: boolean, entries?: Entry[]): Json {
+  private child(step: string | number, inFlow: boolean, entries?: SkimmedEntry[]): Json {
     this.path.push(step);
     const value = this.node(inFlow, entries);
     this.path.pop();

@@ -25,7 +25,7 @@ export interface ChartPorts {
 }
 
 /** One stream's result, and the file or values file that tells it from the others. */
-export interface Run {
+export interface CheckedRun {
   run: string | undefined;
   outcome: Outcome;
 }
@@ -61,7 +61,7 @@ export async function checkChart(
   { chart, release, valuesFiles, helmArgs }: ChartSource,
   options: GivenOptions,
   { helm, files, clock }: ChartPorts,
-): Promise<Run[]> {
+): Promise<CheckedRun[]> {
   const found = valuesFiles.length > 0 ? valuesFiles : ciValuesFiles(chart, files);
   const runs = found.length > 0 ? found : [undefined];
   const renderAll = async (timeZone: string): Promise<string[]> => {

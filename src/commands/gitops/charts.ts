@@ -23,7 +23,7 @@ export interface ChartChoice {
   flags: { chart: string; source: string; valuesFrom: string };
 }
 
-export type ChartPorts = LoadPorts & { helm: Helm; git: Git };
+export type FetchPorts = LoadPorts & { helm: Helm; git: Git };
 
 /** Flux merges the `valuesFiles` and puts the result in place of values.yaml, which counts only if it is listed. */
 function withValuesFiles(
@@ -72,7 +72,7 @@ async function fromGiven(
   );
 }
 
-async function fromSource(origin: ChartOrigin, { flags }: ChartChoice, ports: ChartPorts): Promise<ChartFiles> {
+async function fromSource(origin: ChartOrigin, { flags }: ChartChoice, ports: FetchPorts): Promise<ChartFiles> {
   const download = downloadOf(origin);
   if (typeof download === 'string') {
     const advice = `give a checkout with ${flags.source} ${origin.source.name}=DIR, or the chart with ${flags.chart}`;
@@ -88,7 +88,7 @@ async function fromSource(origin: ChartOrigin, { flags }: ChartChoice, ports: Ch
 export type FindChart = (origin: ChartOrigin | undefined, choice: ChartChoice) => Promise<ChartFiles>;
 
 /** Fetches each chart once, however many HelmReleases use it. */
-export function chartFinder(helmArgs: readonly string[], ports: ChartPorts): FindChart {
+export function chartFinder(helmArgs: readonly string[], ports: FetchPorts): FindChart {
   const found = new Map<string, Promise<ChartFiles>>();
   return (origin, choice) => {
     const { namespace, name = '' } = origin?.source ?? {};

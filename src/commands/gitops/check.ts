@@ -9,15 +9,15 @@ import { check, type CheckRequest } from '../check/check.js';
 import { fluxFindings } from './checks.js';
 import { attributed } from './merge.js';
 import { safeFindings } from './redact.js';
-import { findingsOn, hasFailed, helmReleaseRenderer, type GitOpsPorts, type Rendered } from './render.js';
-import { objectsIn, suppliesFor, type GitOpsRequest } from './request.js';
+import { findingsOn, hasFailed, helmReleaseRenderer, type GitOpsPorts, type RenderedRelease } from './render.js';
+import { objectsInFiles, suppliesFor, type GitOpsRequest } from './request.js';
 import { asGitOps, chooseHelmReleases, orNothing } from './stream.js';
 
 export interface GitOpsCheckRequest extends GitOpsRequest, Pick<CheckRequest, 'validation'> {
   streams: readonly { file: string | undefined; input: Input }[];
 }
 
-async function unstableFindings(rendered: Rendered): Promise<Finding[]> {
+async function unstableFindings(rendered: RenderedRelease): Promise<Finding[]> {
   const { stream, sources, options } = rendered;
   const first = runRender(stream, options).renaming;
   const second = first?.templates.length && runRender(await rendered.again(sources), options).renaming;
@@ -45,7 +45,7 @@ export async function checkStreams(
   if (gitOps.length === 0) return check({ source: { streams }, options, validation }, ports);
 
   const chosen = chooseHelmReleases(gitOps, names);
-  const more = objectsIn(given.valuesFrom, options.namespace, ports.files);
+  const more = objectsInFiles(given.valuesFrom, options.namespace, ports.files);
   const render = await helmReleaseRenderer(request, ports);
   const reports: Report[] = [];
   for (const [index, { file, input }] of streams.entries()) {

@@ -3,18 +3,18 @@ import { listAt } from '../../base/json.js';
 import { isClusterApiGroup } from '../../capi/kinds.js';
 import type { Finding, Problem } from '../../findings/finding.js';
 import { committedEntry } from '../../flux/release.js';
-import { labelOf, unsubstituted } from '../../flux/values.js';
+import { describeValuesFrom, unsubstituted } from '../../flux/values.js';
 import { describe } from '../../kube/identity.js';
 import { ANNOTATION, annotationOf } from '../../kube/resource.js';
 import { endsInOwnHash } from '../../naming/name.js';
 import { runRender } from '../../rename/render.js';
 import type { Renaming } from '../../rename/renaming.js';
 import { isOwnDocument } from '../../rename/shared-patches.js';
-import { findingsOn, type Rendered } from './render.js';
+import { findingsOn, type RenderedRelease } from './render.js';
 
 type Complaint = Omit<Problem, 'resource' | 'path'>;
 
-function notRenamed({ helmRelease }: Rendered, { resources, templates }: Renaming): Complaint[] {
+function notRenamed({ helmRelease }: RenderedRelease, { resources, templates }: Renaming): Complaint[] {
   const fix = 'use a chart that "talos-hash embed" wrote, or run "talos-hash flux --write" on the HelmRelease.';
   const own = resources.find(isOwnDocument);
   if (own) {
@@ -31,7 +31,7 @@ function notRenamed({ helmRelease }: Rendered, { resources, templates }: Renamin
   return [{ code: 'flux-not-renamed', says, fix, isDoubtful: true }];
 }
 
-function substitutions({ helmRelease, sources }: Rendered, { resources }: Renaming): Complaint[] {
+function substitutions({ helmRelease, sources }: RenderedRelease, { resources }: Renaming): Complaint[] {
   const ofClusterApi = resources.filter(({ group }) => isClusterApiGroup(group)).map(({ value }) => value);
   const variables = unsubstituted(helmRelease, sources, ofClusterApi);
   if (variables.length === 0) return [];
@@ -39,10 +39,10 @@ function substitutions({ helmRelease, sources }: Rendered, { resources }: Renami
   return [{ code: 'flux-substitution', says, fix: 'give the stream that "flux build kustomization" prints.' }];
 }
 
-function absentValues({ helmRelease, sources }: Rendered, { resources }: Renaming): Complaint[] {
+function absentValues({ helmRelease, sources }: RenderedRelease, { resources }: Renaming): Complaint[] {
   if (resources.length === 0) return [];
   return listAt(helmRelease.resource.value, 'spec', 'valuesFrom')
-    .map(labelOf)
+    .map(describeValuesFrom)
     .filter((label) => !sources.some((source) => source.label === label))
     .map((label) => ({
       code: 'flux-optional-values',
@@ -51,7 +51,7 @@ function absentValues({ helmRelease, sources }: Rendered, { resources }: Renamin
     }));
 }
 
-export function fluxFindings(rendered: Rendered): Finding[] {
+export function fluxFindings(rendered: RenderedRelease): Finding[] {
   const { renaming } = runRender(rendered.stream, rendered.options);
   if (!renaming) return [];
   const complaints = [notRenamed, substitutions, absentValues].flatMap((check) => check(rendered, renaming));

@@ -23,10 +23,10 @@ import {
   helmReleaseRenderer,
   type Failed,
   type GitOpsPorts,
-  type Rendered,
+  type RenderedRelease,
   type Supplies,
 } from './render.js';
-import { objectsIn, originOf, suppliesFor, type GitOpsRequest, type Given } from './request.js';
+import { objectsInFiles, originOf, suppliesFor, type GitOpsRequest, type Given } from './request.js';
 import { asGitOps, chooseHelmReleases, orNothing, unmarkedHelmReleases, type GitOpsStream } from './stream.js';
 
 export interface GitOpsDiffRequest extends GitOpsRequest {
@@ -57,7 +57,7 @@ function lacksOldChart(old: Resource, now: Resource, supplies: readonly [Supplie
 }
 
 /** Without a cluster, an embedded chart cannot see that it would keep the name of a running template. */
-function withAdoptionNoted(diff: Diff, { chart, chartName }: Rendered): Diff {
+function withAdoptionNoted(diff: Diff, { chart, chartName }: RenderedRelease): Diff {
   const settings = chart.get(SETTINGS_FILE);
   if (!settings || !readSettings(settings, chartName).lookup) return diff;
   const isAdopted = ({ status, renames, causes }: PoolDiff): boolean =>
@@ -77,7 +77,10 @@ function withAdoptionNoted(diff: Diff, { chart, chartName }: Rendered): Diff {
   };
 }
 
-function failures(before: Rendered | Failed | undefined, after: Rendered | Failed | undefined): Finding[] {
+function failures(
+  before: RenderedRelease | Failed | undefined,
+  after: RenderedRelease | Failed | undefined,
+): Finding[] {
   const [old, now] = [before, after].map((result) => (hasFailed(result) ? result.failure : undefined));
   if (now && old?.message.replaceAll('--old-', '--') === now.message) return [now];
   return [...(old ? [{ ...old, run: 'OLD' }] : []), ...(now ? [{ ...now, run: 'NEW' }] : [])];
@@ -85,14 +88,14 @@ function failures(before: Rendered | Failed | undefined, after: Rendered | Faile
 
 /** One HelmRelease, which either side may lack. `running` is a rendered stream that stands in for a missing old side. */
 async function compare(
-  before: Rendered | undefined,
-  after: Rendered | undefined,
+  before: RenderedRelease | undefined,
+  after: RenderedRelease | undefined,
   now: number,
   running = '',
 ): Promise<Diff> {
   const sides = [before, after].filter((side) => side !== undefined);
-  const { helmRelease, options } = sides.at(-1) as Rendered;
-  const step = (from: Rendered | undefined, to: Rendered | undefined): Diff =>
+  const { helmRelease, options } = sides.at(-1) as RenderedRelease;
+  const step = (from: RenderedRelease | undefined, to: RenderedRelease | undefined): Diff =>
     runDiff(from?.stream ?? running, orNothing(to?.stream), (to ?? from)?.options ?? options, now);
   const reinstall = before && after && reinstallProblem(before, after);
   const diff = reinstall ? mergeDiffs([step(before, undefined), step(undefined, after)]) : step(before, after);
@@ -134,10 +137,10 @@ export async function diffStreams(request: GitOpsDiffRequest, ports: GitOpsPorts
 
   const [older = [], newer = []] = chooseHelmReleases([before, after], names);
   const sharesChart = givenForOld.chart === undefined && givenForOld.checkouts.size === 0 && given.chart !== undefined;
-  const more = objectsIn(given.valuesFrom, options.namespace, files);
+  const more = objectsInFiles(given.valuesFrom, options.namespace, files);
   const moreForOld = [
     ...alsoTrueOfOld(more, before, after),
-    ...objectsIn(givenForOld.valuesFrom, options.namespace, files),
+    ...objectsInFiles(givenForOld.valuesFrom, options.namespace, files),
   ];
   const supplies = [
     suppliesFor(before, older, sharesChart ? { ...givenForOld, chart: given.chart } : givenForOld, moreForOld, files),

@@ -17,8 +17,15 @@ import { plan, type PlanRequest } from '../plan.js';
 import { fluxFindings } from './checks.js';
 import { diffFor, mergeDiffs } from './merge.js';
 import { safeDiff } from './redact.js';
-import { failed, findingsOn, hasFailed, helmReleaseRenderer, type GitOpsPorts, type Rendered } from './render.js';
-import { objectsIn, suppliesFor, type GitOpsRequest } from './request.js';
+import {
+  failed,
+  findingsOn,
+  hasFailed,
+  helmReleaseRenderer,
+  type GitOpsPorts,
+  type RenderedRelease,
+} from './render.js';
+import { objectsInFiles, suppliesFor, type GitOpsRequest } from './request.js';
 import { asGitOps, chooseHelmReleases, isWanted, orNothing } from './stream.js';
 
 export interface GitOpsPlanRequest extends GitOpsRequest, Pick<PlanRequest, 'capacities' | 'release'> {
@@ -93,7 +100,7 @@ export async function planHelmReleases(request: GitOpsPlanRequest, ports: Ports)
   if (stream.unreadable.length > 0) return { context: cluster.context, ...notCompared(stream.unreadable) };
 
   const [helmReleases = []] = chooseHelmReleases([stream], names);
-  const supplies = suppliesFor(stream, helmReleases, given, objectsIn(given.valuesFrom, undefined, files), files);
+  const supplies = suppliesFor(stream, helmReleases, given, objectsInFiles(given.valuesFrom, undefined, files), files);
   const render = await helmReleaseRenderer({ ...request, options }, ports);
   const live = await liveHelmReleases(cluster);
   const unused = new Set(capacities.keys());
@@ -108,7 +115,7 @@ export async function planHelmReleases(request: GitOpsPlanRequest, ports: Ports)
     );
   };
 
-  const planOne = async (rendered: Rendered): Promise<Diff> => {
+  const planOne = async (rendered: RenderedRelease): Promise<Diff> => {
     const { helmRelease, stream: text, options: judged } = rendered;
     const { resource } = helmRelease;
     const hasPools = clusterApiObjects(text, judged)?.length !== 0;

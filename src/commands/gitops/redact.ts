@@ -15,7 +15,7 @@ import { REDACTED } from '../../secrets/show.js';
 import { credentialsInText } from '../../secrets/texts.js';
 import { readConfigText } from '../../talos/text.js';
 import { runDiff } from '../diff.js';
-import type { Rendered } from './render.js';
+import type { RenderedRelease } from './render.js';
 
 const SHORTEST_WORD = 3;
 
@@ -72,7 +72,7 @@ export async function safeFailure(
 }
 
 /** Where that cannot be tested, every value counts as depending on a Secret. */
-async function dependsOnSecret(rendered: Rendered): Promise<(cause: Cause) => boolean> {
+async function dependsOnSecret(rendered: RenderedRelease): Promise<(cause: Cause) => boolean> {
   const { sources, stream, options } = rendered;
   if (!sources.some(({ isSecret }) => isSecret)) return () => false;
   try {
@@ -88,7 +88,7 @@ async function dependsOnSecret(rendered: Rendered): Promise<(cause: Cause) => bo
   }
 }
 
-function scrubberFor(renders: readonly Rendered[]): (text: string) => string {
+function scrubberFor(renders: readonly RenderedRelease[]): (text: string) => string {
   if (renders.some(({ options }) => options.showSecrets)) return (text) => text;
   return scrubber(
     renders.map(({ helmRelease }) => helmRelease.resource),
@@ -96,7 +96,7 @@ function scrubberFor(renders: readonly Rendered[]): (text: string) => string {
   );
 }
 
-export function safeFindings(findings: readonly Finding[], renders: readonly Rendered[]): Finding[] {
+export function safeFindings(findings: readonly Finding[], renders: readonly RenderedRelease[]): Finding[] {
   const scrub = scrubberFor(renders);
   return findings.map(({ message, fix, ...finding }) => ({
     ...finding,
@@ -108,7 +108,7 @@ export function safeFindings(findings: readonly Finding[], renders: readonly Ren
 }
 
 /** `renders` are the sides of the diff. */
-export async function safeDiff(diff: Diff, renders: readonly Rendered[]): Promise<Diff> {
+export async function safeDiff(diff: Diff, renders: readonly RenderedRelease[]): Promise<Diff> {
   if (renders.some(({ options }) => options.showSecrets)) return diff;
   const tests: ((cause: Cause) => boolean)[] = [];
   if (diff.pools.some(({ causes }) => causes.length > 0))

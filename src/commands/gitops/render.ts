@@ -20,10 +20,10 @@ import type { GivenOptions } from '../../rename/render.js';
 import { asKustomizeReads } from '../../yaml/kustomize.js';
 import { flowText } from '../../yaml/write.js';
 import { canCapture, postRender, renderChart, renderOnCluster } from '../flux/controller.js';
-import { chartFinder, type ChartChoice, type ChartPorts } from './charts.js';
+import { chartFinder, type ChartChoice, type FetchPorts } from './charts.js';
 import { safeFailure } from './redact.js';
 
-export type GitOpsPorts = ChartPorts & { kustomize: Kustomize };
+export type GitOpsPorts = FetchPorts & { kustomize: Kustomize };
 
 export interface RenderSettings {
   options: GivenOptions;
@@ -41,7 +41,7 @@ export interface Supplies extends ChartChoice {
 }
 
 /** A HelmRelease, with the objects that Flux would apply for it. */
-export interface Rendered {
+export interface RenderedRelease {
   helmRelease: HelmRelease;
   chart: ChartFiles;
   chartName: string;
@@ -85,7 +85,7 @@ function withCommonMetadata(text: string, { resource }: HelmRelease): string {
 
 const callsLookup = (chart: ChartFiles): boolean => [...chart.values()].some((content) => content.includes('lookup'));
 
-export type RenderHelmRelease = (resource: Resource, supplies: Supplies) => Promise<Rendered | Failed>;
+export type RenderHelmRelease = (resource: Resource, supplies: Supplies) => Promise<RenderedRelease | Failed>;
 
 /** Renders as helm-controller would. Only a program that is missing or killed ends the whole run. */
 export async function helmReleaseRenderer(

@@ -24,7 +24,7 @@ export interface GitOpsRequest extends RenderSettings {
   asked: boolean;
 }
 
-export function objectsIn(paths: readonly string[], namespace: string | undefined, files: Files): Resource[] {
+export function objectsInFiles(paths: readonly string[], namespace: string | undefined, files: Files): Resource[] {
   return paths.flatMap((path) => {
     const stream = Stream.of(readText(files, path).text, namespace);
     const objects = stream.mentioning(['kind']);

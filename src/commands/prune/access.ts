@@ -8,7 +8,7 @@ import type { Resource } from '../../kube/resource.js';
 import { helmReleaseOf } from '../../pools/deployer.js';
 import { configMapsOf, isWorkload } from '../../pools/jobs.js';
 import { obstacleOf } from '../../pools/previous.js';
-import { isManagedTemplate, type Survey } from '../../pools/prune/judge.js';
+import { isManagedTemplate, type Inventory } from '../../pools/prune/judge.js';
 import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster, type Listing, type Scope } from '../../ports/cluster.js';
 import type { Clock, Say } from '../../ports/system.js';
 import type { Access, Removal } from './sweep.js';
@@ -56,7 +56,7 @@ async function survey(
   types: readonly ApiType[],
   scope: Scope,
   deleted: readonly Resource[],
-): Promise<Survey> {
+): Promise<Inventory> {
   required(types, 'machinedeployments.cluster.x-k8s.io', 'machinesets.cluster.x-k8s.io');
   const users = [
     ...types.filter(({ group }) => isClusterApiGroup(group)),

@@ -2,7 +2,7 @@ import { UsageError } from '../../base/errors.js';
 import { stringAt } from '../../base/json.js';
 import { describe, keyOf } from '../../kube/identity.js';
 import type { Resource } from '../../kube/resource.js';
-import { judge, type Policy, type PruneDecision, type Survey } from '../../pools/prune/judge.js';
+import { judge, type Policy, type PruneDecision, type Inventory } from '../../pools/prune/judge.js';
 import { isUse, type Reason } from '../../pools/prune/reason.js';
 import type { Say } from '../../ports/system.js';
 import { blindSpot, type Action, type PrunedTemplate, type PruneReport } from '../../report/prune.js';
@@ -15,7 +15,7 @@ export type Removal = 'deleted' | 'gone' | 'changed';
 /** Whatever has an effect. A failure is a UsageError. */
 export interface Access {
   /** It also reads the releases of the `deleted` templates. */
-  survey(deleted: readonly Resource[]): Promise<Survey>;
+  survey(deleted: readonly Resource[]): Promise<Inventory>;
   remove(template: Resource): Promise<Removal>;
   /** Creates a deleted template again, unless someone else has. */
   restore(template: Resource): Promise<void>;
@@ -33,7 +33,7 @@ const STOPPED: Fate = ['keep', [{ code: 'stopped', message: 'unused, but the run
 const UNCONFIRMED: Fate = ['unknown', [{ code: 'stopped', message: 'unused, but the request to delete it failed' }]];
 
 /** One run of deletions. It tells of each at once, so that an interrupted run has said what it did. */
-class Deletion {
+class DeletionRun {
   readonly fates = new Map<string, Fate>();
   private deleted: Resource[] = [];
   private latest = new Map<string, PruneDecision>();
@@ -42,7 +42,7 @@ class Deletion {
   constructor(
     private readonly access: Access,
     private readonly policy: Policy,
-    private readonly first: Survey,
+    private readonly first: Inventory,
   ) {}
 
   /** Deletes only what the first check and the latest both let go. Returns what went wrong. */
@@ -90,7 +90,7 @@ class Deletion {
   }
 
   /** Kubernetes cannot make a deletion depend on other objects, so a use that began during one shows only afterwards. */
-  private async restoreUsed(survey: Survey): Promise<void> {
+  private async restoreUsed(survey: Inventory): Promise<void> {
     const live = new Map(survey.objects.map((object) => [keyOf(object), uidOf(object)]));
     const missing = this.deleted.filter(
       (template) => (live.get(keyOf(template)) ?? uidOf(template)) === uidOf(template),
@@ -127,7 +127,7 @@ export async function sweep(
   const decisions = judge(survey, policy, access.now());
   const doomed = deletes ? decisions.filter(({ goes }) => goes).map(({ template }) => template) : [];
   if (doomed[0] && !survey.sawAllNamespaces) access.say(blindSpot(doomed[0].namespace ?? ''));
-  const deletion = new Deletion(access, policy, survey);
+  const deletion = new DeletionRun(access, policy, survey);
   const errors = await deletion.run(doomed);
   const templates = decisions.map(({ template, goes, reasons: atFirst }): PrunedTemplate => {
     const { kind, namespace = null, name = null } = template;

@@ -7,7 +7,7 @@ import { budget } from '../../base/limits.js';
 import { originsIn } from '../../base/placeholder.js';
 import { hasToken, tokensToPlaceholders } from '../../base/tokens.js';
 import type { KubectlCall, NamedObject } from '../values/kubectl.js';
-import type { Manifest, Script } from '../values/script.js';
+import type { HeredocManifest, Script } from '../values/script.js';
 import { descendants, Shell, variableRead, type ParsedScript } from '../values/shell.js';
 import { alterationsOf } from './alterations.js';
 import { BlindSpots } from './blind-spots.js';
@@ -25,7 +25,7 @@ export interface ManifestAdvice {
 
 /** What there is to doubt about a script. */
 export interface Advice {
-  manifests: Map<Manifest, ManifestAdvice>;
+  manifests: Map<HeredocManifest, ManifestAdvice>;
   /** Objects of kubectl commands whose name comes from the chart in a way that we cannot follow. */
   hiddenNames: Set<NamedObject>;
   mentions: Mention[];
@@ -41,7 +41,7 @@ function examine({ container, host, syntax, heredocs, manifests, calls }: Script
   );
   const callOf = new Map<SyntaxNode | undefined, KubectlCall>(calls.map((call) => [call.command, call]));
 
-  const examineManifest = ({ heredoc }: Manifest): ManifestAdvice => {
+  const examineManifest = ({ heredoc }: HeredocManifest): ManifestAdvice => {
     const next = heredocs[heredocs.indexOf(heredoc) + 1];
     const hidden = heredoc.expanded.filter(({ part, text }) => hasToken(text) && blindSpots.hidesChartInput(part));
     return {

@@ -15,7 +15,7 @@ import type { ParsedScript, Shell } from './shell.js';
 import { Variables } from './variables.js';
 
 /** A heredoc that holds Kubernetes objects. */
-export interface Manifest {
+export interface HeredocManifest {
   heredoc: Heredoc;
   /** The kubectl calls that read it. */
   calls: KubectlCall[];
@@ -31,7 +31,7 @@ export interface Script {
   /** Missing when the container runs kubectl with no shell. `related` are the scripts that can set its variables. */
   syntax?: { own: ParsedScript; related: ParsedScript[] };
   heredocs: Heredoc[];
-  manifests: Manifest[];
+  manifests: HeredocManifest[];
   calls: KubectlCall[];
   /** The ConfigMap entries and literal `env` values that its heredocs and commands read. */
   inputs: Place[];
@@ -98,7 +98,7 @@ export function readScript(
     );
   }
 
-  const manifests = heredocs.flatMap((heredoc): Manifest[] => {
+  const manifests = heredocs.flatMap((heredoc): HeredocManifest[] => {
     if (brokenAt !== undefined || !/\bkind\b/.test(heredoc.expansion.text)) return [];
     const { splitExpansionAt } = heredoc;
     if (splitExpansionAt !== undefined && holdsTemplate(heredoc.expansion.text, options))

@@ -13,7 +13,7 @@ import { usesByReference, usesByScript } from './uses.js';
 const MOST_USERS = 3;
 
 /** One look at the cluster. */
-export interface Survey {
+export interface Inventory {
   /** Those among `objects` that are to be judged. */
   templates: Resource[];
   /** Cluster API objects, Jobs, CronJobs and ConfigMaps. */
@@ -76,7 +76,7 @@ function judgeUnused(
 }
 
 /** A decision for each template, by family and newest first. `now` is in milliseconds. */
-export function judge({ templates, objects, releases }: Survey, policy: Policy, now: number): PruneDecision[] {
+export function judge({ templates, objects, releases }: Inventory, policy: Policy, now: number): PruneDecision[] {
   if (templates.length === 0) return [];
   const consumers = usesByReference(
     templates,

@@ -1,6 +1,6 @@
 import { adviceOn } from '../../jobs/advice/advice.js';
 import type { KubectlCall } from '../../jobs/values/kubectl.js';
-import { lineIn, type Manifest, type Script } from '../../jobs/values/script.js';
+import { lineIn, type HeredocManifest, type Script } from '../../jobs/values/script.js';
 import { groupBy } from '../../base/collections.js';
 import type { Problem } from '../../findings/finding.js';
 import { describeOrigin, originsIn } from '../../base/placeholder.js';
@@ -12,7 +12,7 @@ import { Targets } from '../targets.js';
 export interface Creation {
   template: Template;
   script: Script;
-  manifest: Manifest;
+  manifest: HeredocManifest;
 }
 
 /** Each template that a script creates and we name. */
@@ -69,7 +69,7 @@ export function missingReplacePaths(renaming: Renaming): Problem[] {
     const replaces = ({ verb, flags }: KubectlCall): boolean => verb === 'delete' || flags.get('force') === 'true';
     const deletesBySelector = ({ verb, types, objects }: KubectlCall): boolean =>
       verb === 'delete' && objects.length === 0 && types.some((type) => typeMeans(type, template));
-    const deletesByManifest = ({ calls, heredoc }: Manifest): boolean =>
+    const deletesByManifest = ({ calls, heredoc }: HeredocManifest): boolean =>
       calls.some(({ verb }) => verb === 'delete') &&
       heredoc.resources.some(({ kind, name }) => kind === template.kind && name === template.givenName);
     const deletes = (each: Script): boolean =>

@@ -5,7 +5,7 @@ import type { Addressing, Device } from './legacy.js';
 import { compact, type LooseFields, type Move } from './move.js';
 import { shortHash, type Aliases } from './selectors.js';
 
-export interface Surroundings {
+export interface DeviceContext {
   aliases: Aliases;
   bridges: ReadonlySet<string>;
   isWorker: boolean;
@@ -74,7 +74,7 @@ function ownKind(move: Move, device: Device, aliases: Aliases): [kind: string, f
 }
 
 /** Translates one entry of `interfaces`. */
-export function translateDevice(move: Move, device: Device, { aliases, bridges, isWorker }: Surroundings): void {
+export function translateDevice(move: Move, device: Device, { aliases, bridges, isWorker }: DeviceContext): void {
   const { path } = move;
   const { deviceSelector, bridgePort, vlans = [] } = device;
   if (!device.interface === !deviceSelector) move.hold(path, 'it needs either interface or deviceSelector');

@@ -11,7 +11,7 @@ export function isDhcp({ kind }: Typed): boolean {
 }
 
 /** Talos allows one document for each identity. All kinds of link share their names, as do both kinds of VIP. */
-export function identityOf(document: Typed): string {
+export function claimOf(document: Typed): string {
   return `${rivalsOf(document.kind)[0]}/${stringAt(document, 'name') ?? ''}`;
 }
 
@@ -38,7 +38,7 @@ export class Documents {
   current: ReadonlyMap<string, Typed>;
 
   constructor(typed: readonly Typed[]) {
-    this.given = this.current = new Map(typed.map((document) => [identityOf(document), document]));
+    this.given = this.current = new Map(typed.map((document) => [claimOf(document), document]));
   }
 
   /** Takes the documents of all these moves, or of none if one has or meets an obstacle. */
@@ -48,7 +48,7 @@ export class Documents {
     const next = new Map(this.current);
     for (const move of moves) {
       for (const document of move.documents) {
-        const identity = identityOf(document);
+        const identity = claimOf(document);
         const old = next.get(identity);
         next.set(identity, old ? this.merge(move, old, document) : document);
       }
@@ -57,7 +57,7 @@ export class Documents {
   }
 
   private merge(move: Move, old: Typed, added: Typed): Typed {
-    const given = this.given.get(identityOf(old));
+    const given = this.given.get(claimOf(old));
     if (given && isDhcp(given)) {
       move.note(move.path, `its DHCP options are left out, since the ${old.kind} for this link already overrides them`);
       return old;

@@ -1,12 +1,12 @@
 import { formatPath, stringAt, stringsAt } from '../../base/json.js';
 import { leadsOut } from './addressing.js';
 import { translateDevice } from './device.js';
-import { identityOf, isDhcp, isLink, type Documents } from './documents.js';
+import { claimOf, isDhcp, isLink, type Documents } from './documents.js';
 import { NETWORK_PATH, type Device, type Legacy } from './legacy.js';
 import { Move, type Typed } from './move.js';
 import { Aliases, isBroad } from './selectors.js';
 
-export interface Setting {
+export interface NetworkContext {
   typed: readonly Typed[];
   isWorker: boolean;
   /** The user vouches that no NIC relies on default DHCP. */
@@ -23,8 +23,8 @@ function connect(entries: readonly Entry[]): Entry[][] {
   const groupOf = new Map<string | Entry, Entry[]>();
   const touched = ({ move }: Entry): string[] =>
     move.documents.flatMap((document) => [
-      identityOf(document),
-      ...stringsAt(document, 'links').map((name) => identityOf({ kind: 'LinkConfig', name })),
+      claimOf(document),
+      ...stringsAt(document, 'links').map((name) => claimOf({ kind: 'LinkConfig', name })),
     ]);
   for (const entry of entries) {
     const neighbours = new Set(touched(entry).flatMap((identity) => groupOf.get(identity) ?? []));
@@ -50,7 +50,7 @@ function holdRest(entries: readonly Entry[], text: string): void {
   for (const { move } of entries) if (move.obstacles.length === 0) move.hold(move.path, text);
 }
 
-export function moveInterfaces({ network, directives }: Legacy, documents: Documents, setting: Setting): Move[] {
+export function moveInterfaces({ network, directives }: Legacy, documents: Documents, setting: NetworkContext): Move[] {
   const entries = (network.interfaces ?? []).map((device, index): Entry => ({
     move: new Move([[...NETWORK_PATH, 'interfaces', index]], directives),
     device,

@@ -4,7 +4,7 @@ import { ConfigFailure, NEWEST_KNOWN } from '../config.js';
 import { fitToShape } from '../fit.js';
 import { LEGACY_SHAPE } from '../legacy-shape.js';
 import { printablePath } from '../unknown.js';
-import { Refusal } from './move.js';
+import { BadField } from './move.js';
 
 // The fields of legacy-shape.ts that a translation looks at. It passes the others on under their own names.
 
@@ -84,7 +84,7 @@ export function readLegacy(document: JsonObject): Legacy {
   walk(part, (value, path) => {
     if (isObject(value) && '$patch' in value) directives.push([...path]);
     if (value === null && typeof path.at(-1) === 'number')
-      throw new Refusal(`${printablePath(path)} is empty`, [...path]);
+      throw new BadField(`${printablePath(path)} is empty`, [...path]);
   });
   try {
     const reading = { library: NEWEST_KNOWN, title: 'the v1alpha1 document' };
@@ -97,6 +97,6 @@ export function readLegacy(document: JsonObject): Legacy {
     };
   } catch (error) {
     if (!(error instanceof ConfigFailure && error.misfit)) throw error;
-    throw new Refusal([error.message, error.misfit.advice].filter(Boolean).join('; '), error.misfit.path);
+    throw new BadField([error.message, error.misfit.advice].filter(Boolean).join('; '), error.misfit.path);
   }
 }

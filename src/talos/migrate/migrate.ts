@@ -3,11 +3,11 @@ import { countNewlines } from '../../base/text.js';
 import { splicesFor } from '../../yaml/rewrite.js';
 import { applySplices } from '../../yaml/splice.js';
 import { ConfigFailure } from '../config.js';
-import { Documents, identityOf } from './documents.js';
+import { Documents, claimOf } from './documents.js';
 import { sortDocuments } from './input.js';
-import { moveInterfaces, type Setting } from './interfaces.js';
+import { moveInterfaces, type NetworkContext } from './interfaces.js';
 import { NETWORK_PATH, readLegacy, type Legacy } from './legacy.js';
-import { Move, Refusal, type Remark } from './move.js';
+import { Move, BadField, type FieldNote } from './move.js';
 import { moveHosts, moveHostname, moveResolver } from './names.js';
 import { legacySplices } from './output.js';
 
@@ -26,7 +26,7 @@ export interface Migration {
   notes: Message[];
 }
 
-function planMoves(legacy: Legacy, documents: Documents, setting: Setting): Move[] {
+function planMoves(legacy: Legacy, documents: Documents, setting: NetworkContext): Move[] {
   const { network, directives } = legacy;
   if (directives.some((path) => samePath(path, NETWORK_PATH))) return [new Move([NETWORK_PATH], directives)];
   // A list with no entries goes as it is, unless it is a deletion.
@@ -47,7 +47,7 @@ function planMoves(legacy: Legacy, documents: Documents, setting: Setting): Move
 }
 
 /** Every field of a move that stays is named, whichever of them is the cause. */
-function reasonsToStay({ obstacles, fields }: Move): Remark[] {
+function reasonsToStay({ obstacles, fields }: Move): FieldNote[] {
   const [cause] = obstacles;
   if (!cause) return [];
   const isNamed = (path: Path): boolean =>
@@ -74,7 +74,7 @@ export function migrate(text: string, { allLinksNamed = false } = {}): Migration
     const made = moves.filter(({ obstacles }) => obstacles.length === 0);
 
     const splices = typed.flatMap((placed) => {
-      const wanted = documents.current.get(identityOf(placed.value)) ?? placed.value;
+      const wanted = documents.current.get(claimOf(placed.value)) ?? placed.value;
       if (given.includes(wanted)) return [];
       return splicesFor(placed.document, wanted).map((splice) => ({
         ...splice,
@@ -83,7 +83,7 @@ export function migrate(text: string, { allLinksNamed = false } = {}): Migration
       }));
     });
     if (made.length > 0) {
-      const known = new Set(given.map(identityOf));
+      const known = new Set(given.map(claimOf));
       const added = [...documents.current].filter(([identity]) => !known.has(identity)).map(([, value]) => value);
       const end = start + document.text.length;
       const deletion =
@@ -92,7 +92,7 @@ export function migrate(text: string, { allLinksNamed = false } = {}): Migration
       splices.push(...legacySplices(source, made, added, text.includes('\r\n') ? '\r\n' : '\n'));
     }
 
-    const messages = (remarks: Remark[]): Message[] =>
+    const messages = (remarks: FieldNote[]): Message[] =>
       remarks
         .map(({ path, text }) => ({ line: lineOf(path), path: formatPath(path), text }))
         .sort((left, right) => left.line - right.line);
@@ -102,7 +102,7 @@ export function migrate(text: string, { allLinksNamed = false } = {}): Migration
       notes: messages(made.flatMap(({ notes }) => notes)),
     };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof BadField)) throw error;
     throw new ConfigFailure('invalid', `line ${lineOf(error.path)}: ${error.message}`);
   }
 }

@@ -1,7 +1,7 @@
 import { startsWith, type Json, type JsonObject, type Path } from '../../base/json.js';
 
 /** A field of the v1alpha1 document that stops the whole migration. The message holds no value. */
-export class Refusal extends Error {
+export class BadField extends Error {
   constructor(
     message: string,
     readonly path: Path = [],
@@ -10,7 +10,7 @@ export class Refusal extends Error {
   }
 }
 
-export interface Remark {
+export interface FieldNote {
   path: Path;
   text: string;
 }
@@ -22,8 +22,8 @@ export interface Typed extends JsonObject {
 /** Legacy fields and the documents that replace them. With any obstacle, all of the fields stay. */
 export class Move {
   readonly documents: Typed[] = [];
-  readonly obstacles: Remark[] = [];
-  readonly notes: Remark[] = [];
+  readonly obstacles: FieldNote[] = [];
+  readonly notes: FieldNote[] = [];
 
   /** A `$patch` in any of the fields is an obstacle: `directives` lists all those of the document. */
   constructor(

@@ -7,9 +7,9 @@ import { REMOVED, splicesFor, withoutRemoved } from '../../yaml/rewrite.js';
 import { applySplices, nextLine, type Splice } from '../../yaml/splice.js';
 import { readValues } from '../../yaml/values.js';
 import { blockLines } from '../../yaml/write.js';
-import { identityOf } from './documents.js';
+import { claimOf } from './documents.js';
 import { NETWORK_PATH } from './legacy.js';
-import { Refusal, type Move, type Typed } from './move.js';
+import { BadField, type Move, type Typed } from './move.js';
 
 export interface Source {
   document: YamlDocument;
@@ -40,10 +40,10 @@ function carriedComments(
   moves: readonly Move[],
   added: readonly Typed[],
 ): string[][] {
-  const indexes = new Map(added.map((typed, index) => [identityOf(typed), index]));
+  const indexes = new Map(added.map((typed, index) => [claimOf(typed), index]));
   const fields = moves
     .flatMap(({ fields: paths, documents }) => {
-      const index = documents.map((typed) => indexes.get(identityOf(typed))).find((each) => each !== undefined);
+      const index = documents.map((typed) => indexes.get(claimOf(typed))).find((each) => each !== undefined);
       return paths.map((path) => {
         const { node, offset } = document.locate(path);
         return { index, end: nextLine(document.text, Math.max(offset + 1, node ? contentEnd(node) : 0)) };
@@ -69,7 +69,7 @@ function verify(text: string, remainder: Json, added: number): void {
   const documents = readValues(text, TALOS);
   const kept = remainder === REMOVED ? [] : [withoutRemoved(remainder)];
   if (documents.length === kept.length + added && equal(documents.slice(0, kept.length), kept)) return;
-  throw new Refusal(
+  throw new BadField(
     'the legacy fields cannot be taken out without changing others; write machine.network in plain block style',
   );
 }

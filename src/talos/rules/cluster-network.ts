@@ -1,4 +1,4 @@
-import { addressOf, bitsOf, isMasked, isPrefix, lengthOf } from '../addresses.js';
+import { addressOf, bitsOf, lacksHostBits, isPrefix, lengthOf } from '../addresses.js';
 import { hasRepeat, numberOf, textsOf } from '../lookup.js';
 import { typedParts } from '../parts.js';
 import { TALOS_TYPES, type Rule } from '../rule.js';
@@ -25,7 +25,7 @@ export const clusterNetwork: Rule = {
         return [
           hasRepeat(subnets.map((subnet) => bitsOf(addressOf(subnet)))) &&
             `has two ${list} of one IP family in ${where}`,
-          !subnets.every(isMasked) && `has host bits set in ${list} of ${where}`,
+          !subnets.every(lacksHostBits) && `has host bits set in ${list} of ${where}`,
           subnets.some(misfits) && `has ${list} too large or too small in ${where}`,
         ];
       }),
