@@ -25,6 +25,10 @@ export function isControlPlaneKind(kind: string): boolean {
   return kind.endsWith('ControlPlane');
 }
 
+export function isPoolKind(kind: string): boolean {
+  return WORKER_KINDS.includes(kind) || isControlPlaneKind(kind);
+}
+
 export function isTemplateKind(kind: string): boolean {
   return kind.endsWith('Template');
 }

@@ -1,6 +1,6 @@
 // Where a pool's settings stand. A list of paths holds v1beta1's, then v1beta2's.
 import { getIn, stringAt, type Json } from '../base/json.js';
-import { annotationOf, type Resource } from '../kube/resource.js';
+import { annotationOf, labelOf, type Resource } from '../kube/resource.js';
 
 export const MACHINE_SPEC = ['spec', 'template', 'spec'];
 export const PAUSED_ANNOTATION = 'cluster.x-k8s.io/paused';
@@ -14,10 +14,6 @@ export interface SizeRange {
   max: number;
 }
 export const ANY_SIZE: SizeRange = { min: 0, max: Infinity };
-
-export function labelOf({ value }: Resource, key: string): string | undefined {
-  return stringAt(value, 'metadata', 'labels', key);
-}
 
 /** The Cluster that an object names. A control plane names none until it is live. */
 export function clusterNameOf(resource: Resource): string | undefined {

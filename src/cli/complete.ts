@@ -1,6 +1,7 @@
 // Answers Helm's shell completion, by way of the plugins' plugin.complete.
-import { CATALOGUE, CODES } from '../findings/catalogue.js';
+import { CODES } from '../findings/catalogue.js';
 import { RULE_IDS } from '../findings/rules.js';
+import { IGNORABLE } from '../options/options.js';
 import { EXIT, type Command, type Subcommands } from './command.js';
 import type { Flag, Flags } from './flags.js';
 import { flagsOf } from './help.js';
@@ -13,7 +14,7 @@ const NO_FILES = ':4';
 
 /** Undefined where the value is a path. */
 function valuesOf({ value = '' }: Flag): readonly string[] | undefined {
-  if (value === 'CODE') return [...CODES.filter((code) => !CATALOGUE[code].binding), ...RULE_IDS];
+  if (value === 'CODE') return IGNORABLE;
   if (value.includes('|')) return value.split('|');
   return /FILE|DIR|PATH|CHART/.test(value) ? undefined : [];
 }

@@ -27,6 +27,9 @@ export const SHOW_SECRETS_FLAG: Flags = {
   'show-secrets': { help: 'print secret values too; for your own terminal, never for a log' },
 };
 
+/** `hashLength` gives `hash-length`. */
+export const flagNameOf = (key: string): string => key.replace(/[A-Z]/g, '-$&').toLowerCase();
+
 function readConfig(file: string): Partial<Options> {
   if (file === '-') throw new UsageError('--config needs a file, since stdin carries the stream');
   try {
@@ -62,6 +65,6 @@ export function optionsFrom(args: Arguments, config: string | null = args.last('
     showSecrets: args.has('show-secrets'),
     ...namespaceOfPlugin(),
     ...(config !== null && readConfig(config)),
-    ...readOptions(flags, (key) => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`),
+    ...readOptions(flags, (key) => `--${flagNameOf(key)}`),
   };
 }

@@ -1,8 +1,5 @@
-import { clock } from '../adapters/clock.js';
-import { helm } from '../adapters/helm.js';
 import { UsageError } from '../base/errors.js';
-import { planHelmReleases } from '../commands/gitops/plan.js';
-import { plan } from '../commands/plan.js';
+import { planStream } from '../commands/gitops/plan.js';
 import { checkReleaseName } from '../helm/records.js';
 import { quirksOf } from '../helm/versions.js';
 import type { Command } from './command.js';
@@ -65,14 +62,8 @@ export const command: Command = {
         input,
         capacities,
         release,
+        helmVersion,
       };
-      const ofHelmReleases = await planHelmReleases(request, { ...GITOPS_PORTS, cluster });
-      return (
-        ofHelmReleases ??
-        plan(
-          { input, options: { ...options, namespace: cluster.namespace }, capacities, release, helmVersion },
-          { cluster, clock, helm },
-        )
-      );
+      return planStream(request, { ...GITOPS_PORTS, cluster });
     }),
 };

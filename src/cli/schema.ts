@@ -1,11 +1,10 @@
 // The JSON Schema of a config file, for editors. options/options.ts is the judge, and a test holds the two together.
 import type { JsonObject } from '../base/json.js';
-import { CATALOGUE, CODES } from '../findings/catalogue.js';
-import { RULE_IDS } from '../findings/rules.js';
-import { DEFAULT_OPTIONS, HASH_LENGTH, type Options } from '../options/options.js';
+import { DEFAULT_OPTIONS, HASH_LENGTH, IGNORABLE, type Options } from '../options/options.js';
+import { formatJson } from '../report/json.js';
 import { EXIT, type Command } from './command.js';
 import { print } from './io.js';
-import { OPTION_FLAGS } from './options.js';
+import { flagNameOf, OPTION_FLAGS } from './options.js';
 
 const matching = (pattern: string): JsonObject => ({ type: 'string', pattern: `^(${pattern})$` });
 const commaSeparated = (item: string): JsonObject => matching(`[\\s,]*((${item})\\s*(,[\\s,]*|$))*`);
@@ -16,7 +15,6 @@ const TEXT = { type: 'string', minLength: 1 };
 const COUNT = { type: 'integer', minimum: 0, maximum: 1000 };
 const KINDS = commaSeparated('[A-Z*][A-Za-z0-9*]*');
 const NAMES_A_KIND = { type: 'string', pattern: '[A-Z*]' };
-const IGNORABLE = [...CODES.filter((code) => !CATALOGUE[code].binding), ...RULE_IDS];
 const LENGTHS = Array.from({ length: HASH_LENGTH.max - HASH_LENGTH.min + 1 }, (_, index) => HASH_LENGTH.min + index);
 
 const PIN = {
@@ -58,7 +56,7 @@ const DESCRIPTIONS: Record<string, string> = {
 
 function property(key: keyof Options): object {
   return {
-    description: DESCRIPTIONS[key] ?? OPTION_FLAGS[key.replace(/[A-Z]/g, '-$&').toLowerCase()]?.help,
+    description: DESCRIPTIONS[key] ?? OPTION_FLAGS[flagNameOf(key)]?.help,
     default: DEFAULT_OPTIONS[key],
     anyOf: [VALUES[key], { type: 'null' }],
   };
@@ -76,7 +74,7 @@ export const command: Command = {
   usage: 'talos-hash schema',
   flags: {},
   run() {
-    print(`${JSON.stringify(CONFIG_SCHEMA, null, 2)}\n`);
+    print(formatJson(CONFIG_SCHEMA));
     return EXIT.fine;
   },
 };

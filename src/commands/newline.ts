@@ -3,7 +3,7 @@ import { UsageError } from '../base/errors.js';
 import { samePath, setIn, stringAt } from '../base/json.js';
 import { withoutFinalNewlines } from '../base/text.js';
 import { CORE_GROUP, isClusterApiGroup } from '../capi/kinds.js';
-import { quirksOf, type HelmQuirks } from '../helm/versions.js';
+import { quirksOf, VERSION_THAT_DROPS_MOST, type HelmQuirks } from '../helm/versions.js';
 import type { Change, Resource } from '../kube/resource.js';
 import type { Stream } from '../kube/stream.js';
 import { configTextPaths } from '../naming/newlines.js';
@@ -17,7 +17,7 @@ export async function upgradingHelm(version: string | undefined, helm: Helm): Pr
     return quirksOf(await helm.version());
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    return quirksOf('4.2.0');
+    return quirksOf(VERSION_THAT_DROPS_MOST);
   }
 }
 

@@ -4,6 +4,8 @@ import { getIn, isObject, listAt, stringAt, type Json, type JsonObject } from '.
 import type { Resource } from '../kube/resource.js';
 import type { Stream } from '../kube/stream.js';
 
+export const HELM_RELEASE_GROUP = 'helm.toolkit.fluxcd.io';
+
 /** Opens the first patch of our entry in `spec.postRenderers`, which is how we know it again. */
 export const ENTRY_MARK = '# Written by "talos-hash flux". Do not edit: run it again.';
 
@@ -42,7 +44,7 @@ function isOurs(entry: Json): boolean {
 export function helmReleasesIn(stream: Stream): Resource[] {
   return stream
     .mentioning(['HelmRelease'])
-    .filter(({ group, kind }) => group === 'helm.toolkit.fluxcd.io' && kind === 'HelmRelease');
+    .filter(({ group, kind }) => group === HELM_RELEASE_GROUP && kind === 'HelmRelease');
 }
 
 export function readHelmRelease(resource: Resource): HelmRelease {

@@ -4,7 +4,7 @@ import { UsageError } from '../base/errors.js';
 import { listAt, setIn, stringAt, type Json } from '../base/json.js';
 import { LIMITS } from '../base/limits.js';
 import { describe, keyOf } from '../kube/identity.js';
-import { liveResource, type Resource } from '../kube/resource.js';
+import { labelOf, liveResource, type Resource } from '../kube/resource.js';
 
 export interface ReleaseId {
   name: string;
@@ -18,7 +18,7 @@ export interface StoredRelease extends ReleaseId {
   manifests: string[] | undefined;
 }
 
-const labelOf = ({ value }: Resource, key: string): string => stringAt(value, 'metadata', 'labels', key) ?? '';
+const numberOf = (record: Resource): number => Number(labelOf(record, 'version') ?? 0);
 
 /** Helm 3 and 4 both store gzipped JSON in base64, which a Secret encodes once more. */
 function unpack({ kind, value }: Resource): Json | undefined {
@@ -34,13 +34,13 @@ function unpack({ kind, value }: Resource): Json | undefined {
 }
 
 function releaseOf(records: [Resource, ...Resource[]]): StoredRelease {
-  const [latest] = records.sort((left, right) => Number(labelOf(right, 'version')) - Number(labelOf(left, 'version')));
+  const [latest] = records.sort((left, right) => numberOf(right) - numberOf(left));
   const revisions = records.filter((each) => each === latest || labelOf(each, 'status') === 'deployed').map(unpack);
   const manifests = revisions.flatMap((revision) =>
     [revision, ...listAt(revision, 'hooks')].map((part) => stringAt(part, 'manifest') ?? ''),
   );
   return {
-    name: labelOf(latest, 'name'),
+    name: labelOf(latest, 'name') ?? '',
     // Flux can store a release away from the namespace that it is installed in.
     namespace: stringAt(revisions[0], 'namespace') ?? latest.namespace ?? '',
     status: labelOf(latest, 'status') || 'unknown',
@@ -78,8 +78,8 @@ export function revisionsIn(records: readonly Resource[]): Revision[] {
     const stored = unpack(record);
     if (!stringAt(stored, 'name')) throw new UsageError(`Helm's record ${describe(record)} cannot be read`);
     return {
-      number: Number(labelOf(record, 'version')),
-      status: labelOf(record, 'status'),
+      number: numberOf(record),
+      status: labelOf(record, 'status') ?? '',
       manifest: stringAt(stored, 'manifest') ?? '',
       isServerSide: stringAt(stored, 'apply_method') === 'ssa',
       record,

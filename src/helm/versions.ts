@@ -20,6 +20,10 @@ export interface HelmQuirks {
 /** The versions with `dropsFinalNewline`, for messages. */
 export const DROPS_FINAL_NEWLINE = 'Helm 4.0 to 4.2.3';
 
+/** Stand-ins for where the real version is unknown, or no longer matters. */
+export const VERSION_THAT_DROPS_MOST = '4.2.0';
+export const VERSION_THAT_DROPS_NOTHING = '3.19.0';
+
 export function quirksOf(version: string): HelmQuirks {
   const [major, minor = 0, patch = 0] = /^v?([34])\.(\d+)\.(\d+)/.exec(version)?.slice(1).map(Number) ?? [];
   if (major === undefined) throw new UsageError(`"${version}" is not a Helm 3 or Helm 4 version such as 4.2.1`);

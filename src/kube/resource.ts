@@ -69,6 +69,10 @@ export function annotationOf(value: JsonObject, key: string): string | undefined
   return stringAt(value, 'metadata', 'annotations', key);
 }
 
+export function labelOf({ value }: Resource, key: string): string | undefined {
+  return stringAt(value, 'metadata', 'labels', key);
+}
+
 export function isSkipped({ value }: Resource): boolean {
   const skip = getIn(value, 'metadata', 'annotations', ANNOTATION.skip);
   return skip === 'true' || skip === true;

@@ -73,7 +73,8 @@ function mayHold(piece: Piece, isMentioned: (text: string) => boolean): boolean 
   );
 }
 
-function sourceComment(text: string): string | undefined {
+/** The chart file that Helm names at the top of a document. */
+export function sourceComment(text: string): string | undefined {
   return /^# Source: (.*\S)/m.exec(text)?.[1];
 }
 

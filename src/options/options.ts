@@ -40,6 +40,9 @@ export const DEFAULT_OPTIONS: Options = {
   pins: [],
 };
 
+/** What `ignore` takes. */
+export const IGNORABLE = [...CODES.filter((code) => !CATALOGUE[code].binding), ...RULE_IDS];
+
 type Reject = (reason: string) => never;
 
 function readList(value: unknown, reject: Reject): string[] {

@@ -9,7 +9,7 @@ import type { Resource } from '../kube/resource.js';
 import { finalNewlinesOf } from '../naming/newlines.js';
 import type { Renaming } from '../rename/renaming.js';
 import { splicesFor } from '../yaml/rewrite.js';
-import { applySplices } from '../yaml/splice.js';
+import { applySplices, shifted } from '../yaml/splice.js';
 import { readDocuments } from '../yaml/values.js';
 import { blockLines } from '../yaml/write.js';
 import { indexOf, liveSpecChanges, withoutDefaults } from './live.js';
@@ -89,6 +89,6 @@ export function withPins(config: string, pins: readonly Pin[]): string {
   const splices = splicesFor(placed.document, wanted);
   return applySplices(
     config,
-    splices.map(({ start, end, text }) => ({ start: start + placed.start, end: end + placed.start, text })),
+    splices.map((splice) => shifted(splice, placed.start)),
   );
 }

@@ -1,7 +1,6 @@
 import { CORE_GROUP } from '../capi/kinds.js';
-import { labelOf } from '../capi/settings.js';
 import { releasesIn, type ReleaseId } from '../helm/records.js';
-import type { Resource } from '../kube/resource.js';
+import { labelOf, type Resource } from '../kube/resource.js';
 import { Stream } from '../kube/stream.js';
 import { releaseTitle } from './deployer.js';
 

@@ -1,10 +1,10 @@
 import { groupBy } from '../base/collections.js';
 import { listAt, stringAt } from '../base/json.js';
-import { isControlPlaneKind, isTopologyCopy, WORKER_KINDS } from '../capi/kinds.js';
-import { clusterNameOf, labelOf, normalVersion } from '../capi/settings.js';
+import { isPoolKind, isTopologyCopy } from '../capi/kinds.js';
+import { clusterNameOf, normalVersion } from '../capi/settings.js';
 import { countAt, createdAt, deletedAt, isStatusStale, numberAt, reportsRoll } from '../capi/state.js';
 import { keyInAnyGroup } from '../kube/identity.js';
-import type { Resource } from '../kube/resource.js';
+import { labelOf, type Resource } from '../kube/resource.js';
 import type { Pool } from './pool.js';
 
 /** Some of a pool's machines, all made from one spec. */
@@ -28,8 +28,6 @@ const OWNER_LABELS: Record<string, [kind: string, label: string]> = {
   MachineSet: ['MachineDeployment', 'cluster.x-k8s.io/deployment-name'],
   Machine: ['MachineSet', 'cluster.x-k8s.io/set-name'],
 };
-const isPoolKind = (kind: string): boolean => WORKER_KINDS.includes(kind) || isControlPlaneKind(kind);
-
 /** Which live MachineSets and Machines belong to which pool. */
 export class Members {
   private readonly byOwner: Map<string | undefined, Resource[]>;

@@ -5,13 +5,12 @@ import {
   ANY_SIZE,
   autoscalerRange,
   isSizedByProvider,
-  labelOf,
   MACHINE_SPEC,
   normalVersion,
   ROLLOUT_AFTER,
 } from '../capi/settings.js';
 import { numberAt, timeAt } from '../capi/state.js';
-import type { Resource } from '../kube/resource.js';
+import { labelOf, type Resource } from '../kube/resource.js';
 import type { Pool, PoolType } from './pool.js';
 
 /** The part of an object that describes one pool. A Cluster's topology and a ClusterClass have several. */

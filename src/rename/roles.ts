@@ -2,7 +2,7 @@ import { groupBy, unique } from '../base/collections.js';
 import { equal, listAt, stringsAt, type JsonObject } from '../base/json.js';
 import { matchesGlob } from '../base/text.js';
 import { isProviderGroup } from '../capi/kinds.js';
-import { inNamespace } from '../kube/identity.js';
+import { inNamespace, keyOf } from '../kube/identity.js';
 import { coveredResources, pluralOf, rulesOf, soleResource } from '../kube/rbac.js';
 import type { Resource } from '../kube/resource.js';
 import { isExternal, type Options } from '../options/options.js';
@@ -24,7 +24,7 @@ function linkRule(role: Resource, rule: JsonObject, ruleIndex: number, targets: 
     const path = ['rules', ruleIndex, 'resourceNames', nameIndex];
     const link = { resource: role, path, via: 'rule', namespace: role.namespace, name } as const;
     const covered = targets.named(name).filter((target) => coveredResources(rule, target).length > 0);
-    const links = [...groupBy(covered, ({ group, kind }) => `${group}/${kind}`).values()].flatMap((ofType) => {
+    const links = [...groupBy(covered, ({ group, kind }) => keyOf({ group, kind })).values()].flatMap((ofType) => {
       const [{ group, kind }] = ofType;
       // A ClusterRole has room for a name from every namespace.
       const matches = role.kind === 'Role' ? inNamespace(ofType, role.namespace) : ofType;
@@ -52,7 +52,7 @@ function movedNames(role: Resource, rule: JsonObject, links: readonly Link[], op
 /** A rule shared with other resources stays whole; the new names get rules of their own. */
 function narrowRules(rule: JsonObject, links: readonly Link[]): JsonObject[] {
   const renamed = links.flatMap(({ targets }) => targets).filter(({ name, givenName }) => name !== givenName);
-  return [...groupBy(renamed, ({ group, kind }) => `${group}/${kind}`).values()].map((ofType) => ({
+  return [...groupBy(renamed, ({ group, kind }) => keyOf({ group, kind })).values()].map((ofType) => ({
     apiGroups: [ofType[0].group],
     resources: coveredResources(rule, ofType[0]),
     resourceNames: newNames(ofType),

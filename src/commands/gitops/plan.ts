@@ -3,13 +3,15 @@ import { UsageError } from '../../base/errors.js';
 import { getIn, stringAt } from '../../base/json.js';
 import { isClusterApiGroup } from '../../capi/kinds.js';
 import { reinstallProblem } from '../../flux/reinstall.js';
-import { readHelmRelease, type HelmRelease } from '../../flux/release.js';
+import { HELM_RELEASE_GROUP, readHelmRelease, type HelmRelease } from '../../flux/release.js';
+import { VERSION_THAT_DROPS_NOTHING } from '../../helm/versions.js';
 import { keyOf } from '../../kube/identity.js';
 import type { Resource } from '../../kube/resource.js';
+import { kustomizationOf } from '../../pools/deployer.js';
 import { comparedTypes, compareWithLive } from '../../pools/plan/compare.js';
 import type { Cluster } from '../../ports/cluster.js';
 import type { Clock } from '../../ports/system.js';
-import { runRender, type GivenOptions, type Input } from '../../rename/render.js';
+import { runRender, type GivenOptions } from '../../rename/render.js';
 import type { Renaming } from '../../rename/renaming.js';
 import type { Diff } from '../../rename/results.js';
 import { diffOf, notCompared, runDiff } from '../diff.js';
@@ -28,30 +30,18 @@ import {
 import { objectsInFiles, suppliesFor, type GitOpsRequest } from './request.js';
 import { asGitOps, chooseHelmReleases, isWanted, orNothing } from './stream.js';
 
-export interface GitOpsPlanRequest extends GitOpsRequest, Pick<PlanRequest, 'capacities' | 'release'> {
-  input: Input;
-}
+export type GitOpsPlanRequest = GitOpsRequest & PlanRequest;
 
 type Ports = GitOpsPorts & { cluster: Cluster; clock: Clock };
-
-/** A rendered HelmRelease has lost whatever newlines it will lose, so `plan` is told of a Helm that drops none. */
-const HELM_THAT_DROPS_NOTHING = '3.19.0';
 
 /** Its objects go to another cluster. */
 const isRemote = ({ value }: Resource): boolean => getIn(value, 'spec', 'kubeConfig') !== undefined;
 
 async function liveHelmReleases(cluster: Cluster): Promise<Resource[]> {
-  const types = (await cluster.types()).filter(({ name }) => name === 'helmreleases.helm.toolkit.fluxcd.io');
+  const types = (await cluster.types()).filter(({ name }) => name === `helmreleases.${HELM_RELEASE_GROUP}`);
   if (types.length === 0) return [];
   const { objects, everywhere } = await cluster.listPermitted(types);
   return everywhere ? objects : cluster.list(types, cluster.namespace);
-}
-
-function kustomizationOf({ value }: Resource): string | undefined {
-  const [namespace, name] = ['namespace', 'name'].map((key) =>
-    stringAt(value, 'metadata', 'labels', `kustomize.toolkit.fluxcd.io/${key}`),
-  );
-  return name && `${namespace}/${name}`;
 }
 
 /** The live HelmReleases that the stream's Flux Kustomization has applied, and that the stream no longer holds. */
@@ -89,13 +79,13 @@ const poolNames = (resources: readonly Resource[]): string[] =>
 const clusterApiObjects = (stream: string, options: GivenOptions): Resource[] | undefined =>
   runRender(stream, options).renaming?.resources.filter(({ group }) => isClusterApiGroup(group));
 
-/** `plan` for a stream of HelmReleases; undefined for any other. */
-export async function planHelmReleases(request: GitOpsPlanRequest, ports: Ports): Promise<Diff | undefined> {
+/** `plan` for a stream, which may be one of HelmReleases. */
+export async function planStream(request: GitOpsPlanRequest, ports: Ports): Promise<Diff> {
   const { cluster, clock, files } = ports;
   const { input, names, given, asked, capacities } = request;
   const options = { ...request.options, namespace: cluster.namespace };
   const [stream] = asGitOps([input], options, asked) ?? [];
-  if (!stream) return undefined;
+  if (!stream) return plan({ ...request, options }, ports);
   if (request.release !== undefined) throw new UsageError('a HelmRelease names its own release; pick one with --name');
   if (stream.unreadable.length > 0) return { context: cluster.context, ...notCompared(stream.unreadable) };
 
@@ -105,12 +95,13 @@ export async function planHelmReleases(request: GitOpsPlanRequest, ports: Ports)
   const live = await liveHelmReleases(cluster);
   const unused = new Set(capacities.keys());
 
-  const planStream = (text: string, judged: GivenOptions, release?: string): Promise<Diff> => {
+  const planRendered = (text: string, judged: GivenOptions, release?: string): Promise<Diff> => {
     const own = unique(poolNames(clusterApiObjects(text, judged) ?? [])).filter((name) => capacities.has(name));
     for (const name of own) unused.delete(name);
     const room = new Map([...capacities].filter(([name]) => own.includes(name)));
+    // A rendered HelmRelease has already lost whatever newlines it will lose.
     return plan(
-      { input: text, options: judged, capacities: room, release, helmVersion: HELM_THAT_DROPS_NOTHING },
+      { input: text, options: judged, capacities: room, release, helmVersion: VERSION_THAT_DROPS_NOTHING },
       ports,
     );
   };
@@ -132,7 +123,7 @@ export async function planHelmReleases(request: GitOpsPlanRequest, ports: Ports)
           await removal(running.helmRelease, options, ports),
           runDiff('', orNothing(text), judged, clock.now()),
         ])
-      : await (hasPools ? planStream(text, judged, helmRelease.releaseName) : removal(helmRelease, options, ports));
+      : await (hasPools ? planRendered(text, judged, helmRelease.releaseName) : removal(helmRelease, options, ports));
     const own = [
       ...findingsOn(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
       ...fluxFindings(rendered),
@@ -147,7 +138,7 @@ export async function planHelmReleases(request: GitOpsPlanRequest, ports: Ports)
   }
   for (const resource of goneFrom(stream.helmReleases, live).filter((each) => isWanted(each, names)))
     diffs.push(diffFor(resource, await removal(readHelmRelease(resource), options, ports), [], options));
-  if (stream.ownPools) diffs.push(await planStream(stream.ownPools, { ...options, asIs: true }));
+  if (stream.ownPools) diffs.push(await planRendered(stream.ownPools, { ...options, asIs: true }));
 
   const merged = mergeDiffs(diffs);
   const [unknown] = unused;

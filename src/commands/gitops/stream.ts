@@ -4,9 +4,9 @@
 import { groupBy } from '../../base/collections.js';
 import { UsageError } from '../../base/errors.js';
 import { matchesGlob } from '../../base/text.js';
-import { isClusterApiGroup, isControlPlaneKind, WORKER_KINDS } from '../../capi/kinds.js';
+import { CORE_GROUP, isClusterApiGroup, isPoolKind } from '../../capi/kinds.js';
 import type { Finding } from '../../findings/finding.js';
-import { helmReleasesIn } from '../../flux/release.js';
+import { HELM_RELEASE_GROUP, helmReleasesIn } from '../../flux/release.js';
 import { SOURCE_GROUP } from '../../flux/sources.js';
 import { describe, keyOf, type Identity } from '../../kube/identity.js';
 import type { Resource } from '../../kube/resource.js';
@@ -22,8 +22,6 @@ export interface GitOpsStream {
   ownPools: string | undefined;
   unreadable: Finding[];
 }
-
-const HELM_RELEASE_GROUP = 'helm.toolkit.fluxcd.io';
 
 function mentionsHelmRelease(input: Input): boolean {
   try {
@@ -43,14 +41,14 @@ export function unmarkedHelmReleases(input: Input): Resource[] {
 function hasPools(text: string, options: GivenOptions): boolean {
   const { resources = [], templates = [] } = runRender(text, options).renaming ?? {};
   const isPool = ({ group, kind }: Identity): boolean =>
-    isClusterApiGroup(group) && (WORKER_KINDS.includes(kind) || isControlPlaneKind(kind) || kind === 'Cluster');
+    isClusterApiGroup(group) && (isPoolKind(kind) || kind === 'Cluster');
   return templates.length > 0 || resources.some(isPool);
 }
 
 function read(input: Input, options: GivenOptions): GitOpsStream {
   const stream = Stream.of(decode(input).text, options.namespace);
   const helmReleases = helmReleasesIn(stream);
-  const objects = stream.mentioning([SOURCE_GROUP, 'ConfigMap', 'Secret', 'cluster.x-k8s.io']);
+  const objects = stream.mentioning([SOURCE_GROUP, 'ConfigMap', 'Secret', CORE_GROUP]);
   const dropped = new Map(helmReleases.map((resource) => [resource, { value: null, requote: [] }]));
   const rest = stream.rewrite(dropped).stream.text;
   const ownPools = hasPools(rest, options) ? rest : undefined;

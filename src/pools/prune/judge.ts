@@ -4,7 +4,8 @@ import { isClusterApiGroup, isTemplateKind, isTopologyCopy } from '../../capi/ki
 import { createdAt } from '../../capi/state.js';
 import type { StoredRelease } from '../../helm/records.js';
 import { describe } from '../../kube/identity.js';
-import { ANNOTATION, annotationOf, isSkipped, MANAGED_LABEL, type Resource } from '../../kube/resource.js';
+import { ANNOTATION, annotationOf, isSkipped, type Resource } from '../../kube/resource.js';
+import { isManaged } from '../previous.js';
 import type { Reason } from './reason.js';
 import { familyKey, familyName, newestFirst } from './family.js';
 import { releaseReasons } from './releases.js';
@@ -34,9 +35,10 @@ export interface PruneDecision {
 }
 
 /** The label alone is not enough: it may have been copied onto a pool or a Cluster. */
-export function isManagedTemplate({ group, kind, value }: Resource): boolean {
+export function isManagedTemplate(resource: Resource): boolean {
+  const { group, kind, value } = resource;
   const isTemplate = isTemplateKind(kind) || annotationOf(value, ANNOTATION.digest) !== undefined;
-  return isTemplate && isClusterApiGroup(group) && stringAt(value, 'metadata', 'labels', MANAGED_LABEL) === 'true';
+  return isTemplate && isClusterApiGroup(group) && isManaged(resource);
 }
 
 function namedBy(code: Reason['code'], users: Set<Resource> | undefined): Reason[] {

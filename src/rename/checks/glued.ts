@@ -1,6 +1,7 @@
 import { countNewlines } from '../../base/text.js';
 import { CORE_GROUP } from '../../capi/kinds.js';
 import { inputFinding, type Finding } from '../../findings/finding.js';
+import { sourceComment } from '../../kube/stream.js';
 import type { Options } from '../../options/options.js';
 import { splitDocuments } from '../../yaml/split.js';
 
@@ -27,7 +28,7 @@ export function gluedDocuments(stream: string, { ignore }: Options): Finding[] {
     const halves = [text.slice(0, seam), text.slice(seam)];
     const repeated = IDENTIFYING_KEYS.filter((key) => halves.every((half) => `\n${half}`.includes(`\n${key}:`)));
     const message = `line ${line} ends in "---", so two objects are one document with ${repeated.join(', ')} twice, and the first is lost`;
-    const source = /^# Source: (.*\S)/m.exec(text)?.[1] ?? null;
+    const source = sourceComment(text) ?? null;
     // Losing some other object does not concern the pools.
     const severity = text.includes(CORE_GROUP) ? 'error' : 'warning';
     return [inputFinding('glued-documents', message, { line, source, severity })];

@@ -3,7 +3,7 @@ import { getIn, listAt, stringAt, stringsAt, type JsonObject } from '../../base/
 import type { Problem } from '../../findings/finding.js';
 import { podTemplatePath } from '../../jobs/values/containers.js';
 import type { KubectlCall } from '../../jobs/values/kubectl.js';
-import { inNamespace } from '../../kube/identity.js';
+import { inNamespace, keyInAnyNamespace } from '../../kube/identity.js';
 import { coveredResources, isRole, listsOrStars, pluralOf, RBAC_GROUP, rulesOf } from '../../kube/rbac.js';
 import type { Resource } from '../../kube/resource.js';
 import { valueAfter, type Renaming, type Template } from '../renaming.js';
@@ -52,7 +52,7 @@ function accountsOf(binding: Resource): { name?: string; namespace?: string }[] 
 function grantsIn(
   renaming: Renaming,
 ): (account: string, workload: Resource, template: Template) => { rules: JsonObject[]; complete: boolean } {
-  const roles = groupBy(renaming.rbac.filter(isRole), ({ kind, name }) => `${kind}/${name}`);
+  const roles = groupBy(renaming.rbac.filter(isRole), keyInAnyNamespace);
   const bindings = renaming.rbac.filter(({ group, kind }) => group === RBAC_GROUP && kind.endsWith('RoleBinding'));
   const subjects = groupBy(
     bindings.flatMap((binding) => accountsOf(binding).map((account) => ({ ...account, binding }))),
@@ -65,8 +65,8 @@ function grantsIn(
           maySame(namespace, workload.namespace) && maySame(binding.namespace, template.namespace),
       )
       .map(({ binding }) => {
-        const key = `${stringAt(binding.value, 'roleRef', 'kind')}/${stringAt(binding.value, 'roleRef', 'name')}`;
-        return inNamespace(roles.get(key) ?? [], binding.namespace);
+        const [kind, name] = ['kind', 'name'].map((key) => stringAt(binding.value, 'roleRef', key));
+        return inNamespace(roles.get(keyInAnyNamespace({ kind, name })) ?? [], binding.namespace);
       });
     return {
       rules: bound

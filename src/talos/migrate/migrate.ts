@@ -1,7 +1,7 @@
 import { formatPath, samePath, stringAt, type JsonObject, type Path } from '../../base/json.js';
 import { countNewlines } from '../../base/text.js';
 import { splicesFor } from '../../yaml/rewrite.js';
-import { applySplices } from '../../yaml/splice.js';
+import { applySplices, shifted } from '../../yaml/splice.js';
 import { ConfigFailure } from '../config.js';
 import { Documents, claimOf } from './documents.js';
 import { sortDocuments } from './input.js';
@@ -76,11 +76,7 @@ export function migrate(text: string, { allLinksNamed = false } = {}): Migration
     const splices = typed.flatMap((placed) => {
       const wanted = documents.current.get(claimOf(placed.value)) ?? placed.value;
       if (given.includes(wanted)) return [];
-      return splicesFor(placed.document, wanted).map((splice) => ({
-        ...splice,
-        start: placed.start + splice.start,
-        end: placed.start + splice.end,
-      }));
+      return splicesFor(placed.document, wanted).map((splice) => shifted(splice, placed.start));
     });
     if (made.length > 0) {
       const known = new Set(given.map(claimOf));
