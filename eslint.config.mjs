@@ -19,7 +19,7 @@ function layer(folder) {
   const forbidden = [
     ...FOLDERS.slice(FOLDERS.indexOf(folder) + 1).map((later) => `(\\.\\./)+${later}/.*`),
     ...Object.keys(SOLE_IMPORTERS).filter((name) => SOLE_IMPORTERS[name] !== folder),
-    ...(pure ? ['node:(?!buffer$|path$|net$|crypto$).*'] : []),
+    ...(pure ? ['node:(?!buffer$|path$|net$|crypto$|zlib$).*'] : []),
   ];
   return {
     files: [`src/${folder}/**`],

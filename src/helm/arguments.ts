@@ -14,7 +14,7 @@ const UNLISTED = ['atomic', 'force'];
 
 /** Reads Helm's own `--help`, so that a flag of any later version passes through. */
 export function helmFlagsIn(help: string): HelmFlags {
-  const listed = [...help.matchAll(/^ +(?:(-\w), )?--([\w-]+)( \S+)?(?:  |$)/gm)].flatMap(
+  const listed = [...help.matchAll(/^ +(?:(-\w), )?--([\w-]+)( \S+)?(?: {2}|$)/gm)].flatMap(
     ([, short, name = '', type]) => {
       // A value in brackets, as in --dry-run string[="client"], can only follow an equals sign.
       const flag = { name, takesValue: type !== undefined && !type.includes('[=') };

@@ -32,7 +32,7 @@ const printed = (text) => text.replaceAll('<no value>', '');
 const codesIn = (report) => [...new Set([...report.matchAll(/^error\[(.*?)\]/gm)].map(([, code]) => code))].sort();
 
 /** Where Helm cuts a file, and what Helm 3 then hands to a post-renderer or the cluster. */
-export const asHelmHandsOver = (text) =>
+const asHelmHandsOver = (text) =>
   text
     .trim()
     .split(/(?:^|\n)---/)

@@ -3,7 +3,7 @@ import { ownerReference, sum, withConditions } from '../objects.mjs';
 import { onDelete, pausedScaling, rollingUpdate, strategyOf } from './rolling.mjs';
 import { missingTemplates, scalingUp } from './sets.mjs';
 
-export const REVISION = `machinedeployment.clusters.x-k8s.io/revision`;
+const REVISION = `machinedeployment.clusters.x-k8s.io/revision`;
 const FINALIZER = `${CORE}/machinedeployment`;
 
 const revisionOf = ({ metadata }) => Number(metadata.annotations?.[REVISION] ?? 0);
