@@ -106,7 +106,8 @@ export class Loop {
     const site = this.#siteOf(namespace);
     // Helm applies a pool before its template, and the real manager waits ever longer to try such a pool again.
     const nudge = { metadata: { labels: { 'stand-in.test/settled-at': String(calledAt) } } };
-    for (const pool of this.isReal ? this.#unheeded(namespace) : []) await this.store.patch(pool, nudge).catch(({ message }) => console.error(message));
+    for (const pool of this.isReal ? this.#unheeded(namespace) : [])
+      await this.store.patch(pool, nudge).catch(({ message }) => console.error(message));
     const isWorking = () => site.isBusy || [...site.wakes].some((time) => time < Date.now() + 30_000);
     const quietMs = () => (!this.isReal ? 0 : this.#looksDone(namespace) ? QUIET_MS.done : QUIET_MS.unfinished);
     while (isWorking() || Date.now() - Math.max(calledAt, this.#changedAt) < quietMs()) await sleep(20);
