@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../base/collections.js';
-import { listAt, stringAt, type Json } from '../base/json.js';
+import { ProgramRefusal } from '../base/errors.js';
+import { getIn, listAt, stringAt, type Json } from '../base/json.js';
 import { asWords, helmFlagsIn, isSet, type HelmFlag, type HelmFlags } from '../helm/arguments.js';
 import { EMPTY_STREAM } from '../helm/refusal.js';
 import { quirksOf, type HelmQuirks } from '../helm/versions.js';
@@ -12,6 +13,13 @@ import { ownPostRenderer } from './own-post-renderer.js';
 import { runAloud, runProgram } from './program.js';
 import { withRelay, type Relay } from './relay.js';
 import { withScratch } from './scratch.js';
+
+/** Any other dry run leaves `lookup` empty, and would plan another upgrade than the real one. */
+const WITH_LOOKUP = '--dry-run=server';
+
+/** The flags that find the chart. */
+const CHART_FLAGS =
+  /^(namespace|version|devel|repo.*|registry.*|username|password|.*-credentials|(ca|cert|key)-file|insecure.*|plain-http)$/;
 
 /** The flags of `helm upgrade` that say how to apply, and that `helm rollback` takes too. */
 const ROLLBACK_FLAGS = /^(kube.*|namespace|timeout|no-hooks|history-max|server-side|force-conflicts|burst-limit|qps)$/;
@@ -66,13 +74,24 @@ function withPipesCopied<Result>(
   );
 }
 
+function unlessRefused<Result>(run: Promise<Result>): Promise<Result | undefined> {
+  return run.catch((error: unknown) => {
+    if (error instanceof ProgramRefusal) return undefined;
+    throw error;
+  });
+}
+
 function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine, plugins: string | undefined): Deployer {
   const first = ownPostRenderer(flags, plugins);
-  const passed = asWords(flags.filter(({ name }) => !name.startsWith('post-renderer')));
+  const isOwnWork = ({ name }: HelmFlag): boolean => name.startsWith('post-renderer') || name === 'dry-run';
+  const passed = [
+    ...asWords(flags.filter((flag) => !isOwnWork(flag))),
+    ...(isSet(flags, 'dry-run') ? [WITH_LOOKUP] : []),
+  ];
+  let values: Json = {};
   const upgrade = (...more: string[]): string[] => ['upgrade', '--install', ...passed, ...more, '--', release, chart];
   const dryRun = async ({ args = [], env }: Partial<Relay>): Promise<Json> => {
-    const mode = isSet(flags, 'dry-run') ? [] : ['--dry-run=server'];
-    const printed = await runProgram('helm', upgrade(...args, ...mode, '--output=json'), 'rendering the chart', {
+    const printed = await runProgram('helm', upgrade(...args, WITH_LOOKUP, '--output=json'), 'rendering the chart', {
       env,
     });
     // A download may print lines of its own first.
@@ -86,12 +105,22 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine, plu
         stream = await first(rendered);
         return EMPTY_STREAM;
       };
-      const hooks = listAt(await withRelay(plugins, keep, dryRun), 'hooks');
+      const planned = await withRelay(plugins, keep, dryRun);
+      const hooks = listAt(planned, 'hooks');
+      values = getIn(planned, 'config') ?? {};
       const documentOf = (hook: Json): string =>
         `---\n# Source: ${stringAt(hook, 'path')}\n${stringAt(hook, 'manifest')}\n`;
       return { stream, hooks: hooks.map(documentOf).join('') };
     },
-    renderUntouched: async () => stringAt(await dryRun({}), 'manifest') ?? '',
+    async renderUntouched() {
+      // A dry run fails on a kind that the cluster lacks, such as our own Required. "helm template" does not, but has no lookup.
+      const args = [...asWords(flags.filter(({ name }) => CHART_FLAGS.test(name))), '--values=-'];
+      return (
+        (await unlessRefused(dryRun({}).then((planned) => stringAt(planned, 'manifest')))) ??
+        (await unlessRefused(helm.template({ chart, release, args, input: JSON.stringify(values) }))) ??
+        ''
+      );
+    },
     upgrade: (postRender, description) =>
       withRelay(
         plugins,

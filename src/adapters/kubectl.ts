@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { UsageError } from '../base/errors.js';
 import { isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../base/json.js';
 import { CORE_GROUP } from '../capi/kinds.js';
+import type { ApplyMethod } from '../helm/apply-method.js';
 import { describe, groupOf } from '../kube/identity.js';
 import { liveResource, type Resource } from '../kube/resource.js';
 import {
   ALL_NAMESPACES,
   ClusterError,
   type ApiType,
-  type ApplyMethod,
   type Cluster,
   type ClusterFailure,
   type Listing,
@@ -149,9 +149,12 @@ export class Kubectl implements Cluster {
 
   async tryApply(objects: readonly Resource[], method: ApplyMethod): Promise<Refusal[]> {
     if (objects.length === 0) return [];
-    const how = { client: [], server: ['--server-side'], 'server-forced': ['--server-side', '--force-conflicts'] }[
-      method
-    ];
+    const how = {
+      client: [],
+      replace: [],
+      server: ['--server-side'],
+      'server-forced': ['--server-side', '--force-conflicts'],
+    }[method];
     const args = [
       'apply',
       '--dry-run=server',

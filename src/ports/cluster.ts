@@ -1,5 +1,6 @@
 import { UsageError } from '../base/errors.js';
 import type { JsonObject } from '../base/json.js';
+import type { ApplyMethod } from '../helm/apply-method.js';
 import type { Resource } from '../kube/resource.js';
 
 /** A namespace, or every one. */
@@ -44,9 +45,6 @@ export interface Listing {
   /** False when some type could not be listed in every namespace. */
   everywhere: boolean;
 }
-
-/** How Helm will apply. `server-forced` takes fields over from other managers. */
-export type ApplyMethod = 'client' | 'server' | 'server-forced';
 
 export interface Refusal {
   object: Resource;

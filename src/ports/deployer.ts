@@ -15,7 +15,7 @@ export interface Deployer {
   readonly quirks: HelmQuirks;
   /** Renders as the upgrade will, with `lookup`, and changes nothing. */
   render(): Promise<DryRun>;
-  /** The manifest that Helm would apply with no post-renderer at all. */
+  /** The manifest that Helm would apply with no post-renderer at all; empty if it cannot render one. */
   renderUntouched(): Promise<string>;
   /** Runs `helm upgrade --install`, with Helm's own output on the terminal. */
   upgrade(postRender: PostRender, description?: string): Promise<void>;

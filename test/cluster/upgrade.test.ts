@@ -30,6 +30,8 @@ spec:
               disk: /dev/sda
 `;
 
+const REQUIRED = 'apiVersion: talos-hash/v1\nkind: Required\nmetadata: {name: prod}\n';
+
 function script(text) {
   const file = join(scratch({ script: `#!/bin/sh\n${text}\n` }), 'script');
   chmodSync(file, 0o755);
@@ -91,7 +93,7 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
       const own =
         version === 'helm4' ? ['--post-renderer', 'own'] : ['--post-renderer', sed, '--post-renderer-args', 'piped'];
       const flags = [NOW, ...own, '--post-renderer-args=edited', `-n${site.name}-new`];
-      write(CONTROL_PLANE, workers('a', { disk: '{{ .Values.disk }}' }));
+      write(CONTROL_PLANE, workers('a', { disk: '{{ .Values.disk }}' }), REQUIRED);
 
       const first = upgrade([...flags, '--create-namespace', '-if', '-', '--version', '1.0.0'], {
         input: 'disk: piped',

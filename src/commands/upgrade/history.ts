@@ -39,13 +39,13 @@ export class History {
   }
 
   /** Touches a revision's record while Helm works on it, so that another run can tell a live upgrade from a dead one. */
-  startHeartbeat(revision: number): () => void {
+  startHeartbeat(...revisions: number[]): () => void {
     const { cluster, clock } = this.ports;
-    const record = recordOf(this.release, revision, this.store.kind);
+    const records = revisions.map((revision) => recordOf(this.release, revision, this.store.kind));
     return clock.every(BEAT_MS, () => {
       const patch = { metadata: { annotations: { [HEARTBEAT]: String(clock.now()) } } };
       // A missed beat matters only if five are missed, and Helm reports a cluster that is gone.
-      cluster.patch([record], patch, 'the heartbeat').catch(() => {});
+      cluster.patch(records, patch, 'the heartbeat').catch(() => {});
     });
   }
 

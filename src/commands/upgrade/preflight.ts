@@ -3,14 +3,12 @@ import { entriesAt, equal, setIn, type JsonObject } from '../../base/json.js';
 import { isClusterApiGroup, isTemplateKind } from '../../capi/kinds.js';
 import { talosctlValidator } from '../check/talosctl.js';
 import type { Problem } from '../../findings/finding.js';
-import { isSet, valuesOf, type HelmFlag } from '../../helm/arguments.js';
-import type { Revision } from '../../helm/records.js';
-import type { HelmQuirks } from '../../helm/versions.js';
+import type { ApplyMethod } from '../../helm/apply-method.js';
 import { ANNOTATION, isHook } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
 import { indexOf } from '../../pools/live.js';
 import { withRemovals } from '../../pools/upgrade/arrival.js';
-import type { ApplyMethod, Cluster } from '../../ports/cluster.js';
+import type { Cluster } from '../../ports/cluster.js';
 import type { DryRun } from '../../ports/deployer.js';
 import type { Talosctl } from '../../ports/programs.js';
 import type { Say } from '../../ports/system.js';
@@ -26,13 +24,6 @@ import { Survey } from './survey.js';
 
 /** In a built-in kind, a dry run of ours cannot remove list items as Helm will, and so may be refused where Helm is not. */
 const REFUSED_EITHER_WAY = /immutable|denied|forbidden/i;
-
-export function applyMethod(flags: readonly HelmFlag[], helm: HelmQuirks, base: Revision | undefined): ApplyMethod {
-  const chosen = valuesOf(flags, 'server-side').at(-1) ?? 'auto';
-  const wasServerSide = base?.isServerSide ?? true;
-  if (!helm.appliesServerSide || (chosen === 'auto' ? !wasServerSide : chosen === 'false')) return 'client';
-  return isSet(flags, 'force-conflicts') || !wasServerSide ? 'server-forced' : 'server';
-}
 
 function withoutHelmsNote(value: JsonObject): JsonObject {
   const annotations = entriesAt(value, 'metadata', 'annotations').filter(([key]) => key !== ANNOTATION.helm4File);
@@ -54,7 +45,9 @@ export async function serverRefusals(
       const earlier = findDeployed(resource);
       const [value, before] = [withoutHelmsNote(resource.value), earlier && withoutHelmsNote(earlier.value)];
       if (before ? equal(before, value) : !isClusterApiGroup(resource.group)) return [];
-      return [{ ...resource, value: method === 'client' ? (withRemovals(value, before) as JsonObject) : value }];
+      return [
+        { ...resource, value: method.startsWith('server') ? value : (withRemovals(value, before) as JsonObject) },
+      ];
     });
   return (await cluster.tryApply(objects, method))
     .filter(

@@ -1,6 +1,8 @@
 import { equal, setIn, type JsonObject } from '../../base/json.js';
 import { CORE_GROUP, isProviderGroup } from '../../capi/kinds.js';
 import { diffOf, notCompared } from '../diff.js';
+import { applyMethod, type ApplyMethod } from '../../helm/apply-method.js';
+import { isSet } from '../../helm/arguments.js';
 import { describe, keyInAnyGroup } from '../../kube/identity.js';
 import { ANNOTATION, liveResource, MANAGED_LABEL, type Resource } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
@@ -84,7 +86,7 @@ function toCarry({ release, options }: Survey, live: readonly Resource[], say: S
 export async function prepare(
   input: string,
   survey: Survey,
-  capacities: UpgradeRequest['capacities'],
+  { capacities, helmFlags }: Pick<UpgradeRequest, 'capacities' | 'helmFlags'>,
   ports: Ports,
 ): Promise<Prepared> {
   const { release, options, deployed, base } = survey;
@@ -92,7 +94,13 @@ export async function prepare(
   const first = buildRenaming(stream, options);
   const live = await survey.live(first);
   const text = await groomed(stream, first, live, ports.deployer);
-  const kept = adoptAll(text, options, { release, live, deployed: deployed.renaming });
+  const kept = adoptAll(text, options, {
+    release,
+    live,
+    deployed: deployed.renaming,
+    carried: deployed.objects.filter(isCarried),
+    takesOwnership: isSet(helmFlags, 'take-ownership'),
+  });
   const carried = toCarry(survey, live, ports.say);
   const render = runRender(text, { ...options, livePins: kept.map(({ pin }) => pin) }, carried);
   const { renaming, report } = render;
@@ -102,6 +110,7 @@ export async function prepare(
     renaming,
     release,
     capacities,
+    method: applyMethod(helmFlags, ports.deployer.quirks, base),
     now: ports.clock.now(),
     deployed: base && deployed.objects,
     carried: carried.map(liveResource),
@@ -115,8 +124,9 @@ export function planOf(
   { release, deployed }: Survey,
   live: readonly Resource[],
   now: number,
+  method?: ApplyMethod,
 ): PoolDiff[] {
-  const upgrade = { renaming, release, now, deployed: deployed.objects, carried: objects.filter(isCarried) };
+  const upgrade = { renaming, release, now, method, deployed: deployed.objects, carried: objects.filter(isCarried) };
   return compareWithLive(upgrade, live).pools.map(withNotes);
 }
 

@@ -1,17 +1,13 @@
 import { unique } from '../../base/collections.js';
-import { equal } from '../../base/json.js';
 import type { ResourceName } from '../../findings/finding.js';
-import type { Revision } from '../../helm/records.js';
-import { keyInAnyGroup, type Identity } from '../../kube/identity.js';
-import { indexOf } from '../../pools/live.js';
+import { keyInAnyGroup } from '../../kube/identity.js';
 import { sectionsOf } from '../../pools/sections.js';
 import type { PoolStatus } from '../../pools/status/judge.js';
-import { objectOf, unfinishedCanary } from '../../pools/upgrade/canary.js';
-import { markable } from '../../pools/upgrade/marks.js';
+import { objectOf } from '../../pools/upgrade/canary.js';
 import { follow } from '../status/follow.js';
 import { poolWatcher } from '../status/look.js';
 import type { UpgradePorts } from './request.js';
-import { readManifest, Survey } from './survey.js';
+import { Survey } from './survey.js';
 
 /** Waiting will not help it. */
 export const isStuck = ({ needsAttention, inProgress }: PoolStatus): boolean => needsAttention && !inProgress;
@@ -19,7 +15,8 @@ export const isStuck = ({ needsAttention, inProgress }: PoolStatus): boolean => 
 export interface Wait {
   /** The canary. */
   only?: ResourceName | undefined;
-  endsAtStall: boolean;
+  /** The wait ends as soon as one of these is stuck. */
+  endsWith: readonly ResourceName[];
   seconds: number;
   stalledAfterSeconds: number;
 }
@@ -27,7 +24,7 @@ export interface Wait {
 /** Follows the pools of the deployed revision, or only the canary, until they settle or the time is up. */
 export async function followPools(
   { deployed }: Survey,
-  { only, endsAtStall, seconds, stalledAfterSeconds }: Wait,
+  { only, endsWith, seconds, stalledAfterSeconds }: Wait,
   ports: UpgradePorts,
 ): Promise<PoolStatus[]> {
   const objects = deployed.renaming.resources.filter((each) => !each.isOperand && sectionsOf(each).length > 0);
@@ -36,29 +33,8 @@ export async function followPools(
   const looks = await Promise.all(namespaces.map((namespace) => poolWatcher(namespace, stalledAfterSeconds, ports)));
   const look = async (): Promise<PoolStatus[]> =>
     (await Promise.all(looks.map((each) => each()))).flat().filter((pool) => wanted.has(keyInAnyGroup(pool)));
-  return follow(look, seconds, ports, endsAtStall ? isStuck : undefined);
+  const decisive = new Set(endsWith.map(keyInAnyGroup));
+  return follow(look, seconds, ports, (pool) => isStuck(pool) && decisive.has(keyInAnyGroup(pool)));
 }
 
-/**
- * The revision from before the roll that has stalled. After an interruption that is not the last one: the revisions
- * since then hold the same pools, or are a canary's first stage.
- */
-export function revisionBefore(
-  survey: Survey,
-  history: readonly Revision[],
-  stuck: readonly PoolStatus[],
-  startedOn: number | undefined,
-): Revision | undefined {
-  const now = indexOf(survey.deployed.objects);
-  for (const revision of history.filter(({ status }) => status === 'superseded')) {
-    const { objects } = readManifest(revision.manifest, survey.options);
-    const then = indexOf(objects);
-    const differs = (pool: Omit<Identity, 'group'>): boolean => !equal(then(pool)?.value.spec, now(pool)?.value.spec);
-    if (unfinishedCanary(objects) || !markable(survey.deployed.objects).some(differs)) continue;
-    // A pool that finished its roll long ago, and is stuck for another reason, must not undo that roll.
-    const isCause = (pool: PoolStatus): boolean =>
-      differs(pool) && (revision.number === startedOn || pool.machines.old > 0);
-    return stuck.some(isCause) ? revision : undefined;
-  }
-  return undefined;
-}
+export const namesOf = (pools: readonly PoolStatus[]): string => pools.map(({ name }) => name).join(', ');

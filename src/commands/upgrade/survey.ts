@@ -52,6 +52,13 @@ export class Survey {
     this.deployed = { stream, objects, renaming: buildRenaming(stream, { ...this.options, asIs: true }) };
   }
 
+  /** The Cluster API objects of the revisions that have failed since the deployed one, the newest first. */
+  failedObjects(): Resource[] {
+    return this.revisions
+      .filter(({ status, number }) => status === 'failed' && number >= (this.base?.number ?? 0))
+      .flatMap(({ manifest }) => Stream.of(manifest, this.release.namespace).mentioning([CORE_GROUP]));
+  }
+
   /** The live objects that bear on the deployed revision, and on a render of the next. */
   async live(rendered: Renaming = this.deployed.renaming): Promise<Resource[]> {
     const resources = [...this.deployed.renaming.resources, ...rendered.resources];

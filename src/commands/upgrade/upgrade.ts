@@ -1,15 +1,23 @@
 import { lazy } from '../../base/collections.js';
 import { ProgramRefusal, UsageError } from '../../base/errors.js';
-import { plural, formatDuration } from '../../base/text.js';
+import { formatDuration, plural } from '../../base/text.js';
 import { notCompared } from '../diff.js';
 import { fails, nameOf, toFindings } from '../../findings/finding.js';
+import { applyMethod } from '../../helm/apply-method.js';
 import { isSet } from '../../helm/arguments.js';
 import { clusterApiTypes } from '../live.js';
 import { losesMachines, trippedGates } from '../../pools/gate.js';
 import type { Policy } from '../../pools/prune/judge.js';
 import { resourcesAfter } from '../../pools/rendered.js';
 import type { PoolStatus } from '../../pools/status/judge.js';
-import { escapees, findCanary, unfinishedCanary, type Canary } from '../../pools/upgrade/canary.js';
+import {
+  escapees,
+  findCanary,
+  hasMoved,
+  isFollowed,
+  unfinishedCanary,
+  type Canary,
+} from '../../pools/upgrade/canary.js';
 import type { ApiType } from '../../ports/cluster.js';
 import type { DryRun, PostRender } from '../../ports/deployer.js';
 import { prune } from '../prune/prune.js';
@@ -22,11 +30,12 @@ import { formatPlan, type UpgradeOutcome, type UpgradeResult } from '../../repor
 import { verifyArrival } from './arrive.js';
 import { allowReturn, claimKept } from './claims.js';
 import { History, isPending } from './history.js';
-import { applyMethod, hookProblems, serverRefusals, talosctlProblems } from './preflight.js';
+import { hookProblems, serverRefusals, talosctlProblems } from './preflight.js';
 import { departure, manifestFor, planOf, prepare, type Prepared } from './prepare.js';
 import { Stop, type UpgradePorts, type UpgradeRequest } from './request.js';
-import { followPools, isStuck, revisionBefore, type Wait } from './roll.js';
+import { followPools, isStuck, namesOf, type Wait } from './roll.js';
 import { readManifest, Survey } from './survey.js';
+import { wayBack } from './way-back.js';
 
 const UNCHANGED = 'Nothing was changed.';
 const AGAIN = 'Run the same command again to finish; talos-hash status shows the pools.';
@@ -81,7 +90,8 @@ class Run {
       canary && survey.base && !unfinishedCanary(survey.deployed.objects)
         ? ` To undo both stages: helm rollback ${release} ${survey.base.number}`
         : '';
-    return rollTimeoutSeconds > 0
+    const isSeen = shown.plan.pools.every((pool) => isFollowed(pool) || pool.effects.length === 0);
+    return rollTimeoutSeconds > 0 && isSeen
       ? { outcome: 'done', message: `${deployed}, and its pools have settled.${back}` }
       : { outcome: 'applied', message: `${deployed}. Follow its pools with talos-hash status --wait.` };
   }
@@ -113,7 +123,7 @@ class Run {
   private async plan(): Promise<{ survey: Survey; shown: Prepared }> {
     const { cluster, deployer, talosctl, terminal, say } = this.ports;
     const { survey, dryRun } = await this.renderAndLook();
-    const shown = await prepare(dryRun.stream, survey, this.request.capacities, this.ports);
+    const shown = await prepare(dryRun.stream, survey, this.request, this.ports);
     const { renaming, output } = shown.render;
     if (renaming && output && shown.plan.ok) {
       const method = applyMethod(this.request.helmFlags, deployer.quirks, survey.base);
@@ -137,7 +147,7 @@ class Run {
       plan: shown.plan.pools,
       deployed: survey.deployed.objects,
       rendered: shown.render.renaming ? resourcesAfter(shown.render.renaming) : [],
-      followsFailure: survey.revisions[0]?.status === 'failed',
+      failed: survey.failedObjects(),
     });
     if (!canary) return undefined;
     if (this.request.rollTimeoutSeconds === 0)
@@ -145,7 +155,10 @@ class Run {
         `the other pools have to wait for the canary ${canary.pool.name}, so --roll-timeout cannot be 0`,
       );
     const stage = readManifest(manifestFor(shown, survey, canary), survey.options);
-    const [loose] = canary.isApplied ? [] : escapees(planOf(stage, survey, shown.live, this.ports.clock.now()), canary);
+    const method = applyMethod(this.request.helmFlags, this.ports.deployer.quirks, survey.base);
+    const [loose] = canary.isApplied
+      ? []
+      : escapees(planOf(stage, survey, shown.live, this.ports.clock.now(), method), canary);
     if (loose)
       throw new Stop(
         'refused',
@@ -172,7 +185,7 @@ class Run {
     const postRender: PostRender = async (input) => {
       const survey = this.isStale ? await this.look() : planned;
       const isSame = input === shown.input && !this.isStale;
-      const current = isSame ? shown : await prepare(input, survey, this.request.capacities, this.ports);
+      const current = isSame ? shown : await prepare(input, survey, this.request, this.ports);
       const why = isSame ? undefined : departure(shown, current);
       if (why)
         throw new Stop(
@@ -184,9 +197,10 @@ class Run {
       const revision = (survey.revisions[0]?.number ?? 0) + 1;
       this.stands(`Revision ${revision} may be half applied. ${AGAIN}`);
       await claimKept(current, survey.release, cluster);
-      if (isSet(this.request.helmFlags, 'atomic', 'rollback-on-failure'))
-        await allowReturn(survey.deployed, current.live, cluster);
-      stopHeartbeat = this.history.startHeartbeat(revision);
+      const isAtomic = isSet(this.request.helmFlags, 'atomic', 'rollback-on-failure');
+      if (isAtomic) await allowReturn(survey.deployed, current.live, cluster);
+      // Helm's own rollback takes the next number.
+      stopHeartbeat = this.history.startHeartbeat(revision, ...(isAtomic ? [revision + 1] : []));
       return manifestFor(current, survey, canary);
     };
     await asStep(deployer.upgrade(postRender, canary && `Canary ${canary.pool.name} only`)).finally(() =>
@@ -214,7 +228,8 @@ class Run {
     const deadline = this.ports.clock.now() + rollTimeoutSeconds * 1000;
     return async (survey, canary) => {
       const seconds = Math.max(0, deadline - this.ports.clock.now()) / 1000;
-      const pools = await this.follow(survey, { only: canary, seconds, endsAtStall: rollsBackOnStall });
+      const changed = this.result.pools.filter((pool) => hasMoved(pool) || pool.status === 'added');
+      const pools = await this.follow(survey, { only: canary, seconds, endsWith: rollsBackOnStall ? changed : [] });
       const stuck = pools.filter(isStuck);
       if (stuck.length > 0 && rollsBackOnStall) await this.rollBack(survey, stuck, startedOn);
       if (stuck.length > 0) throw new Stop('stalled', `The roll is stuck in ${namesOf(stuck)}.`);
@@ -224,7 +239,10 @@ class Run {
           'timed-out',
           `Gave up after ${formatDuration(rollTimeoutSeconds)}, with ${namesOf(late)} in progress.`,
         );
-      if (canary && (pools.length === 0 || pools.some(({ verdict }) => verdict !== 'current')))
+      if (
+        canary &&
+        (pools.length === 0 || pools.some(({ verdict, machines }) => verdict !== 'current' || machines.wanted === 0))
+      )
         throw new Stop('stalled', `The canary ${canary.name} will not become current by itself.`);
     };
   }
@@ -249,21 +267,16 @@ class Run {
   }
 
   private async rollBack(survey: Survey, stuck: readonly PoolStatus[], startedOn: number | undefined): Promise<never> {
-    const { cluster, deployer, say } = this.ports;
-    const target = revisionBefore(survey, await this.history.revisions('all'), stuck, startedOn);
-    if (!target)
-      throw new Stop('stalled', `The roll is stuck in ${namesOf(stuck)}, and no earlier revision would mend that.`);
-
-    say(`Going back to revision ${target.number}`);
-    this.stands(
-      `The rollback may be half applied. To finish it: helm rollback ${this.request.release} ${target.number}`,
-    );
-    await allowReturn(readManifest(target.manifest, survey.options), await survey.live(), cluster);
+    const { cluster, deployer } = this.ports;
+    const stall = { stuck, startedOn, gates: this.request.gates };
+    const { revision, manifest } = await wayBack(survey, await this.history.revisions('all'), stall, this.ports);
+    this.stands(`The rollback may be half applied. To finish it: helm rollback ${this.request.release} ${revision}`);
+    await allowReturn(manifest, await survey.live(), cluster);
     const stopHeartbeat = this.history.startHeartbeat((survey.revisions[0]?.number ?? 0) + 1);
-    await asStep(deployer.rollBack(target.number)).finally(stopHeartbeat);
+    await asStep(deployer.rollBack(revision)).finally(stopHeartbeat);
     const back = await this.arrive('');
-    this.stands(`Revision ${this.result.revision} is a rollback to revision ${target.number}.`);
-    const pools = await this.follow(back, { seconds: this.request.rollTimeoutSeconds, endsAtStall: false });
+    this.stands(`Revision ${this.result.revision} is a rollback to revision ${revision}.`);
+    const pools = await this.follow(back, { seconds: this.request.rollTimeoutSeconds, endsWith: [] });
     const unsettled = pools.filter(({ inProgress, needsAttention }) => inProgress || needsAttention);
     const since = unsettled.length > 0 ? `${namesOf(unsettled)} has not settled since` : 'the pools have settled again';
     throw new Stop('rolled-back', `The roll was stuck in ${namesOf(stuck)}; ${since}.`);
@@ -276,8 +289,6 @@ class Run {
     if (report.error !== null) throw new UsageError(`prune stopped: ${report.error}`);
   }
 }
-
-const namesOf = (pools: readonly PoolStatus[]): string => pools.map(({ name }) => name).join(', ');
 
 /** Helm has printed its own reason by then. */
 function asStep(helm: Promise<void>): Promise<void> {

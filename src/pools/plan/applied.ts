@@ -1,6 +1,7 @@
 // An upgrade does not overwrite a live object: what someone else set, such as an autoscaler's size, may stay.
 import { equal, getIn, listAt, setIn, stringAt, type Json, type JsonObject } from '../../base/json.js';
 import { MACHINE_SPEC, PAUSED_ANNOTATION, ROLLOUT_AFTER } from '../../capi/settings.js';
+import type { ApplyMethod } from '../../helm/apply-method.js';
 import type { Resource } from '../../kube/resource.js';
 
 const REPLICAS = ['spec', 'replicas'];
@@ -29,12 +30,20 @@ function writersOf({ value }: Resource): { deployer: Json | undefined; others: J
 
 /**
  * The rendered object with the live settings that applying it leaves in place. `deployed` is the object in Helm's
- * manifest, where that could be read. Where nothing shows who set a value, it is taken to go.
+ * manifest, where that could be read. Where nothing shows who set a value, it is taken to go. Without a `method`,
+ * Helm is taken to apply as it did last time.
  */
-export function asApplied(rendered: Resource, live: Resource, deployed: Resource | undefined): Resource {
+export function asApplied(
+  rendered: Resource,
+  live: Resource,
+  deployed: Resource | undefined,
+  method?: ApplyMethod,
+): Resource {
+  if (method === 'replace') return rendered;
   const { deployer, others } = writersOf(live);
+  const isClientSide = method ? method === 'client' : stringAt(deployer, 'operation') !== 'Apply';
   // For a custom resource, Helm's client-side apply sends only what differs between two manifests.
-  const sendsDifference = deployed !== undefined && stringAt(deployer, 'operation') !== 'Apply';
+  const sendsDifference = deployed !== undefined && isClientSide;
 
   const stays = (paths: readonly string[][]): boolean => {
     const [written, earlier] = [valueOf(rendered.value, paths), valueOf(deployed?.value, paths)];

@@ -6,22 +6,23 @@ import {
   isTopologyCopy,
   TEMPLATE_CONSUMERS,
 } from '../../capi/kinds.js';
-import type { Problem } from '../../findings/finding.js';
-import type { ReleaseId } from '../../helm/records.js';
-import { keyInAnyGroup, type Identity } from '../../kube/identity.js';
-import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
-import { isRenamedKind } from '../../options/options.js';
-import type { Renaming } from '../../rename/renaming.js';
-import { isTemplate } from '../../rename/templates.js';
 import { isCluster } from '../clusters.js';
 import { comparePools, deletedClusters, type ComparedPool } from '../compare.js';
 import { deployerOf } from '../deployer.js';
 import type { Forecast } from '../diff.js';
+import type { Problem } from '../../findings/finding.js';
 import { canaryHolding } from '../held.js';
+import type { ApplyMethod } from '../../helm/apply-method.js';
+import type { ReleaseId } from '../../helm/records.js';
+import { keyInAnyGroup, type Identity } from '../../kube/identity.js';
+import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
 import { indexOf, liveSpecChanges, withoutDefaults } from '../live.js';
+import { isRenamedKind } from '../../options/options.js';
 import type { Pool } from '../pool.js';
 import { poolReader } from '../read.js';
 import type { PlainRemark, Remark } from '../remarks.js';
+import type { Renaming } from '../../rename/renaming.js';
+import { isTemplate } from '../../rename/templates.js';
 import { resourcesAfter } from '../rendered.js';
 import { liveBatches, Members, sumOf } from '../running.js';
 import { versionJumps, versionSkews } from '../skew.js';
@@ -40,6 +41,7 @@ export interface Upgrade {
   release?: ReleaseId | undefined;
   /** The objects in that release's deployed manifest. They show which live settings the chart made. */
   deployed?: readonly Resource[] | undefined;
+  method?: ApplyMethod | undefined;
   /** Templates that the stream carries along from earlier revisions. */
   carried?: readonly Resource[];
   /** The most machines that can run at once, by `POOL` or `NAMESPACE/POOL`. */
@@ -98,7 +100,7 @@ export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Fo
     .filter(({ isOperand }) => !isOperand)
     .map((sent) => {
       const counterpart = findLive(sent);
-      return counterpart ? asApplied(sent, counterpart, findDeployed(sent)) : sent;
+      return counterpart ? asApplied(sent, counterpart, findDeployed(sent), upgrade.method) : sent;
     });
   const findRendered = indexOf([...rendered, ...carried]);
   const isRendered = (resource: Resource): boolean => findRendered(resource) !== undefined;

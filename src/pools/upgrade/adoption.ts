@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/collections.js';
-import { samePath } from '../../base/json.js';
+import { samePath, type Json } from '../../base/json.js';
 import { originsIn } from '../../base/placeholder.js';
 import { deletedAt } from '../../capi/state.js';
 import { helmReleaseOf, releaseTitle } from '../deployer.js';
@@ -20,6 +20,10 @@ export interface Running {
   live: readonly Resource[];
   /** The release's deployed manifest, with its names as they stand. */
   deployed: Renaming;
+  /** The earlier templates in that manifest. */
+  carried: readonly Resource[];
+  /** Helm is to take objects from other releases. */
+  takesOwnership: boolean;
 }
 
 export interface Kept {
@@ -31,11 +35,11 @@ export interface Kept {
  * A live spec cannot show a field that the chart has since dropped, nor where a run-time value came from. So whatever
  * it was made from has to agree too, as far as that is on record.
  */
-function hasSameSpec({ kind, spec, digest }: Template, live: Resource, deployed: Template | undefined): boolean {
+function hasSameSpec({ kind, spec, digest }: Template, live: Resource, deployed: Json | undefined): boolean {
   if (liveSpecChanges(kind, withoutDefaults(kind, live.value.spec ?? null, spec), spec).length > 0) return false;
   const stamp = annotationOf(live.value, ANNOTATION.digest);
   if (stamp === `v1:${digest}`) return true;
-  if (deployed) return changesOf(deployed.spec, spec).every(isDroppedNull);
+  if (deployed) return changesOf(deployed, spec).every(isDroppedNull);
   return stamp === undefined || (kind.startsWith('Talos') && originsIn(spec ?? null).length === 0);
 }
 
@@ -47,9 +51,16 @@ function newlinesOf(template: Template, live: Resource, deployed: Template | und
 }
 
 /** Finds the rendered templates whose pools already run the same spec under another name. */
-export function templatesToKeep(renaming: Renaming, { release, live, deployed }: Running): Kept[] {
+export function templatesToKeep(
+  renaming: Renaming,
+  { release, live, deployed, carried, takesOwnership }: Running,
+): Kept[] {
   const [findLive, members] = [indexOf(live), new Members(live)];
   const earlier = new Map(deployed.templates.map((template) => [keyInAnyGroup(template), template]));
+  // A carried template was copied with its defaults, which then count as the chart's. Only the Talos kinds have none.
+  const findCarried = indexOf(carried.filter(({ kind }) => !kind.startsWith('Talos')));
+  const deployedSpec = (template: Resource): Json | undefined =>
+    earlier.get(keyInAnyGroup(template))?.spec ?? findCarried(template)?.value.spec;
   const uses = groupBy(
     renaming.links.filter(({ via }) => via === 'object'),
     ({ targets: [target] }) => target,
@@ -66,11 +77,12 @@ export function templatesToKeep(renaming: Renaming, { release, live, deployed }:
     });
   };
   const isAvailable = (template: Resource): boolean =>
-    !deletedAt(template) && releaseTitle(helmReleaseOf(template) ?? release) === releaseTitle(release);
+    !deletedAt(template) &&
+    (takesOwnership || releaseTitle(helmReleaseOf(template) ?? release) === releaseTitle(release));
 
   const found = renaming.templates.flatMap((template) => {
     const candidates = template.managed ? (uses.get(template) ?? []).flatMap(inUseAt).filter(isAvailable) : [];
-    const own = candidates.find((each) => hasSameSpec(template, each, earlier.get(keyInAnyGroup(each))));
+    const own = candidates.find((each) => hasSameSpec(template, each, deployedSpec(each)));
     return own && own.name !== template.name ? [{ template, own }] : [];
   });
 

@@ -1,5 +1,5 @@
 import { UsageError } from '../../base/errors.js';
-import { equal, setIn, type JsonObject } from '../../base/json.js';
+import { equal, getIn, setIn, type JsonObject } from '../../base/json.js';
 import { didYouMean } from '../../base/text.js';
 import { CORE_GROUP, isClusterApiGroup } from '../../capi/kinds.js';
 import type { ResourceName } from '../../findings/finding.js';
@@ -22,6 +22,11 @@ export function objectOf({ kind, namespace, name }: ResourceName): Omit<Identity
   return { kind, namespace: namespace ?? undefined, name: name?.split('/')[0] };
 }
 
+/** Cluster API rolls the pools of a topology through objects of its own, which are not in the release. */
+export function isFollowed({ kind }: ResourceName): boolean {
+  return kind !== 'Cluster' && kind !== 'ClusterClass';
+}
+
 /** The canary of this upgrade, and the pools that have to wait for it. */
 export interface Canary {
   pool: PoolDiff;
@@ -35,19 +40,18 @@ interface Situation {
   /** The Cluster API objects of the deployed revision, and of the next. */
   deployed: readonly Resource[];
   rendered: readonly Resource[];
-  /** The latest revision failed, and may have moved the canary already. */
-  followsFailure: boolean;
+  /** Those of the revisions that have failed since, and may have moved the canary already. */
+  failed: readonly Resource[];
 }
 
-const hasMoved = ({ causes, renames }: PoolDiff): boolean => causes.length + renames.length > 0;
+export const hasMoved = ({ causes, renames }: PoolDiff): boolean => causes.length + renames.length > 0;
 
 /** Undefined when no pool would have to wait. A canary that an earlier run left unfinished need not be named again. */
 export function findCanary(
   given: string | undefined,
-  { plan, deployed, rendered, followsFailure }: Situation,
+  { plan, deployed, rendered, failed }: Situation,
 ): Canary | undefined {
-  const unfinished = unfinishedCanary(deployed);
-  const name = given ?? unfinished;
+  const name = given ?? unfinishedCanary([...failed, ...deployed]);
   const staying = plan.filter(({ status }) => status !== 'removed');
   const pool = staying.find((each) => name === each.name || name === `${each.namespace}/${each.name}`);
   if (!pool && given === undefined) return undefined;
@@ -65,10 +69,12 @@ export function findCanary(
   // A roll that is under way already cannot be held.
   const held = plan.filter((each) => each !== pool && losesMachines(each) && (isEdited(each) || hasMoved(each)));
   if (held.length === 0) return undefined;
-  const isResumed = unfinished === pool.name;
+  const isResumed = unfinishedCanary(deployed) === pool.name;
   const getsMachines =
-    pool.effects.includes('replace') || pool.effects.includes('add') || (followsFailure && isEdited(pool));
-  if (!getsMachines && !isResumed)
+    pool.effects.includes('replace') || pool.effects.includes('add') || (failed.length > 0 && isEdited(pool));
+  if (!isFollowed(pool)) throw new UsageError(`the roll of ${pool.name} cannot be followed, so it cannot be a canary`);
+  const isEmpty = (getIn(after(objectOf(pool))?.value, 'spec', 'replicas') ?? pool.machines) === 0;
+  if (isEmpty || (!getsMachines && !isResumed))
     throw new UsageError(`this upgrade gives the canary ${pool.name} no new machine, so it would prove nothing`);
   return { pool, held, isApplied: isResumed && !isEdited(pool) };
 }

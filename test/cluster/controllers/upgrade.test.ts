@@ -1,6 +1,6 @@
 import { CANNOT_BOOT, describeControllers, IS_REAL } from '../../support/controllers/index.js';
 import { HELMS } from '../../support/helm.js';
-import { CLUSTER, workers } from '../../support/pools.js';
+import { CLUSTER, controlPlane, workers } from '../../support/pools.js';
 import { succeed, talosHash } from '../../support/programs.js';
 import { hashed, releaseIn } from '../../support/upgrade.js';
 
@@ -79,6 +79,25 @@ describeControllers('upgrade', { programs: HELMS }, (rig) => {
     const events = site.events();
     const canaryDone = events.findLastIndex(({ pool }) => pool === 'a');
     expect(events.findIndex(({ pool, event }) => pool === 'b' && event === 'deleted')).toBeGreaterThan(canaryDone);
+  });
+
+  test('follows a control plane as the canary, and going back then spares it', async () => {
+    const site = rig.site({ cluster: CLUSTER, controlPlane: 'cp' });
+    const { write, plain, upgrade } = releaseIn(site, 'helm3');
+    write(controlPlane('cp'), workers('a'));
+    succeed(plain());
+    await site.settle();
+    const since = site.mark();
+    write(controlPlane('cp', { disk: 'sdb' }), workers('a', { disk: CANNOT_BOOT }));
+    const flags = ['--yes', '--canary=cp', '--rollback-on-stall', SOON_STALLED];
+    expect(upgrade(flags)).toMatchObject({ status: 1, outcome: 'rolled-back' });
+    await site.settle();
+    expect(since()).toEqual({ lost: { cp: 3 }, created: { cp: 3, a: 1 } });
+
+    // Going back would now remove a pool.
+    write(controlPlane('cp', { disk: 'sdb' }), workers('a'), workers('new', { disk: CANNOT_BOOT }));
+    const gated = upgrade(['--rollback-on-stall', SOON_STALLED, '--fail-on=remove']);
+    expect(gated).toMatchObject({ status: 1, outcome: 'stalled', message: expect.stringContaining('no rollback') });
   });
 
   test('going back by values in the middle of a roll returns to the adopted template', async () => {

@@ -19,11 +19,15 @@ function owned(value, release = 'prod') {
 }
 
 /** Plans an upgrade from the manifest `before`, whose objects are live unless `live` says otherwise. */
-async function upgrade(before, after, { options = {}, live = objectsOf(before).map((each) => owned(each)) } = {}) {
+async function upgrade(
+  before,
+  after,
+  { options = {}, helmFlags = [], live = objectsOf(before).map((each) => owned(each)) } = {},
+) {
   const cluster = { list: async () => live.map(liveResource) };
   const survey = new Survey(RELEASE, [{ number: 1, status: 'deployed', manifest: before }], options, [], cluster);
   const ports = { deployer: { quirks: quirksOf('3.19.0') }, clock: { now: () => 0 }, say() {} };
-  const { render: outcome, plan } = await prepare(after, survey, new Map(), ports);
+  const { render: outcome, plan } = await prepare(after, survey, { capacities: new Map(), helmFlags }, ports);
   expect(plan.findings.filter(({ severity }) => severity === 'error')).toEqual([]);
   return {
     names: outcome.report.templates.map(({ name }) => name),
@@ -87,6 +91,30 @@ test('a pin holds where the pool is new, and gives way to what a pool runs', asy
 test("another release's template is not taken", async () => {
   const live = workers('a').map((each, index) => owned(each, index === 0 ? 'other' : 'prod'));
   expect(await upgrade(POOL, POOL, { live })).toMatchObject({ names: [hashed], lost: 2 });
+});
+
+test('with --take-ownership it is', async () => {
+  const live = workers('a').map((each) => owned(each, 'other'));
+  const helmFlags = [{ name: 'take-ownership' }];
+  expect(await upgrade('', POOL, { live, helmFlags })).toMatchObject({ names: ['a'], lost: 0 });
+});
+
+test('a template that is only carried is not taken for one that has dropped a field', async () => {
+  const objects = workers('a');
+  objects[1].spec.template.spec.zone = 'east';
+  objects[1].metadata.annotations = { 'talos-hash/carried': 'true' };
+  expect(await upgrade(streamOf(objects), POOL, { options: ALL_KINDS })).toMatchObject({
+    names: ['a', hashed],
+    lost: 2,
+  });
+});
+
+test.each([
+  [[], 0],
+  [[{ name: 'force' }], 3],
+])('a pool that was scaled by hand, under the flags %j, loses %d machines', async (helmFlags, lost) => {
+  const live = workers('a', { replicas: 5 }).map((each) => owned(each));
+  expect(await upgrade(POOL, POOL, { live, helmFlags })).toMatchObject({ lost });
 });
 
 test('of two templates that were one, the namesake keeps it', async () => {
