@@ -1,4 +1,5 @@
-// Prints docs/commands.md from what `--help` shows.
+// Prints docs/commands.md from what `--help` shows, or docs/findings.md from the catalogue.
+import { summaryPage } from '../report/catalogue.js';
 import { paragraphs } from '../report/text.js';
 import { EXIT, type Command, type Description, type Subcommands } from './command.js';
 import { CLUSTER_FLAGS } from './connect.js';
@@ -74,10 +75,10 @@ async function page(subcommands: Subcommands): Promise<string> {
 
 export function reference(subcommands: Subcommands): Command {
   return {
-    usage: 'talos-hash reference',
-    flags: {},
-    async run() {
-      print(await page(subcommands));
+    usage: 'talos-hash reference [--findings]',
+    flags: { findings: { help: 'print the table of findings instead' } },
+    async run(args) {
+      print(args.has('findings') ? summaryPage() : await page(subcommands));
       return EXIT.fine;
     },
   };

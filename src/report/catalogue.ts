@@ -21,18 +21,38 @@ export function explainRule(id: RuleId): string {
   return `${id} (a rule of ${code})\n\n${meaning}\n\nFix: ${fix}\n\nHolds for ${machines}${versions}.\nSource: ${source}\n`;
 }
 
-export function listCodes(): string {
-  const firstSentence = (text: string): string => text.replace(/(?<=[.:]) .*/, '').replace(/:$/, '.');
-  return table(CODES.map((code) => [code, CATALOGUE[code].severity, firstSentence(CATALOGUE[code].meaning)]));
-}
+/** A colon ends it too, unless it is quoted as code. */
+const firstSentence = (text: string): string => text.replace(/^((?:[^`]|`[^`]*`)*?)[.:] .*/, '$1.');
+
+const summaries = (): [Code, string, string][] =>
+  CODES.map((code) => [code, CATALOGUE[code].severity, firstSentence(CATALOGUE[code].meaning)]);
+
+export const listCodes = (): string => table(summaries());
+
+const HOW_TO_IGNORE =
+  'An error fails the run, and a warning does so with `--strict`. `--ignore CODE` drops a code everywhere, and the\n' +
+  'annotation `talos-hash/ignore: CODE,CODE` drops it for one object. `talos-hash explain CODE` prints an entry.\n';
 
 /** docs/findings.md */
+export function summaryPage(): string {
+  const rows = summaries().map(([code, ...rest]) => [
+    `\`${code}\``,
+    ...rest.map((cell) => cell.replaceAll('|', '\\|')),
+  ]);
+  return paragraphs(
+    '# Findings\n',
+    '<!-- Printed from src/findings/codes by "npm run docs". -->\n',
+    HOW_TO_IGNORE,
+    'The entry has the whole meaning and the fix. A code that leaves no right output cannot be ignored.\n',
+    [['Code', 'Severity', 'Meaning'], ['---', '---', '---'], ...rows].map((row) => `| ${row.join(' | ')} |\n`).join(''),
+  );
+}
+
 export function cataloguePage(codes: readonly Code[] = CODES): string {
   return paragraphs(
     '# Findings\n',
     '<!-- Printed from src/findings/catalogue.ts by "npm run docs". -->\n',
-    'An error fails the run, and a warning does so with `--strict`. `--ignore CODE` drops a code everywhere, and the\n' +
-      'annotation `talos-hash/ignore: CODE,CODE` drops it for one object. `talos-hash explain CODE` prints an entry.\n',
+    HOW_TO_IGNORE,
     ...codes.map(
       (code) => `## ${code}\n\n*${standing(code)}.* ${CATALOGUE[code].meaning}\n\n**Fix.** ${CATALOGUE[code].remedy}\n`,
     ),

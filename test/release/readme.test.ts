@@ -1,21 +1,22 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { checkout, NPM_ENV } from '../support/checkout.js';
 import { HELMS } from '../support/helm.js';
+import { pathWith } from '../support/hosts.js';
 import { describeWith, isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed } from '../support/programs.js';
+import { configRefs, rendered } from '../support/streams.js';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 const README = read('README.md');
 const blocksOf = (language) =>
   [...README.matchAll(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, 'g'))].map(([, text]) => text);
-const [install, plugin, use, testing, ...more] = blocksOf('sh');
+const [use, testing, ...more] = blocksOf('sh');
+const [install, ...testCommands] = testing.trim().split(' && ');
 
 describeWith([...HELMS, 'oldestNode'], "the README's commands, in a fresh checkout", () => {
-  const newName = /^\+ +name: (.*)/m.exec(blocksOf('diff')[0])[1];
-  const prefix = scratch();
+  const [newName] = configRefs(rendered(read('examples/pools.rendered.yaml')).objects);
   let cwd, installed;
-  const shell = (script, env) =>
-    succeed(run('sh', ['-ec', script], { cwd, env: { ...NPM_ENV, npm_config_prefix: prefix, ...env } }));
+  const shell = (script, env) => succeed(run('sh', ['-ec', script], { cwd, env: { ...NPM_ENV, ...env } }));
   beforeAll(() => {
     cwd = checkout().path;
     const PATH = dirname(PROGRAMS.oldestNode) + delimiter + process.env.PATH;
@@ -27,21 +28,24 @@ describeWith([...HELMS, 'oldestNode'], "the README's commands, in a fresh checko
     expect(installed).not.toContain('EBADENGINE');
   });
 
-  test('run the example', () => expect(installed).toContain(`name: ${newName}\n`));
+  test("go on to the bare post-renderer's", () => {
+    const prefix = scratch();
+    const [, link] = /```sh\n([^]*?)```/.exec(read('docs/post-renderer.md'));
+    expect(shell(link, { npm_config_prefix: prefix })).toContain(`name: ${newName}\n`);
+    const PATH = join(prefix, 'bin') + delimiter + pathWith({ helm: PROGRAMS.helm3 });
+    const output = shell('helm template demo examples/pools --post-renderer talos-hash', { ...isolatedEnv(), PATH });
+    expect(output).toContain(`name: ${newName}\n`);
+  });
 
   test.each(HELMS)('work with %s', (version) => {
-    const bin = scratch();
-    symlinkSync(PROGRAMS[version], join(bin, 'helm'));
-    const PATH = [bin, join(prefix, 'bin'), process.env.PATH].join(delimiter);
-    const output = shell((version === 'helm4' ? plugin : '') + use, { ...isolatedEnv(), PATH });
-    expect(output).toContain(`name: ${newName}\n`);
+    const output = shell(use, { ...isolatedEnv(), PATH: pathWith({ helm: PROGRAMS[version] }) });
     expect(output).toMatch(new RegExp(`demo-general +${newName} `));
   });
 });
 
 test("the README's other commands are the ones that CI runs", () => {
   expect(more).toEqual([]);
-  expect(read('.ci/run')).toContain(testing.replaceAll(' && ', '\n'));
+  expect(read('.ci/run').split('\n')).toEqual(expect.arrayContaining([install, ...testCommands]));
 });
 
 describe.each(['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)])('%s', (page) => {

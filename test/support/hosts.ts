@@ -2,10 +2,10 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { ROOT, scratch } from './programs.js';
 
-/** The code blocks under one heading of docs/hosts.md. */
+/** The code blocks under the manual's heading for a host. */
 export function snippets(host) {
-  const section = readFileSync(join(ROOT, 'docs/hosts.md'), 'utf8')
-    .split(/^## /m)
+  const section = ['post-renderer', 'gitops', 'chart-tests']
+    .flatMap((page) => readFileSync(join(ROOT, `docs/${page}.md`), 'utf8').split(/^##+ /m))
     .find((text) => text.startsWith(`${host}\n`));
   return [...section.matchAll(/^```\w+\n([^]*?)^```$/gm)].map(([, text]) => text);
 }

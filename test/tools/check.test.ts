@@ -169,9 +169,16 @@ describe('explain', () => {
   });
 
   test('docs/findings.md is current: run "npm run docs"', () => {
-    expect(readFileSync(join(ROOT, 'docs/findings.md'), 'utf8')).toBe(
-      succeed(talosHash(['explain', '--format=markdown'])),
+    const page = readFileSync(join(ROOT, 'docs/findings.md'), 'utf8');
+    expect(page).toBe(succeed(talosHash(['reference', '--findings'])));
+    expect(page).toContain('as in `{a: , b: 1}`.\n');
+  });
+
+  test('explain prints every code with its fix as Markdown', () => {
+    const entries = succeed(talosHash(['explain', '--format=markdown'])).matchAll(
+      /^## (.*)\n\n.+\n\n\*\*Fix\.\*\* ./gm,
     );
+    expect([...entries].map(([, code]) => code)).toEqual(CODES);
   });
 });
 
