@@ -48,6 +48,10 @@ function measureJob(name) {
 }
 
 const median = (numbers) => numbers.sort((left, right) => left - right)[numbers.length >> 1];
+const summary = (taken) => ({ ms: median(taken.map(({ ms }) => ms)), mb: Math.max(...taken.map(({ mb }) => mb)) });
+/** A program that takes longer than this runs once. */
+const SLOW_MS = 15_000;
+
 const asked = process.argv.slice(2).flatMap((name) => [name, INPUTS[name]?.needs]);
 const unknown = process.argv.slice(2).find((name) => !Object.hasOwn(INPUTS, name));
 if (unknown !== undefined) {
@@ -64,12 +68,11 @@ for (const [name, { make, runs, beside = [], targets = [] }] of Object.entries(I
     writeFileSync(join(FOLDER, file), content);
   // In turns, so that a change in the machine's load hits every program alike.
   const programs = [OURS, ...beside];
-  const rounds = Array.from({ length: runs }, () => programs.map((program) => measureJob(program)));
-  const summary = (index) => ({
-    ms: median(rounds.map((round) => round[index].ms)),
-    mb: Math.max(...rounds.map((round) => round[index].mb)),
-  });
-  const own = (results[name] = Object.fromEntries(programs.map((program, index) => [program, summary(index)])));
+  const samples = new Map(programs.map((program) => [program, []]));
+  for (let run = 0; run < runs; run++) {
+    for (const [program, taken] of samples) if (!(taken[0]?.ms > SLOW_MS)) taken.push(measureJob(program));
+  }
+  const own = (results[name] = Object.fromEntries([...samples].map(([program, taken]) => [program, summary(taken)])));
   const cells = Object.keys(COMMANDS).map((program) =>
     own[program] ? `${own[program].ms.toFixed(0)} ms, ${own[program].mb.toFixed(0)} MB` : '',
   );
