@@ -5,8 +5,8 @@ import { sourceComment } from '../../kube/stream.js';
 import type { Options } from '../../options/options.js';
 import { splitDocuments } from '../../yaml/split.js';
 
-/** A `---` at the end of a line, and then, past a few comments, a key in the first column. */
-const GLUED = /(?<=[^\n])---[ \t]*(?=\r?\n(?:[ \t]*(?:#.*)?\r?\n){0,20}[a-zA-Z]+:)/;
+/** A `---` at the end of a line, and then, past a few comments, a key in the first column. The dashes lead, for speed. */
+const GLUED = /---(?<=[^\n]---)[ \t]*(?=\r?\n(?:[ \t]*(?:#.*)?\r?\n){0,20}[a-zA-Z]+:)/;
 const IDENTIFYING_KEYS = ['apiVersion', 'kind', 'metadata', 'spec'];
 
 /** Where a document's first two objects meet, if it has two. */
