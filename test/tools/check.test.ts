@@ -171,7 +171,7 @@ describe('explain', () => {
   test('docs/findings.md is current: run "npm run docs"', () => {
     const page = readFileSync(join(ROOT, 'docs/findings.md'), 'utf8');
     expect(page).toBe(succeed(talosHash(['reference', '--findings'])));
-    expect(page).toContain('as in `{a: , b: 1}`.\n');
+    expect(page).toContain('as in `{a: , b: 1}`. |\n');
   });
 
   test('explain prints every code with its fix as Markdown', () => {
