@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { unique } from '../base/collections.js';
 import { ProgramRefusal } from '../base/errors.js';
 import { getIn, listAt, stringAt, type Json } from '../base/json.js';
-import { asWords, helmFlagsIn, isSet, type HelmFlag, type HelmFlags } from '../helm/arguments.js';
+import { asWords, helmFlagsIn, isFlagOn, type HelmFlag, type HelmFlags } from '../helm/arguments.js';
 import { EMPTY_STREAM } from '../helm/refusal.js';
 import { quirksOf, type HelmQuirks } from '../helm/versions.js';
 import type { Deployer, PostRender } from '../ports/deployer.js';
@@ -86,7 +86,7 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine, plu
   const isOwnWork = ({ name }: HelmFlag): boolean => name.startsWith('post-renderer') || name === 'dry-run';
   const passed = [
     ...asWords(flags.filter((flag) => !isOwnWork(flag))),
-    ...(isSet(flags, 'dry-run') ? [WITH_LOOKUP] : []),
+    ...(isFlagOn(flags, 'dry-run') ? [WITH_LOOKUP] : []),
   ];
   let values: Json = {};
   const upgrade = (...more: string[]): string[] => ['upgrade', '--install', ...passed, ...more, '--', release, chart];

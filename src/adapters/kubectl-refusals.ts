@@ -5,6 +5,12 @@ import type { Finished } from './program.js';
 /** The upgrade itself may create the namespace or the type that is missing now. */
 const NOT_THERE_YET = /^Error from server \(NotFound\)|resource mapping not found|no matches for kind/;
 
+const CAUSES = [
+  ['conflict', /Apply failed with \d+ conflict/],
+  ['immutable', /immutable/i],
+  ['denied', /denied|forbidden/i],
+] as const;
+
 /** kubectl echoes the whole patch, and the server quotes values. Either may be a machine config. */
 function withoutValues(error: string): string {
   const lines = error.split('\n');
@@ -36,6 +42,8 @@ export function refusalsIn({ stdout, stderr }: Finished, objects: readonly Resou
       (errors.length === refused.length ? errors[index] : errors.find((each) => each.includes(`"${object.name}"`))) ??
       errors[0] ??
       '';
-    return NOT_THERE_YET.test(error) ? [] : [{ object, reason: withoutValues(error.trim()) }];
+    const reason = withoutValues(error.trim());
+    const [cause = 'invalid'] = CAUSES.find(([, words]) => words.test(reason)) ?? [];
+    return NOT_THERE_YET.test(error) ? [] : [{ object, cause, reason }];
   });
 }

@@ -109,3 +109,9 @@ export function formatPath(path: Path): string {
   };
   return path.map(format).join('');
 }
+
+export function stringsIn(value: Json): string[] {
+  const strings: string[] = [];
+  walk(value, (item) => typeof item === 'string' && strings.push(item));
+  return strings;
+}

@@ -1,12 +1,12 @@
 import { unique } from '../base/collections.js';
-import { printablePath } from '../talos/unknown.js';
+import { getIn, isObject, mapStrings, startsWith, stringsIn, type Json, type Path } from '../base/json.js';
 import type { Problem } from '../findings/finding.js';
-import { getIn, isObject, mapStrings, startsWith, type Json, type Path } from '../base/json.js';
 import type { Place } from '../kube/resource.js';
 import type { Renaming } from '../rename/renaming.js';
 import { sensitiveValues, type Sensitive } from '../secrets/search.js';
 import { readConfigText } from '../talos/text.js';
-import { stringsIn, type ValuesSource } from './values.js';
+import { printablePath } from '../talos/unknown.js';
+import type { ValuesSource } from './values.js';
 
 export const WAYS_OUT =
   'let a Job read it from a Secret at run time; or keep the whole HelmRelease encrypted, and pass --ignore secret-in-patch, as you may if it is no secret.';

@@ -6,7 +6,7 @@ import {
   isObject,
   listAt,
   stringAt,
-  walk,
+  stringsIn,
   type Json,
   type JsonObject,
   type Path,
@@ -23,12 +23,6 @@ export interface ValuesSource {
   isSecret: boolean;
   value: Json;
   targetPath: Path | undefined;
-}
-
-export function stringsIn(value: Json): string[] {
-  const strings: string[] = [];
-  walk(value, (item) => typeof item === 'string' && strings.push(item));
-  return strings;
 }
 
 /** The decoded entries of a ConfigMap or a Secret. */

@@ -1,4 +1,4 @@
-import { isSet, valuesOf, type HelmFlag } from './arguments.js';
+import { isFlagOn, valuesOf, type HelmFlag } from './arguments.js';
 import type { Revision } from './records.js';
 import type { HelmQuirks } from './versions.js';
 
@@ -6,9 +6,9 @@ import type { HelmQuirks } from './versions.js';
 export type ApplyMethod = 'client' | 'server' | 'server-forced' | 'replace';
 
 export function applyMethod(flags: readonly HelmFlag[], helm: HelmQuirks, base: Revision | undefined): ApplyMethod {
-  if (isSet(flags, 'force', 'force-replace')) return 'replace';
+  if (isFlagOn(flags, 'force', 'force-replace')) return 'replace';
   const chosen = valuesOf(flags, 'server-side').at(-1) ?? 'auto';
   const wasServerSide = base?.isServerSide ?? true;
   if (!helm.appliesServerSide || (chosen === 'auto' ? !wasServerSide : chosen === 'false')) return 'client';
-  return isSet(flags, 'force-conflicts') || !wasServerSide ? 'server-forced' : 'server';
+  return isFlagOn(flags, 'force-conflicts') || !wasServerSide ? 'server-forced' : 'server';
 }

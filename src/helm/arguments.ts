@@ -53,6 +53,6 @@ export function valuesOf(flags: readonly HelmFlag[], name: string): string[] {
   return flags.filter((flag) => flag.name === name).map(({ value }) => value ?? 'true');
 }
 
-export function isSet(flags: readonly HelmFlag[], ...names: string[]): boolean {
+export function isFlagOn(flags: readonly HelmFlag[], ...names: string[]): boolean {
   return names.some((name) => !/^(0|f|false|none)$/i.test(valuesOf(flags, name).at(-1) ?? 'false'));
 }

@@ -48,6 +48,8 @@ export interface Listing {
 
 export interface Refusal {
   object: Resource;
+  /** `denied` is by a policy, a webhook or RBAC; `invalid` is any other failed validation. */
+  cause: 'conflict' | 'immutable' | 'denied' | 'invalid';
   /** The server's words, without the values that they quote. */
   reason: string;
 }

@@ -1,9 +1,9 @@
 // Guards copy specs into Git, so nothing secret may be in what they copy.
 import { ProgramRefusal } from '../../base/errors.js';
-import { entriesAt, equal, formatPath, type Path } from '../../base/json.js';
+import { entriesAt, equal, formatPath, stringsIn, type Path } from '../../base/json.js';
 import type { Problem } from '../../findings/finding.js';
 import { secretsCopied, WAYS_OUT, withAltered } from '../../flux/secrets.js';
-import { dataOf, ownText, stringsIn, type ValuesSource } from '../../flux/values.js';
+import { dataOf, ownText, type ValuesSource } from '../../flux/values.js';
 import { describe } from '../../kube/identity.js';
 import { Stream } from '../../kube/stream.js';
 import { shownPath } from '../../secrets/show.js';

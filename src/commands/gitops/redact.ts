@@ -2,19 +2,19 @@
 // depends on one is found by rendering again with the Secret's values altered.
 import { unique } from '../../base/collections.js';
 import { ProgramRefusal } from '../../base/errors.js';
-import { getIn, walk, type Json } from '../../base/json.js';
+import { getIn, stringsIn, walk, type Json } from '../../base/json.js';
 import { escapeRegExp } from '../../base/text.js';
+import { runDiff } from '../diff.js';
 import type { Finding } from '../../findings/finding.js';
 import { HelmReleaseFault } from '../../flux/release.js';
 import { spellingsOf, withSecretsAltered } from '../../flux/secrets.js';
-import { stringsIn, type ValuesSource } from '../../flux/values.js';
+import type { ValuesSource } from '../../flux/values.js';
 import type { Resource } from '../../kube/resource.js';
 import type { Cause, Diff } from '../../rename/results.js';
 import { sensitiveValues } from '../../secrets/search.js';
 import { REDACTED } from '../../secrets/show.js';
 import { credentialsInText } from '../../secrets/texts.js';
 import { readConfigText } from '../../talos/text.js';
-import { runDiff } from '../diff.js';
 import type { RenderedRelease } from './render.js';
 
 const SHORTEST_WORD = 3;

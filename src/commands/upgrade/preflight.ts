@@ -22,9 +22,6 @@ import type { Renaming } from '../../rename/renaming.js';
 import { minorOf } from '../../talos/versions.js';
 import { Survey } from './survey.js';
 
-/** In a built-in kind, a dry run of ours cannot remove list items as Helm will, and so may be refused where Helm is not. */
-const REFUSED_EITHER_WAY = /immutable|denied|forbidden/i;
-
 function withoutHelmsNote(value: JsonObject): JsonObject {
   const annotations = entriesAt(value, 'metadata', 'annotations').filter(([key]) => key !== ANNOTATION.helm4File);
   return setIn(value, ['metadata', 'annotations'], Object.fromEntries(annotations));
@@ -49,20 +46,20 @@ export async function serverRefusals(
         { ...resource, value: method.startsWith('server') ? value : (withRemovals(value, before) as JsonObject) },
       ];
     });
+  // In a built-in kind, our dry run cannot remove list items as Helm will, and so may be invalid where Helm's is not.
   return (await cluster.tryApply(objects, method))
-    .filter(
-      ({ object, reason }) => method === 'server' || isClusterApiGroup(object.group) || REFUSED_EITHER_WAY.test(reason),
-    )
-    .map(({ object, reason }) => ({
+    .filter(({ object, cause }) => method === 'server' || isClusterApiGroup(object.group) || cause !== 'invalid')
+    .map(({ object, cause, reason }) => ({
       code: 'server-refusal',
       resource: object,
       path: [],
       says: `would be refused by the server: ${reason}`,
-      fix: /conflict/.test(reason)
-        ? 'pass --force-conflicts to take the field back.'
-        : isTemplateKind(object.kind) && /immutable/i.test(reason)
-          ? `add ${object.kind} to --kinds, so that a changed one gets a new name.`
-          : 'mend it in the chart. If this upgrade removes the obstacle first, pass --ignore server-refusal.',
+      fix:
+        cause === 'conflict'
+          ? 'pass --force-conflicts to take the field back.'
+          : isTemplateKind(object.kind) && cause === 'immutable'
+            ? `add ${object.kind} to --kinds, so that a changed one gets a new name.`
+            : 'mend it in the chart. If this upgrade removes the obstacle first, pass --ignore server-refusal.',
     }));
 }
 

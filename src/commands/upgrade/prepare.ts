@@ -2,7 +2,7 @@ import { equal, setIn, type JsonObject } from '../../base/json.js';
 import { CORE_GROUP, isProviderGroup } from '../../capi/kinds.js';
 import { diffOf, notCompared } from '../diff.js';
 import { applyMethod, type ApplyMethod } from '../../helm/apply-method.js';
-import { isSet } from '../../helm/arguments.js';
+import { isFlagOn } from '../../helm/arguments.js';
 import { describe, keyInAnyGroup } from '../../kube/identity.js';
 import { ANNOTATION, liveResource, MANAGED_LABEL, type Resource } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
@@ -99,7 +99,7 @@ export async function prepare(
     live,
     deployed: deployed.renaming,
     carried: deployed.objects.filter(isCarried),
-    takesOwnership: isSet(helmFlags, 'take-ownership'),
+    takesOwnership: isFlagOn(helmFlags, 'take-ownership'),
   });
   const carried = toCarry(survey, live, ports.say);
   const render = runRender(text, { ...options, livePins: kept.map(({ pin }) => pin) }, carried);

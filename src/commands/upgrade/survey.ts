@@ -20,14 +20,16 @@ export interface Manifest {
   renaming: Renaming;
 }
 
-export function readManifest(text: string, options: RenameOptions): Manifest {
-  const stream = Stream.of(text, options.namespace);
+function manifestOf(stream: Stream, options: RenameOptions): Manifest {
   return {
     stream,
     objects: stream.mentioning([CORE_GROUP]),
     renaming: buildRenaming(stream, { ...options, asIs: true }),
   };
 }
+
+export const readManifest = (text: string, options: RenameOptions): Manifest =>
+  manifestOf(Stream.of(text, options.namespace), options);
 
 /** One look at a release. It lists each namespace once, however many pools there are. */
 export class Survey {
@@ -45,11 +47,10 @@ export class Survey {
   ) {
     const { namespace } = release;
     this.base = baseRevision(revisions);
-    const text = this.base?.manifest ?? '';
-    const stream = Stream.of(text, namespace);
-    const objects = stream.mentioning([CORE_GROUP]);
-    this.options = { ...DEFAULT_OPTIONS, ...rememberedOptions(objects), ...given, asIs: false, namespace };
-    this.deployed = { stream, objects, renaming: buildRenaming(stream, { ...this.options, asIs: true }) };
+    const stream = Stream.of(this.base?.manifest ?? '', namespace);
+    const remembered = rememberedOptions(stream.mentioning([CORE_GROUP]));
+    this.options = { ...DEFAULT_OPTIONS, ...remembered, ...given, asIs: false, namespace };
+    this.deployed = manifestOf(stream, this.options);
   }
 
   /** The Cluster API objects of the revisions that have failed since the deployed one, the newest first. */

@@ -4,7 +4,7 @@ import { formatDuration, plural } from '../../base/text.js';
 import { notCompared } from '../diff.js';
 import { fails, nameOf, toFindings } from '../../findings/finding.js';
 import { applyMethod } from '../../helm/apply-method.js';
-import { isSet } from '../../helm/arguments.js';
+import { isFlagOn } from '../../helm/arguments.js';
 import { clusterApiTypes } from '../live.js';
 import { losesMachines, trippedGates } from '../../pools/gate.js';
 import type { Policy } from '../../pools/prune/judge.js';
@@ -58,7 +58,7 @@ class Run {
     const { release } = request;
     this.history = new History({ name: release, namespace }, request.storage, ports);
     this.types = lazy(() => clusterApiTypes(ports.cluster));
-    this.isDryRun = isSet(request.helmFlags, 'dry-run');
+    this.isDryRun = isFlagOn(request.helmFlags, 'dry-run');
     const nothingYet = { revision: null, adopted: [], status: [], pruned: [] };
     this.result = { ...notCompared([]), outcome: 'error', message: '', context, namespace, release, ...nothingYet };
     this.stands(UNCHANGED);
@@ -197,7 +197,7 @@ class Run {
       const revision = (survey.revisions[0]?.number ?? 0) + 1;
       this.stands(`Revision ${revision} may be half applied. ${AGAIN}`);
       await claimKept(current, survey.release, cluster);
-      const isAtomic = isSet(this.request.helmFlags, 'atomic', 'rollback-on-failure');
+      const isAtomic = isFlagOn(this.request.helmFlags, 'atomic', 'rollback-on-failure');
       if (isAtomic) await allowReturn(survey.deployed, current.live, cluster);
       // Helm's own rollback takes the next number.
       stopHeartbeat = this.history.startHeartbeat(revision, ...(isAtomic ? [revision + 1] : []));

@@ -1,9 +1,9 @@
 import { groupBy, lazy } from '../../base/collections.js';
-import { samePath, stringAt, walk } from '../../base/json.js';
+import { samePath, stringAt, stringsIn } from '../../base/json.js';
 import { withoutFinalNewlines } from '../../base/text.js';
 import { isClusterApiGroup } from '../../capi/kinds.js';
 import { gainsBlankLines, isAlteredByReprint, type HelmQuirks } from '../../helm/versions.js';
-import type { Place, Resource } from '../../kube/resource.js';
+import type { Place } from '../../kube/resource.js';
 import type { LiveIndex } from '../live.js';
 import { configTextPaths } from '../../naming/newlines.js';
 import { Draft } from '../../rename/draft.js';
@@ -21,12 +21,6 @@ export interface FragileText extends Place {
 
 const withoutBlankLines = (text: string): string => withoutFinalNewlines(text).replace(/\n+/g, '\n');
 
-function stringsOf(resource: Resource | undefined): string[] {
-  const strings: string[] = [];
-  walk(resource?.value.spec ?? null, (value) => typeof value === 'string' && strings.push(value));
-  return strings;
-}
-
 export function fragileTexts(renaming: Renaming, findLive: LiveIndex, helm: HelmQuirks): FragileText[] {
   const templates = new Map(renaming.templates.map((template) => [template.resource, template]));
   return renaming.resources
@@ -34,7 +28,7 @@ export function fragileTexts(renaming: Renaming, findLive: LiveIndex, helm: Helm
     .flatMap((resource) => {
       const template = templates.get(resource);
       const normalised = template?.managed ? configTextPaths(resource.kind, resource.value.spec) : [];
-      const running = lazy(() => stringsOf(findLive(template ?? resource)));
+      const running = lazy(() => stringsIn(findLive(template ?? resource)?.value.spec ?? null));
       return resource.blocks.flatMap((block): FragileText[] => {
         const { path, value: text } = block;
         const isFinal =

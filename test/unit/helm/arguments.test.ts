@@ -1,4 +1,4 @@
-import { asWords, helmFlagsIn, isSet, takeHelmFlags } from '../../../src/helm/arguments.js';
+import { asWords, helmFlagsIn, isFlagOn, takeHelmFlags } from '../../../src/helm/arguments.js';
 
 const KNOWN = helmFlagsIn(`Use the '--set' flag like this:
 
@@ -34,5 +34,5 @@ test.each([
   ['--dry-run --dry-run=false', false],
   ['--install', false],
 ])('%s is a dry run: %s', (line, expected) => {
-  expect(isSet(takeHelmFlags(line.split(' '), KNOWN).flags, 'dry-run')).toBe(expected);
+  expect(isFlagOn(takeHelmFlags(line.split(' '), KNOWN).flags, 'dry-run')).toBe(expected);
 });
