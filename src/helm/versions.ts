@@ -1,5 +1,6 @@
 import { UsageError } from '../base/errors.js';
-import { ANNOTATION, annotationOf, type BlockScalar, type Resource } from '../kube/resource.js';
+import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
+import type { BlockScalar } from '../yaml/block.js';
 
 /** How one version of Helm treats the stream around a post-renderer. Nothing else looks at a Helm version. */
 export interface HelmQuirks {

@@ -1,5 +1,5 @@
 import { getIn, stringAt, type JsonObject, type Path } from '../base/json.js';
-import type { BlockScalar } from '../yaml/document.js';
+import type { BlockScalar } from '../yaml/block.js';
 import { identify, type Identity } from './identity.js';
 
 export const OWN_API_VERSION = 'talos-hash/v1';

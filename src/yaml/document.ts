@@ -14,19 +14,13 @@ import { lazy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { isObject, type Json, type JsonObject, type Path } from '../base/json.js';
 import { LIMITS, MEBIBYTE } from '../base/limits.js';
+import type { BlockScalar } from './block.js';
 import { KUBERNETES, type Dialect } from './dialects.js';
 import { readTagged } from './scalars.js';
 import { parseSyntax, tooDeep } from './syntax.js';
 
 export type Node = ParsedNode;
 export type NodePair = Pair<Node, Node | null>;
-
-/** A `|` or `>` scalar. Helm 4 does not carry all of them through unchanged. */
-export interface BlockScalar {
-  path: Path;
-  folded: boolean;
-  value: string;
-}
 
 export function isMergeKey(key: Node): boolean {
   return isScalar(key) && key.value === '<<' && key.type === 'PLAIN';

@@ -2,9 +2,10 @@ import { getIn, samePath } from '../../base/json.js';
 import { isClusterApiGroup } from '../../capi/kinds.js';
 import type { Problem } from '../../findings/finding.js';
 import { cameThroughHelm4, DROPS_FINAL_NEWLINE, gainsBlankLines } from '../../helm/versions.js';
-import { ANNOTATION, isHook, type BlockScalar, type Resource } from '../../kube/resource.js';
+import { ANNOTATION, isHook, type Resource } from '../../kube/resource.js';
 import { configTextPaths } from '../../naming/newlines.js';
 import { documentChanges, type Renaming } from '../renaming.js';
+import type { BlockScalar } from '../../yaml/block.js';
 
 /** The block scalars whose exact value decides whether machines are replaced. */
 function decisiveBlocks({ resources, scripts }: Renaming): { resource: Resource; block: BlockScalar }[] {
