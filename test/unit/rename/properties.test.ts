@@ -55,7 +55,7 @@ test('restyling changes neither a name nor any other value of the output', () =>
       expect(equal(items(styled), items(plain))).toBe(true);
       expect(equal(items(styled)[0].spec.template.spec.note, more.note)).toBe(true);
     }),
-    runs(60),
+    runs(300),
   );
 });
 
@@ -70,7 +70,7 @@ test('two specs share a name only if they are equal', () => {
     fc.property(fc.oneof(fc.tuple(json, json), near), ([left, right]) => {
       expect(nameOf({ note: left }) === nameOf({ note: right })).toBe(equal(left, right));
     }),
-    runs(50),
+    runs(200),
   );
 });
 
@@ -86,7 +86,7 @@ test('a second pass changes nothing, and the output passes check --as-is', () =>
       const [{ spec: emitted }] = ofKind(objects, 'TalosConfigTemplate');
       expect(configRefs(objects)[0]).toBe(`w-${digestOf(emitted).slice(0, 6)}`);
     }),
-    runs(50),
+    runs(200),
   );
 });
 
@@ -115,6 +115,6 @@ test('bytes outside the edits are untouched', () => {
       const letters = (some) => [...some.replace(/\W/g, '')].sort().join('');
       expect(letters(inserted)).toBe(letters(JSON.stringify(marks)));
     }),
-    runs(50),
+    runs(200),
   );
 });
