@@ -7,6 +7,7 @@ import { asWords, helmFlagsIn, isFlagOn, type HelmFlag, type HelmFlags } from '.
 import { EMPTY_STREAM } from '../helm/refusal.js';
 import { quirksOf, type HelmQuirks } from '../helm/versions.js';
 import type { Deployer, PostRender } from '../ports/deployer.js';
+import { flag } from './connection.js';
 import { files } from './files.js';
 import { helm, pluginFolders } from './helm.js';
 import { ownPostRenderer } from './own-post-renderer.js';
@@ -24,24 +25,25 @@ const CHART_FLAGS =
 /** The flags of `helm upgrade` that say how to apply, and that `helm rollback` takes too. */
 const ROLLBACK_FLAGS = /^(kube.*|namespace|timeout|no-hooks|history-max|server-side|force-conflicts|burst-limit|qps)$/;
 
-export interface HelmSetup {
+export async function upgradeFlags(): Promise<HelmFlags> {
+  return helmFlagsIn(await runProgram('helm', ['upgrade', '--help'], 'helm upgrade --help'));
+}
+
+interface HelmSetup {
   quirks: HelmQuirks;
-  flags: HelmFlags;
+  /** Helm 4's plugin folders. */
+  plugins: string | undefined;
 }
 
 export async function helmSetup(): Promise<HelmSetup> {
-  const [version, help] = await Promise.all([
-    helm.version(),
-    runProgram('helm', ['upgrade', '--help'], 'helm upgrade --help'),
-  ]);
-  return { quirks: quirksOf(version), flags: helmFlagsIn(help) };
+  const quirks = quirksOf(await helm.version());
+  return { quirks, plugins: quirks.takesPlugin ? await pluginFolders() : undefined };
 }
 
-export interface UpgradeLine {
+interface UpgradeLine extends HelmSetup {
   release: string;
   chart: string;
   flags: readonly HelmFlag[];
-  quirks: HelmQuirks;
   /** The descriptor that gets Helm's standard output. */
   output: 1 | 2;
 }
@@ -81,11 +83,11 @@ function unlessRefused<Result>(run: Promise<Result>): Promise<Result | undefined
   });
 }
 
-function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine, plugins: string | undefined): Deployer {
+function deployerFor({ release, chart, flags, quirks, plugins, output }: UpgradeLine): Deployer {
   const first = ownPostRenderer(flags, plugins);
   const isOwnWork = ({ name }: HelmFlag): boolean => name.startsWith('post-renderer') || name === 'dry-run';
   const passed = [
-    ...asWords(flags.filter((flag) => !isOwnWork(flag))),
+    ...asWords(flags.filter((each) => !isOwnWork(each))),
     ...(isFlagOn(flags, 'dry-run') ? [WITH_LOOKUP] : []),
   ];
   let values: Json = {};
@@ -121,30 +123,38 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine, plu
         ''
       );
     },
-    upgrade: (postRender, description) =>
-      withRelay(
-        plugins,
-        async (rendered) => (await postRender(await first(rendered))).replace(/^\s*$/, EMPTY_STREAM),
-        ({ args, env, refused }) =>
-          runAloud('helm', upgrade(...args, ...(description ? [`--description=${description}`] : [])), {
-            env,
-            output,
-            kill: refused,
-          }),
-      ),
+    begin(description) {
+      let goOn: (postRender: PostRender) => void;
+      let isApplying = false;
+      const told = new Promise<PostRender>((resolve) => (goOn = resolve));
+      const answer: PostRender = async (rendered) => {
+        const manifest = await (await told)(await first(rendered));
+        isApplying = true;
+        return manifest.replace(/^\s*$/, EMPTY_STREAM);
+      };
+      const cancelled = new AbortController();
+      const run = withRelay(plugins, answer, ({ args, env, refused }) =>
+        runAloud('helm', upgrade(...args, ...flag('description', description)), {
+          env,
+          output,
+          kill: AbortSignal.any([refused, cancelled.signal]),
+          // While Helm waits for its post-renderer, it only notes a SIGTERM.
+          interruption: () => (isApplying ? 'SIGTERM' : 'SIGKILL'),
+        }),
+      );
+      const ended = run.catch(() => {});
+      return { finish: (postRender) => (goOn(postRender), run), cancel: () => (cancelled.abort(), ended) };
+    },
+    // A rollback cannot stop cleanly, so it is not interrupted.
     rollBack: (revision) =>
       runAloud(
         'helm',
         ['rollback', ...asWords(flags.filter(({ name }) => ROLLBACK_FLAGS.test(name))), release, String(revision)],
-        { output: 2, mustFinish: true },
+        { output: 2 },
       ),
   };
 }
 
-export async function withDeployer<Result>(
-  line: UpgradeLine,
-  use: (deployer: Deployer) => Promise<Result>,
-): Promise<Result> {
-  const plugins = line.quirks.takesPlugin ? await pluginFolders() : undefined;
-  return withPipesCopied(line.flags, (flags) => use(deployerFor({ ...line, flags }, plugins)));
+export function withDeployer<Result>(line: UpgradeLine, use: (deployer: Deployer) => Promise<Result>): Promise<Result> {
+  return withPipesCopied(line.flags, (flags) => use(deployerFor({ ...line, flags })));
 }

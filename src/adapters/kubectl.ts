@@ -55,9 +55,14 @@ function itemsOf(list: string): Resource[] {
     .map(liveResource);
 }
 
+/** Without the version, kubectl takes the group's first word for one, and asks the server again when that fails. */
+function typeArgument({ name, plural, group, apiVersion }: ApiType): string {
+  return apiVersion.includes('/') ? `${plural}.${apiVersion.slice(group.length + 1)}.${group}` : name;
+}
+
 function getArguments(types: readonly ApiType[], scope: Scope): string[] {
   const where = scope === ALL_NAMESPACES ? '--all-namespaces' : `--namespace=${scope}`;
-  return ['get', types.map(({ name }) => name).join(','), where, '--output=json'];
+  return ['get', types.map(typeArgument).join(','), where, '--output=json'];
 }
 
 export class Kubectl implements Cluster {

@@ -1,4 +1,6 @@
-import { execa } from 'execa';
+import { execFile, spawn, type ExecFileException } from 'node:child_process';
+import { once } from 'node:events';
+import { promisify } from 'node:util';
 import { ProgramRefusal, UsageError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { whenInterrupted } from './signals.js';
@@ -16,6 +18,8 @@ type Tool = keyof typeof VARIABLES;
 type Program = Tool | { file: string };
 
 const fileOf = (tool: Tool): string => process.env[VARIABLES[tool]] || tool;
+
+const execute = promisify(execFile);
 
 export interface RunOptions {
   input?: string | undefined;
@@ -38,23 +42,26 @@ export async function tryProgram(
   { input = '', env, timeoutSeconds = 300 }: RunOptions = {},
 ): Promise<Finished> {
   const [name, file] = typeof program === 'string' ? [program, fileOf(program)] : [program.file, program.file];
-  const result = await execa(file, args, {
-    input,
-    env,
-    timeout: timeoutSeconds * 1000,
-    maxBuffer: LIMITS.inputBytes,
-    stripFinalNewline: false,
-    reject: false,
-  });
-  if (result.timedOut) throw new ProgramTimeout(`${name} did not finish within ${timeoutSeconds} seconds`);
-  if (result.isMaxBuffer) throw new UsageError(`${name} printed more than the input limit`);
-  if (result.signal) throw new UsageError(`${name} was stopped by ${result.signal}`);
-  if (result.exitCode === undefined) {
-    const reason = result.code === 'ENOENT' ? 'not found' : (result.code ?? 'it failed to start');
+  try {
+    const running = execute(file, args, {
+      env: { ...process.env, ...env },
+      timeout: timeoutSeconds * 1000,
+      killSignal: 'SIGKILL',
+      maxBuffer: LIMITS.inputBytes,
+    });
+    // A program may end without reading all of its input.
+    running.child.stdin?.on('error', () => {}).end(input);
+    const stop = (): void => void running.child.kill();
+    return { succeeded: true, ...(await whenInterrupted(stop, () => running)) };
+  } catch (error) {
+    const { code, killed, signal, stdout = '', stderr = '' } = error as ExecFileException;
+    if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') throw new UsageError(`${name} printed more than the input limit`);
+    if (killed) throw new ProgramTimeout(`${name} did not finish within ${timeoutSeconds} seconds`);
+    if (signal) throw new UsageError(`${name} was stopped by ${signal}`);
+    if (typeof code === 'number') return { succeeded: false, stdout, stderr };
     const advice = typeof program === 'string' ? ` Install ${name}, or set ${VARIABLES[program]} to its path.` : '';
-    throw new UsageError(`cannot run ${file}: ${reason}.${advice}`);
+    throw new UsageError(`cannot run ${file}: ${code === 'ENOENT' ? 'not found' : code}.${advice}`);
   }
-  return { succeeded: result.exitCode === 0, stdout: result.stdout, stderr: result.stderr };
 }
 
 /** Returns stdout. A failure is reported as "`what` failed", in the program's own words. */
@@ -75,25 +82,25 @@ interface AloudOptions {
   output: 1 | 2;
   /** Ends it at once. */
   kill?: AbortSignal;
-  /** It cannot stop cleanly, so it is shielded from Ctrl-C and left to finish. */
-  mustFinish?: boolean;
+  /** The signal that ends it if we are interrupted. Without one, it is shielded from Ctrl-C and left to finish. */
+  interruption?: () => NodeJS.Signals;
 }
 
 /** Runs a program that changes the cluster, with no time limit. If we are interrupted, we end only after it has. */
 export async function runAloud(tool: Tool, args: readonly string[], options: AloudOptions): Promise<void> {
-  const { env, output, kill, mustFinish: detached = false } = options;
-  const child = execa(fileOf(tool), args, {
-    env,
-    detached,
+  const { env, output, kill, interruption } = options;
+  const child = spawn(fileOf(tool), args, {
+    env: { ...process.env, ...env },
+    detached: !interruption,
     stdio: ['ignore', output, 2],
-    forceKillAfterDelay: false,
-    reject: false,
+    signal: kill,
+    killSignal: 'SIGKILL',
   });
-  kill?.addEventListener('abort', () => child.kill('SIGKILL'));
+  const ended = once(child, 'exit').catch(() => []);
   const stop = (): Promise<unknown> => {
-    if (!detached) child.kill('SIGTERM');
-    return child;
+    if (interruption) child.kill(interruption());
+    return ended;
   };
-  const { failed } = await whenInterrupted(stop, () => child);
-  if (failed) throw new ProgramRefusal(`${tool} ${args[0]} failed`);
+  const [status] = await whenInterrupted(stop, () => ended);
+  if (status !== 0) throw new ProgramRefusal(`${tool} ${args[0]} failed`);
 }

@@ -51,14 +51,17 @@ export function withRelay<Result>(
       );
       socket.end(`${await postRender(Buffer.concat(chunks).toString())}\0`);
     };
+    const sockets: Socket[] = [];
     const server = createServer({ allowHalfOpen: true }, (socket) => {
-      // A Helm that dies takes the relay with it, and reports that itself.
+      sockets.push(socket);
+      // A relay that dies fails its Helm, which reports that itself.
       answer(socket.on('error', () => {})).catch((error: unknown) => {
         refusal.abort(error);
         socket.end();
       });
     });
-    await once(server.listen(join(folder, 'r/socket')), 'listening');
+    // Listening begins at once, and only a failure has to be waited for.
+    if (!server.listen(join(folder, 'r/socket')).listening) await once(server, 'listening');
     const setting: Omit<Relay, 'refused'> =
       pluginFolders === undefined
         ? {
@@ -78,6 +81,8 @@ export function withRelay<Result>(
       throw refusal.signal.aborted ? refusal.signal.reason : error;
     } finally {
       server.close();
+      // The relay of a Helm that was killed would wait for ever.
+      for (const socket of sockets) socket.destroy();
     }
   });
 }

@@ -18,3 +18,9 @@ export function lazy<Value>(compute: () => Value): () => Value {
   let held: { value: Value } | undefined;
   return () => (held ??= { value: compute() }).value;
 }
+
+/** Unlike `Promise.all`, this leaves nothing running when it fails, and the failure is not a matter of timing. */
+export async function both<First, Second>(first: Promise<First>, second: Promise<Second>): Promise<[First, Second]> {
+  await Promise.allSettled([first, second]);
+  return [await first, await second];
+}

@@ -1,14 +1,15 @@
 import { createInterface } from 'node:readline';
 import { clock } from '../adapters/clock.js';
 import { HELM_OVERRIDES } from '../adapters/connection.js';
-import { helmSetup, withDeployer } from '../adapters/deployer.js';
+import { helmSetup, upgradeFlags, withDeployer } from '../adapters/deployer.js';
 import { STDIN } from '../adapters/files.js';
 import { whenInterrupted } from '../adapters/signals.js';
 import { talosctl } from '../adapters/talosctl.js';
+import { both } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import type { Terminal, UpgradeRequest } from '../commands/upgrade/request.js';
 import { upgrade } from '../commands/upgrade/upgrade.js';
-import { takeHelmFlags, valuesOf, type HelmFlag } from '../helm/arguments.js';
+import { EVERYDAY_FLAGS, takeHelmFlags, valuesOf, type HelmFlag, type HelmFlags } from '../helm/arguments.js';
 import { checkReleaseName } from '../helm/records.js';
 import { readGates } from '../pools/gate.js';
 import { formatJson } from '../report/json.js';
@@ -95,17 +96,22 @@ function destinationOf(flags: readonly HelmFlag[], context: string | undefined):
   };
 }
 
+/** Asks Helm only if the line holds a flag that is neither ours nor an everyday one. */
+async function helmFlagsFor(words: readonly string[]): Promise<HelmFlags> {
+  const isOurs = (word: string): boolean => Object.hasOwn(FLAGS, word.replace(/^--|=.*/gs, ''));
+  const { rest } = takeHelmFlags(words, EVERYDAY_FLAGS);
+  return rest.every((word) => !word.startsWith('-') || isOurs(word)) ? EVERYDAY_FLAGS : upgradeFlags();
+}
+
 async function run({ passedOn: words }: Arguments): Promise<ExitStatus> {
-  const { quirks, flags: known } = await helmSetup();
+  const known = await helmFlagsFor(words);
   const { flags: helmFlags, rest } = takeHelmFlags(words, known);
   const args = new Arguments(rest, FLAGS, [...known.keys()]);
   args.operands.push(...args.passedOn);
   const format = chosenFormat(args, FORMATS);
   const request = requestFrom(args, helmFlags);
-  const cluster = await connectTo({
-    ...destinationOf(helmFlags, args.last('context')),
-    configured: request.options.namespace,
-  });
+  const destination = { ...destinationOf(helmFlags, args.last('context')), configured: request.options.namespace };
+  const [setup, cluster] = await both(helmSetup(), connectTo(destination));
 
   // Standard output holds one thing for a program to read: our JSON, or Helm's.
   const isStdoutFree = format === 'text' && (valuesOf(helmFlags, 'output').at(-1) ?? 'table') === 'table';
@@ -122,7 +128,7 @@ async function run({ passedOn: words }: Arguments): Promise<ExitStatus> {
     release: request.release,
     chart: args.operands[1] ?? '',
     flags,
-    quirks,
+    ...setup,
     output: format === 'json' ? STDERR : STDOUT,
   } as const;
   const ports = { cluster, talosctl, terminal, clock, say, progress: await stderrProgress() };

@@ -13,7 +13,8 @@ const listable = (name: string, apiVersion: string, kind: string): ApiType => {
   return { name, plural, apiVersion, group: group.join('.'), kind };
 };
 export const HELM_STORES = [listable('secrets', 'v1', 'Secret'), listable('configmaps', 'v1', 'ConfigMap')];
-const SERVER_CLASSES = listable('serverclasses.metal.sidero.dev', 'metal.sidero.dev/v1alpha2', 'ServerClass');
+/** In whichever version the cluster serves. */
+const SERVER_CLASSES = listable('serverclasses.metal.sidero.dev', '', 'ServerClass');
 
 /** Sidero's ServerClasses show whether a roll has room. They are only evidence, so a cluster may withhold them. */
 async function listServerClasses(cluster: Cluster, live: readonly Resource[]): Promise<Resource[]> {

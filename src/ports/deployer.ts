@@ -10,6 +10,13 @@ export interface DryRun {
   hooks: string;
 }
 
+/** A `helm upgrade --install` that renders and then waits for us. Helm's own output goes to the terminal. */
+export interface WaitingUpgrade {
+  finish(postRender: PostRender): Promise<void>;
+  /** Ends one that was not told to finish, and so has stored nothing. */
+  cancel(): Promise<void>;
+}
+
 /** Helm, set to one release, chart and command line. */
 export interface Deployer {
   readonly quirks: HelmQuirks;
@@ -17,7 +24,7 @@ export interface Deployer {
   render(): Promise<DryRun>;
   /** The manifest that Helm would apply with no post-renderer at all; empty if it cannot render one. */
   renderUntouched(): Promise<string>;
-  /** Runs `helm upgrade --install`, with Helm's own output on the terminal. */
-  upgrade(postRender: PostRender, description?: string): Promise<void>;
+  /** For a release that is not installed, Helm creates the chart's CRDs before it waits. */
+  begin(description?: string): WaitingUpgrade;
   rollBack(revision: number): Promise<void>;
 }

@@ -5,22 +5,21 @@ import { mendFor, straysOf, type Stray } from '../../pools/upgrade/arrival.js';
 import { markable, UNGUARDED } from '../../pools/upgrade/marks.js';
 import { setUnguarded } from './claims.js';
 import { planOf } from './prepare.js';
-import { Stop, type UpgradePorts } from './request.js';
+import { Stop } from './request.js';
+import { AGAIN, type Run } from './run.js';
 import { readManifest, Survey } from './survey.js';
 
 /**
  * For a custom resource, Helm's client-side apply sends only what differs from the last *deployed* manifest. So a pool
  * that a failed upgrade has moved stays there, and Helm says all is well. This sends the rest, or stops the run.
  */
-export async function verifyArrival(
-  look: () => Promise<Survey>,
-  { cluster, clock, say }: Pick<UpgradePorts, 'cluster' | 'clock' | 'say'>,
-): Promise<Survey> {
+async function verifyArrival(run: Run): Promise<Survey> {
+  const { cluster, clock, say } = run.ports;
   const inspect = async (survey: Survey): Promise<Stray[]> => {
     const live = await survey.live();
     return straysOf(survey.deployed.renaming, indexOf(live), planOf(survey.deployed, survey, live, clock.now()));
   };
-  const survey = await look();
+  const survey = await run.look();
   const strays = await inspect(survey);
   const findLive = indexOf(await survey.live());
   const pools = markable(survey.deployed.objects).flatMap((pool) => findLive(pool) ?? []);
@@ -37,8 +36,16 @@ export async function verifyArrival(
     say(`Mending ${describe(stray.live)}, which ${stray.says}`);
     await cluster.patchForHelm(stray.wanted, mendFor(stray, findFailed(stray.wanted)));
   }
-  const again = await look();
+  const again = await run.look();
   const left = (await inspect(again)).map(({ live, says }) => `${describe(live)} ${says}`);
   if (left.length > 0) throw new Stop('failed', `Helm has finished, but ${left.join('; ')}`);
   return again;
+}
+
+/** Checks what Helm has just deployed. `state` ends the sentence on where things stand. */
+export async function arrive(run: Run, state: string): Promise<Survey> {
+  const survey = await verifyArrival(run);
+  run.result.revision = survey.base?.number ?? null;
+  run.stands(`Revision ${run.result.revision} is deployed, ${state}. ${AGAIN}`);
+  return survey;
 }

@@ -1,7 +1,7 @@
 import { equal, setIn, type JsonObject } from '../../base/json.js';
 import { CORE_GROUP, isProviderGroup } from '../../capi/kinds.js';
 import { diffOf, notCompared } from '../diff.js';
-import { applyMethod, type ApplyMethod } from '../../helm/apply-method.js';
+import type { ApplyMethod } from '../../helm/apply-method.js';
 import { isFlagOn } from '../../helm/arguments.js';
 import { describe, keyInAnyGroup } from '../../kube/identity.js';
 import { ANNOTATION, liveResource, MANAGED_LABEL, type Resource } from '../../kube/resource.js';
@@ -25,7 +25,7 @@ import type { Diff, PoolDiff } from '../../rename/results.js';
 import { isTemplate } from '../../rename/templates.js';
 import { withNotes } from '../../report/remarks.js';
 import { label } from '../../report/text.js';
-import type { UpgradePorts, UpgradeRequest } from './request.js';
+import type { Run } from './run.js';
 import { Survey, type Manifest } from './survey.js';
 
 /** A render, renamed for this cluster, and what applying it would do. */
@@ -37,8 +37,6 @@ export interface Prepared {
   live: Resource[];
   kept: Kept[];
 }
-
-type Ports = Pick<UpgradePorts, 'deployer' | 'clock' | 'say'>;
 
 /** Marks the pools, and undoes what Helm 4 does to block scalars. */
 async function groomed(
@@ -83,12 +81,11 @@ function toCarry({ release, options }: Survey, live: readonly Resource[], say: S
   );
 }
 
-export async function prepare(
-  input: string,
-  survey: Survey,
-  { capacities, helmFlags }: Pick<UpgradeRequest, 'capacities' | 'helmFlags'>,
-  ports: Ports,
-): Promise<Prepared> {
+export async function prepare(input: string, survey: Survey, run: Run): Promise<Prepared> {
+  const {
+    request: { capacities, helmFlags },
+    ports,
+  } = run;
   const { release, options, deployed, base } = survey;
   const stream = Stream.of(input, release.namespace);
   const first = buildRenaming(stream, options);
@@ -110,7 +107,7 @@ export async function prepare(
     renaming,
     release,
     capacities,
-    method: applyMethod(helmFlags, ports.deployer.quirks, base),
+    method: run.applyMethod(survey),
     now: ports.clock.now(),
     deployed: base && deployed.objects,
     carried: carried.map(liveResource),

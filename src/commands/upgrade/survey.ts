@@ -31,19 +31,40 @@ function manifestOf(stream: Stream, options: RenameOptions): Manifest {
 export const readManifest = (text: string, options: RenameOptions): Manifest =>
   manifestOf(Stream.of(text, options.namespace), options);
 
-/** One look at a release. It lists each namespace once, however many pools there are. */
+/** Lists each namespace once, however many pools there are. */
+export class Listings {
+  private readonly made = new Map<string, { types: ApiType[]; namespace: string; objects: Promise<Resource[]> }>();
+
+  constructor(private readonly cluster: Cluster) {}
+
+  of(types: ApiType[], namespace: string): Promise<Resource[]> {
+    const key = [namespace, ...types.map(({ name }) => name)].join();
+    const listing = this.made.get(key) ?? { types, namespace, objects: listLive(this.cluster, types, [namespace]) };
+    this.made.set(key, listing);
+    return listing.objects;
+  }
+
+  /** Starts the same listings again, since the next survey will most likely want them. */
+  renewed(): Listings {
+    const next = new Listings(this.cluster);
+    // A failure counts only for whoever asks for that listing.
+    for (const { types, namespace } of this.made.values()) next.of(types, namespace).catch(() => {});
+    return next;
+  }
+}
+
+/** One look at a release. */
 export class Survey {
   readonly base: Revision | undefined;
   readonly options: RenameOptions;
   readonly deployed: Manifest;
-  private readonly listings = new Map<string, Promise<Resource[]>>();
 
   constructor(
     readonly release: ReleaseId,
     readonly revisions: readonly Revision[],
     given: GivenOptions,
     private readonly types: readonly ApiType[],
-    private readonly cluster: Cluster,
+    private readonly listings: Listings,
   ) {
     const { namespace } = release;
     this.base = baseRevision(revisions);
@@ -67,12 +88,7 @@ export class Survey {
     const namespaces = resources
       .filter(({ group }) => isClusterApiGroup(group))
       .flatMap(({ namespace }) => namespace ?? []);
-    const listings = unique([this.release.namespace, ...namespaces]).map((namespace) => {
-      const key = [namespace, ...types.map(({ name }) => name)].join();
-      const listing = this.listings.get(key) ?? listLive(this.cluster, types, [namespace]);
-      this.listings.set(key, listing);
-      return listing;
-    });
+    const listings = unique([this.release.namespace, ...namespaces]).map((each) => this.listings.of(types, each));
     return (await Promise.all(listings)).flat();
   }
 }

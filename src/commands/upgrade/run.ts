@@ -1,0 +1,63 @@
+import { lazy } from '../../base/collections.js';
+import { ProgramRefusal } from '../../base/errors.js';
+import { applyMethod, type ApplyMethod } from '../../helm/apply-method.js';
+import { isFlagOn } from '../../helm/arguments.js';
+import type { ApiType } from '../../ports/cluster.js';
+import type { UpgradeResult } from '../../report/upgrade.js';
+import { notCompared } from '../diff.js';
+import { clusterApiTypes } from '../live.js';
+import { History } from './history.js';
+import { Stop, type UpgradePorts, type UpgradeRequest } from './request.js';
+import { Listings, Survey } from './survey.js';
+
+export const UNCHANGED = 'Nothing was changed.';
+export const AGAIN = 'Run the same command again to finish; talos-hash status shows the pools.';
+
+/** What the steps of one `upgrade` share. Each adds to `result`, and throws a `Stop` to end the run early. */
+export class Run {
+  readonly result: UpgradeResult;
+  readonly history: History;
+  readonly isDryRun: boolean;
+  /** The cluster may have moved on since the plan was made. */
+  isStale = false;
+  standing = UNCHANGED;
+  private readonly types: () => Promise<ApiType[]>;
+  private listings: Listings;
+
+  constructor(
+    readonly request: UpgradeRequest,
+    readonly ports: UpgradePorts,
+  ) {
+    const { context, namespace } = ports.cluster;
+    const { release } = request;
+    this.history = new History({ name: release, namespace }, request.storage, ports);
+    this.types = lazy(() => clusterApiTypes(ports.cluster));
+    this.listings = new Listings(ports.cluster);
+    this.isDryRun = isFlagOn(request.helmFlags, 'dry-run');
+    const nothingYet = { revision: null, adopted: [], status: [], pruned: [] };
+    this.result = { ...notCompared([]), outcome: 'error', message: '', context, namespace, release, ...nothingYet };
+    this.stands(UNCHANGED);
+  }
+
+  stands(sentence: string): void {
+    this.standing = sentence;
+    this.ports.terminal.stands(sentence);
+  }
+
+  async look(): Promise<Survey> {
+    const listings = (this.listings = this.listings.renewed());
+    const [revisions, types] = await Promise.all([this.history.revisions(), this.types()]);
+    return new Survey(this.history.release, revisions, this.request.options, types, listings);
+  }
+
+  applyMethod({ base }: Survey): ApplyMethod {
+    return applyMethod(this.request.helmFlags, this.ports.deployer.quirks, base);
+  }
+}
+
+/** Helm has printed its own reason by then. */
+export function asStep(helm: Promise<void>): Promise<void> {
+  return helm.catch((error: unknown) => {
+    throw error instanceof ProgramRefusal ? new Stop('failed', `${error.message}.`) : error;
+  });
+}
