@@ -3,8 +3,14 @@ import { setFlagsFromString } from 'node:v8';
 /** Below these sizes of input, V8's compilers cost a render more time than they save. */
 const SETTINGS = [
   { belowBytes: 32_000, flag: '--no-sparkplug', usual: '--sparkplug' },
-  // Only code that stays hot for long is optimized, as in a script that takes millions of steps.
-  { belowBytes: 256_000, flag: '--interrupt-budget=2000000', usual: '--interrupt-budget=67584' },
+  // Only code that stays hot for long is optimized.
+  { belowBytes: 256_000, flag: '--interrupt-budget=500000', usual: '--interrupt-budget=67584' },
+  // Most of the optimizer's time goes into what it inlines.
+  {
+    belowBytes: 256_000,
+    flag: '--max-inlined-bytecode-size-cumulative=150',
+    usual: '--max-inlined-bytecode-size-cumulative=920',
+  },
 ];
 
 /** That of Node 20. Flags come and go between versions, and V8 prints an error for one that it does not know. */

@@ -14,7 +14,6 @@ import type { Json, JsonObject, Path } from '../base/json.js';
 import { LIMITS } from '../base/limits.js';
 import type { Dialect } from './dialects.js';
 import type { Contents } from './document.js';
-import { lineStart } from './splice.js';
 
 /** Within these, a document cannot pass a limit of the other reader: no character is more than three tokens. */
 const MOST_CHARACTERS = LIMITS.documentTokens / 4;
@@ -43,11 +42,11 @@ function matchesAt(pattern: RegExp, text: string, offset: number): boolean {
 
 const UNUSUAL = new Error('the document is not everyday YAML');
 
-/** A key of a block mapping that no list holds, with its value. Its lines last until the next entry starts. */
+/** A key of a block mapping or an item of a block list, with its value. Its lines last until the next entry starts. */
 export interface SkimmedEntry {
-  key: string;
-  /** Where its first line starts. */
-  start: number;
+  step: string | number;
+  /** Where the key, or the item's own first key, starts. */
+  offset: number | undefined;
   inner: SkimmedEntry[];
 }
 
@@ -91,13 +90,18 @@ class Skimmer implements Skimmed {
     return isEnd;
   }
 
-  private node(inFlow: boolean, entries?: SkimmedEntry[]): Json {
+  private node(inFlow: boolean, entries: SkimmedEntry[]): Json {
     const event = this.take();
     if (event.type === EVENT_ID.SCALAR) return this.scalar(event, inFlow);
     const isFlow = event.style === COLLECTION_STYLE.FLOW;
     if (event.type === EVENT_ID.SEQUENCE) {
       const items: Json[] = [];
-      while (!this.ends()) items.push(this.child(items.length, isFlow));
+      while (!this.ends()) {
+        const inner: SkimmedEntry[] = [];
+        const step = items.length;
+        items.push(this.child(step, isFlow, inner));
+        if (!isFlow) entries.push({ step, offset: inner[0]?.offset, inner });
+      }
       return items;
     }
     // As in `[a: b]`.
@@ -107,14 +111,14 @@ class Skimmer implements Skimmed {
       const { valueStart } = this.events[this.next] as ScalarEvent;
       const key = this.key(isFlow);
       if (key === '__proto__' || Object.hasOwn(object, key)) throw UNUSUAL;
-      const inner = entries && !isFlow ? [] : undefined;
-      if (inner) entries?.push({ key, start: lineStart(this.text, valueStart), inner });
+      const inner: SkimmedEntry[] = [];
+      if (!isFlow) entries.push({ step: key, offset: valueStart, inner });
       object[key] = this.child(key, isFlow, inner);
     }
     return object;
   }
 
-  private child(step: string | number, inFlow: boolean, entries?: SkimmedEntry[]): Json {
+  private child(step: string | number, inFlow: boolean, entries: SkimmedEntry[]): Json {
     this.path.push(step);
     const value = this.node(inFlow, entries);
     this.path.pop();

@@ -32,6 +32,7 @@ const EVERYDAY = [
   '{"a": [1, {"b": "c\\n\\u00e9"}],\n "d": 9007199254740993}\n',
   '- a\n-\n- b:\n  c: "d" # e\n',
   'a: [\n  b,\n  c\n ]\nd: |+\n  e\n\n',
+  'a:\n  - b: [c]\n    d:\n    - "e": f\n      g:\n    # h\n    -   i: |\n          j\n  - k:\n    - l\nm:\n-\n  r: o\n- p: q\n',
   'a:\n  "d"\ne:\n  |\n  f\n',
   '  a: # c\n    b:\n      c: d\n      # e\n\n    # f\n    "g": []\n    h:\n  # i\n  2j:\n  - k: l\n  m: n',
 ];
