@@ -5,7 +5,7 @@ import { ProgramRefusal } from '../base/errors.js';
 import { getIn, listAt, stringAt, type Json } from '../base/json.js';
 import { asWords, helmFlagsIn, isFlagOn, type HelmFlag, type HelmFlags } from '../helm/arguments.js';
 import { EMPTY_STREAM } from '../helm/refusal.js';
-import { quirksOf, type HelmQuirks } from '../helm/versions.js';
+import type { HelmQuirks } from '../helm/versions.js';
 import type { Deployer, PostRender } from '../ports/deployer.js';
 import { flag } from './connection.js';
 import { files } from './files.js';
@@ -29,21 +29,11 @@ export async function upgradeFlags(): Promise<HelmFlags> {
   return helmFlagsIn(await runProgram('helm', ['upgrade', '--help'], 'helm upgrade --help'));
 }
 
-interface HelmSetup {
-  quirks: HelmQuirks;
-  /** Helm 4's plugin folders. */
-  plugins: string | undefined;
-}
-
-export async function helmSetup(): Promise<HelmSetup> {
-  const quirks = quirksOf(await helm.version());
-  return { quirks, plugins: quirks.takesPlugin ? await pluginFolders() : undefined };
-}
-
-interface UpgradeLine extends HelmSetup {
+interface UpgradeLine {
   release: string;
   chart: string;
   flags: readonly HelmFlag[];
+  quirks: HelmQuirks;
   /** The descriptor that gets Helm's standard output. */
   output: 1 | 2;
 }
@@ -83,7 +73,8 @@ function unlessRefused<Result>(run: Promise<Result>): Promise<Result | undefined
   });
 }
 
-function deployerFor({ release, chart, flags, quirks, plugins, output }: UpgradeLine): Deployer {
+function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): Deployer {
+  const plugins = quirks.takesPlugin ? pluginFolders() : undefined;
   const first = ownPostRenderer(flags, plugins);
   const isOwnWork = ({ name }: HelmFlag): boolean => name.startsWith('post-renderer') || name === 'dry-run';
   const passed = [

@@ -30,8 +30,10 @@ function template(
   return files ? withScratch(Object.fromEntries(files), run) : run(chart);
 }
 
-export async function pluginFolders(): Promise<string> {
-  return process.env.HELM_PLUGINS ?? (await runProgram('helm', ['env', 'HELM_PLUGINS'], 'helm env')).trim();
+/** What `helm env HELM_PLUGINS` prints, without the wait. A test holds the two together. */
+export function pluginFolders(env = process.env): string {
+  const shared = env.XDG_DATA_HOME || join(env.HOME ?? '', process.platform === 'darwin' ? 'Library' : '.local/share');
+  return env.HELM_PLUGINS ?? join(env.HELM_DATA_HOME || join(shared, 'helm'), 'plugins');
 }
 
 async function postRendererInput(render: ChartRender): Promise<string> {
@@ -40,7 +42,7 @@ async function postRendererInput(render: ChartRender): Promise<string> {
     input = stream;
     return Promise.resolve(EMPTY_STREAM);
   };
-  await withRelay(await pluginFolders(), keep, ({ args, env }) =>
+  await withRelay(pluginFolders(), keep, ({ args, env }) =>
     template({ ...render, args: [...render.args, ...args] }, env),
   );
   return input;

@@ -1,8 +1,9 @@
 import { createInterface } from 'node:readline';
 import { clock } from '../adapters/clock.js';
 import { HELM_OVERRIDES } from '../adapters/connection.js';
-import { helmSetup, upgradeFlags, withDeployer } from '../adapters/deployer.js';
+import { upgradeFlags, withDeployer } from '../adapters/deployer.js';
 import { STDIN } from '../adapters/files.js';
+import { helm } from '../adapters/helm.js';
 import { whenInterrupted } from '../adapters/signals.js';
 import { talosctl } from '../adapters/talosctl.js';
 import { both } from '../base/collections.js';
@@ -11,6 +12,7 @@ import type { Terminal, UpgradeRequest } from '../commands/upgrade/request.js';
 import { upgrade } from '../commands/upgrade/upgrade.js';
 import { EVERYDAY_FLAGS, takeHelmFlags, valuesOf, type HelmFlag, type HelmFlags } from '../helm/arguments.js';
 import { checkReleaseName } from '../helm/records.js';
+import { quirksOf } from '../helm/versions.js';
 import { readGates } from '../pools/gate.js';
 import { formatJson } from '../report/json.js';
 import { indented, NO_PAINT } from '../report/text.js';
@@ -104,6 +106,8 @@ async function helmFlagsFor(words: readonly string[]): Promise<HelmFlags> {
 }
 
 async function run({ passedOn: words }: Arguments): Promise<ExitStatus> {
+  // Helm and kubectl run for moments, and would spend a tenth of that on collecting garbage.
+  process.env.GOGC ??= '400';
   const known = await helmFlagsFor(words);
   const { flags: helmFlags, rest } = takeHelmFlags(words, known);
   const args = new Arguments(rest, FLAGS, [...known.keys()]);
@@ -111,7 +115,7 @@ async function run({ passedOn: words }: Arguments): Promise<ExitStatus> {
   const format = chosenFormat(args, FORMATS);
   const request = requestFrom(args, helmFlags);
   const destination = { ...destinationOf(helmFlags, args.last('context')), configured: request.options.namespace };
-  const [setup, cluster] = await both(helmSetup(), connectTo(destination));
+  const [quirks, cluster] = await both(helm.version().then(quirksOf), connectTo(destination));
 
   // Standard output holds one thing for a program to read: our JSON, or Helm's.
   const isStdoutFree = format === 'text' && (valuesOf(helmFlags, 'output').at(-1) ?? 'table') === 'table';
@@ -128,7 +132,7 @@ async function run({ passedOn: words }: Arguments): Promise<ExitStatus> {
     release: request.release,
     chart: args.operands[1] ?? '',
     flags,
-    ...setup,
+    quirks,
     output: format === 'json' ? STDERR : STDOUT,
   } as const;
   const ports = { cluster, talosctl, terminal, clock, say, progress: await stderrProgress() };

@@ -13,10 +13,14 @@ export interface Approved {
   shown: Prepared;
 }
 
-/** `helm` has rendered once more and waits for our answer, so what it applies is what we have just checked. */
-export async function apply(run: Run, helm: WaitingUpgrade, approved: Approved, canary?: Canary): Promise<void> {
+/**
+ * `helm` has rendered once more and waits for our answer, so what it applies is what we have just checked. Gives the
+ * release as it should be now.
+ */
+export async function apply(run: Run, helm: WaitingUpgrade, approved: Approved, canary?: Canary): Promise<Survey> {
   const { cluster } = run.ports;
   const { shown } = approved;
+  let applied = { survey: approved.survey, manifest: '' };
   let stopHeartbeat = (): void => {};
   const postRender: PostRender = async (input) => {
     const survey = run.isStale ? await run.look() : approved.survey;
@@ -28,16 +32,18 @@ export async function apply(run: Run, helm: WaitingUpgrade, approved: Approved, 
         'refused',
         `The upgrade has changed since it was shown: ${why}. If the chart holds a random value or the time, talos-hash check --chart finds it.`,
       );
-    if (run.isDryRun) return manifestFor(current, survey);
+    applied = { survey, manifest: manifestFor(current, survey, canary) };
+    if (run.isDryRun) return applied.manifest;
 
-    const revision = (survey.revisions[0]?.number ?? 0) + 1;
+    const revision = survey.nextNumber;
     run.stands(`Revision ${revision} may be half applied. ${AGAIN}`);
     await claimKept(current, survey.release, cluster);
     const isAtomic = isFlagOn(run.request.helmFlags, 'atomic', 'rollback-on-failure');
     if (isAtomic) await allowReturn(survey.deployed, current.live, cluster);
     // Helm's own rollback takes the next number.
     stopHeartbeat = run.history.startHeartbeat(revision, ...(isAtomic ? [revision + 1] : []));
-    return manifestFor(current, survey, canary);
+    return applied.manifest;
   };
   await asStep(helm.finish(postRender)).finally(() => stopHeartbeat());
+  return run.expect(applied.survey, applied.manifest);
 }

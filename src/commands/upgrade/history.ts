@@ -38,6 +38,17 @@ export class History {
     return revisionsIn(await this.ports.cluster.list([this.store], this.release.namespace, { selector }));
   }
 
+  /** What Helm has stored, if it has deployed this manifest. */
+  deployed(number: number, manifest: string, isServerSide: boolean): Revision {
+    return {
+      number,
+      status: 'deployed',
+      manifest,
+      isServerSide,
+      record: recordOf(this.release, number, this.store.kind),
+    };
+  }
+
   /** Touches a revision's record while Helm works on it, so that another run can tell a live upgrade from a dead one. */
   startHeartbeat(...revisions: number[]): () => void {
     const { cluster, clock } = this.ports;

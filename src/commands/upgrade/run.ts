@@ -8,7 +8,7 @@ import { notCompared } from '../diff.js';
 import { clusterApiTypes } from '../live.js';
 import { History } from './history.js';
 import { Stop, type UpgradePorts, type UpgradeRequest } from './request.js';
-import { Listings, Survey } from './survey.js';
+import { Survey } from './survey.js';
 
 export const UNCHANGED = 'Nothing was changed.';
 export const AGAIN = 'Run the same command again to finish; talos-hash status shows the pools.';
@@ -22,7 +22,6 @@ export class Run {
   isStale = false;
   standing = UNCHANGED;
   private readonly types: () => Promise<ApiType[]>;
-  private listings: Listings;
 
   constructor(
     readonly request: UpgradeRequest,
@@ -32,7 +31,6 @@ export class Run {
     const { release } = request;
     this.history = new History({ name: release, namespace }, request.storage, ports);
     this.types = lazy(() => clusterApiTypes(ports.cluster));
-    this.listings = new Listings(ports.cluster);
     this.isDryRun = isFlagOn(request.helmFlags, 'dry-run');
     const nothingYet = { revision: null, adopted: [], status: [], pruned: [] };
     this.result = { ...notCompared([]), outcome: 'error', message: '', context, namespace, release, ...nothingYet };
@@ -45,9 +43,14 @@ export class Run {
   }
 
   async look(): Promise<Survey> {
-    const listings = (this.listings = this.listings.renewed());
     const [revisions, types] = await Promise.all([this.history.revisions(), this.types()]);
-    return new Survey(this.history.release, revisions, this.request.options, types, listings);
+    return new Survey(this.history.release, revisions, this.request.options, types, this.ports.cluster);
+  }
+
+  /** The release as Helm will leave it, without asking the cluster. */
+  expect(survey: Survey, manifest: string): Survey {
+    const isServerSide = this.applyMethod(survey).startsWith('server');
+    return survey.after(this.history.deployed(survey.nextNumber, manifest, isServerSide));
   }
 
   applyMethod({ base }: Survey): ApplyMethod {

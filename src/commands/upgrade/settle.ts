@@ -22,9 +22,9 @@ async function rollBack(
   const { revision, manifest } = await wayBack(survey, await history.revisions('all'), stall, ports);
   run.stands(`The rollback may be half applied. To finish it: helm rollback ${request.release} ${revision}`);
   await allowReturn(manifest, await survey.live(), ports.cluster);
-  const stopHeartbeat = history.startHeartbeat((survey.revisions[0]?.number ?? 0) + 1);
+  const stopHeartbeat = history.startHeartbeat(survey.nextNumber);
   await asStep(ports.deployer.rollBack(revision)).finally(stopHeartbeat);
-  const back = await arrive(run, '');
+  const back = await arrive(run, await run.look(), '');
   run.stands(`Revision ${run.result.revision} is a rollback to revision ${revision}.`);
   const pools = await followPools(run, back, { seconds: request.rollTimeoutSeconds, endsWith: [] });
   const unsettled = pools.filter(({ inProgress, needsAttention }) => inProgress || needsAttention);

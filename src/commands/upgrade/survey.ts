@@ -31,40 +31,19 @@ function manifestOf(stream: Stream, options: RenameOptions): Manifest {
 export const readManifest = (text: string, options: RenameOptions): Manifest =>
   manifestOf(Stream.of(text, options.namespace), options);
 
-/** Lists each namespace once, however many pools there are. */
-export class Listings {
-  private readonly made = new Map<string, { types: ApiType[]; namespace: string; objects: Promise<Resource[]> }>();
-
-  constructor(private readonly cluster: Cluster) {}
-
-  of(types: ApiType[], namespace: string): Promise<Resource[]> {
-    const key = [namespace, ...types.map(({ name }) => name)].join();
-    const listing = this.made.get(key) ?? { types, namespace, objects: listLive(this.cluster, types, [namespace]) };
-    this.made.set(key, listing);
-    return listing.objects;
-  }
-
-  /** Starts the same listings again, since the next survey will most likely want them. */
-  renewed(): Listings {
-    const next = new Listings(this.cluster);
-    // A failure counts only for whoever asks for that listing.
-    for (const { types, namespace } of this.made.values()) next.of(types, namespace).catch(() => {});
-    return next;
-  }
-}
-
-/** One look at a release. */
+/** One look at a release. It lists each namespace once, however many pools there are. */
 export class Survey {
   readonly base: Revision | undefined;
   readonly options: RenameOptions;
   readonly deployed: Manifest;
+  private readonly listings = new Map<string, Promise<Resource[]>>();
 
   constructor(
     readonly release: ReleaseId,
     readonly revisions: readonly Revision[],
-    given: GivenOptions,
+    private readonly given: GivenOptions,
     private readonly types: readonly ApiType[],
-    private readonly listings: Listings,
+    private readonly cluster: Cluster,
   ) {
     const { namespace } = release;
     this.base = baseRevision(revisions);
@@ -74,6 +53,10 @@ export class Survey {
     this.deployed = manifestOf(stream, this.options);
   }
 
+  get nextNumber(): number {
+    return (this.revisions[0]?.number ?? 0) + 1;
+  }
+
   /** The Cluster API objects of the revisions that have failed since the deployed one, the newest first. */
   failedObjects(): Resource[] {
     return this.revisions
@@ -81,14 +64,37 @@ export class Survey {
       .flatMap(({ manifest }) => Stream.of(manifest, this.release.namespace).mentioning([CORE_GROUP]));
   }
 
+  /** The release once Helm has deployed one more revision. */
+  after(revision: Revision): Survey {
+    return new Survey(this.release, [revision, ...this.revisions], this.given, this.types, this.cluster);
+  }
+
   /** The live objects that bear on the deployed revision, and on a render of the next. */
-  async live(rendered: Renaming = this.deployed.renaming): Promise<Resource[]> {
+  live(rendered: Renaming = this.deployed.renaming): Promise<Resource[]> {
     const resources = [...this.deployed.renaming.resources, ...rendered.resources];
-    const types = comparedTypes(this.types, { ...rendered, resources });
+    return this.list(comparedTypes(this.types, { ...rendered, resources }), resources);
+  }
+
+  /** Those of them whose kind the deployed revision holds. That leaves out the Machines, which are the bulk. */
+  liveOfOwnKinds(): Promise<Resource[]> {
+    const { renaming } = this.deployed;
+    const kinds = new Set(renaming.resources.map(({ kind }) => kind));
+    return this.list(
+      comparedTypes(this.types, renaming).filter(({ kind }) => kinds.has(kind)),
+      renaming.resources,
+    );
+  }
+
+  private async list(types: readonly ApiType[], resources: readonly Resource[]): Promise<Resource[]> {
     const namespaces = resources
       .filter(({ group }) => isClusterApiGroup(group))
       .flatMap(({ namespace }) => namespace ?? []);
-    const listings = unique([this.release.namespace, ...namespaces]).map((each) => this.listings.of(types, each));
+    const listings = unique([this.release.namespace, ...namespaces]).map((namespace) => {
+      const key = [namespace, ...types.map(({ name }) => name)].join();
+      const listing = this.listings.get(key) ?? listLive(this.cluster, types, [namespace]);
+      this.listings.set(key, listing);
+      return listing;
+    });
     return (await Promise.all(listings)).flat();
   }
 }

@@ -31,13 +31,18 @@ async function carryOut(run: Run, approved: Approved, canary?: Canary, waiting?:
   if (canary && !run.isDryRun) {
     const { pool, held, isApplied } = canary;
     say(`The canary ${pool.name} goes first, and ${plural(held.length, 'other pool')} will wait for it`);
-    if (!isApplied) await apply(run, deployer.begin(`Canary ${pool.name} only`), approved, canary);
-    await settle(isApplied ? survey : await arrive(run, `with the other pools held for the canary ${pool.name}`), pool);
+    const staged = isApplied
+      ? undefined
+      : await apply(run, deployer.begin(`Canary ${pool.name} only`), approved, canary);
+    await settle(
+      staged ? await arrive(run, staged, `with the other pools held for the canary ${pool.name}`) : survey,
+      pool,
+    );
     run.isStale = true;
   }
-  await apply(run, waiting ?? deployer.begin(), approved);
+  const expected = await apply(run, waiting ?? deployer.begin(), approved);
   if (run.isDryRun) return { outcome: 'planned', message: `That was a dry run. ${UNCHANGED}` };
-  const applied = await arrive(run, 'and its pools may be rolling');
+  const applied = await arrive(run, expected, 'and its pools may be rolling');
   if (rollTimeoutSeconds > 0) await settle(applied);
   if (pruning) await tidyUp(run, pruning);
 
