@@ -12,7 +12,7 @@ const TIERS = {
   edges: ['adapters', 'cli'],
 };
 const FOLDERS = Object.values(TIERS).flat();
-const SOLE_IMPORTERS = { yaml: 'yaml', 'js-yaml': 'yaml', 'object-hash': 'naming', unbash: 'jobs', execa: 'adapters' };
+const SOLE_IMPORTERS = { yaml: 'yaml', 'js-yaml': 'yaml', 'object-hash': 'naming', unbash: 'jobs' };
 
 function layer(folder) {
   const pure = !TIERS.edges.includes(folder);

@@ -1,7 +1,8 @@
 import { UsageError } from './base/errors.js';
 import type { Finding } from './findings/finding.js';
 import { readOptions, type Options as AllOptions } from './options/options.js';
-import type { Diff, Report } from './rename/results.js';
+import type { Diff } from './pools/results.js';
+import type { Report } from './rename/results.js';
 import { formatFindings } from './report/text.js';
 import { withStreamChecks } from './commands/check/stream.js';
 import { runDiff } from './commands/diff.js';
@@ -11,7 +12,8 @@ import { runRender } from './rename/render.js';
 export type { Code, Severity } from './findings/catalogue.js';
 export type { Finding, ResourceName } from './findings/finding.js';
 export type { Pin } from './options/pins.js';
-export type { Cause, Consumer, Diff, Effect, PoolDiff, Report, TemplateReport } from './rename/results.js';
+export type { Cause, Diff, Effect, PoolDiff } from './pools/results.js';
+export type { Consumer, Report, TemplateReport } from './rename/results.js';
 export { UsageError };
 
 export type Input = string | Uint8Array;

@@ -5,7 +5,7 @@ import { create } from 'tar/create';
 import { Parser } from 'tar/parse';
 import { UsageError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
-import type { ChartFiles } from '../embed/chart.js';
+import type { ChartFiles } from '../helm/chart.js';
 import type { Charts } from '../ports/charts.js';
 import { attempt, files } from './files.js';
 import { withScratch } from './scratch.js';

@@ -4,6 +4,7 @@ import { unique } from '../base/collections.js';
 import { ProgramRefusal } from '../base/errors.js';
 import { getIn, listAt, stringAt, type Json } from '../base/json.js';
 import { asWords, helmFlagsIn, isFlagOn, type HelmFlag, type HelmFlags } from '../helm/arguments.js';
+import { PULL_FLAGS } from '../helm/pull.js';
 import { EMPTY_STREAM } from '../helm/refusal.js';
 import type { HelmQuirks } from '../helm/versions.js';
 import type { Deployer, PostRender } from '../ports/deployer.js';
@@ -17,10 +18,6 @@ import { withScratch } from './scratch.js';
 
 /** Any other dry run leaves `lookup` empty, and would plan another upgrade than the real one. */
 const WITH_LOOKUP = '--dry-run=server';
-
-/** The flags that find the chart. */
-const CHART_FLAGS =
-  /^(namespace|version|devel|repo.*|registry.*|username|password|.*-credentials|(ca|cert|key)-file|insecure.*|plain-http)$/;
 
 /** The flags of `helm upgrade` that say how to apply, and that `helm rollback` takes too. */
 const ROLLBACK_FLAGS = /^(kube.*|namespace|timeout|no-hooks|history-max|server-side|force-conflicts|burst-limit|qps)$/;
@@ -38,7 +35,9 @@ interface UpgradeLine {
   output: 1 | 2;
 }
 
-const isPipe = (file: string): boolean => file === '-' || statSync(file, { throwIfNoEntry: false })?.isFile() === false;
+const STDIN_NAMES = ['-', '/dev/stdin'];
+const isPipe = (file: string): boolean =>
+  STDIN_NAMES.includes(file) || statSync(file, { throwIfNoEntry: false })?.isFile() === false;
 
 /** Helm renders more than once, and stdin or `<(…)` can be read only once. So each such file is copied. */
 function withPipesCopied<Result>(
@@ -59,7 +58,7 @@ function withPipesCopied<Result>(
   withFiles((file) => (named.push(file), file));
   const pipes = unique(named).filter(isPipe);
   const copies = Object.fromEntries(
-    pipes.map((file, index) => [index, files.read(file === '/dev/stdin' ? '-' : file)]),
+    pipes.map((file, index) => [index, files.read(STDIN_NAMES.includes(file) ? '-' : file)]),
   );
   return withScratch(copies, (folder) =>
     use(withFiles((file) => (pipes.includes(file) ? join(folder, String(pipes.indexOf(file))) : file))),
@@ -107,7 +106,10 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): De
     },
     async renderUntouched() {
       // A dry run fails on a kind that the cluster lacks, such as our own Required. "helm template" does not, but has no lookup.
-      const args = [...asWords(flags.filter(({ name }) => CHART_FLAGS.test(name))), '--values=-'];
+      const args = [
+        ...asWords(flags.filter(({ name }) => name === 'namespace' || PULL_FLAGS.has(`--${name}`))),
+        '--values=-',
+      ];
       return (
         (await unlessRefused(dryRun({}).then((planned) => stringAt(planned, 'manifest')))) ??
         (await unlessRefused(helm.template({ chart, release, args, input: JSON.stringify(values) }))) ??

@@ -96,11 +96,12 @@ export async function runAloud(tool: Tool, args: readonly string[], options: Alo
     signal: kill,
     killSignal: 'SIGKILL',
   });
-  const ended = once(child, 'exit').catch(() => []);
+  const ended = once(child, 'exit').catch((error: Error) => [null, error.message]);
   const stop = (): Promise<unknown> => {
     if (interruption) child.kill(interruption());
     return ended;
   };
-  const [status] = await whenInterrupted(stop, () => ended);
-  if (status !== 0) throw new ProgramRefusal(`${tool} ${args[0]} failed`);
+  const [status, cause] = await whenInterrupted(stop, () => ended);
+  // With a status, it has printed its own reason.
+  if (status !== 0) throw new ProgramRefusal(`${tool} ${args[0]} failed${cause ? `: ${cause}` : ''}`);
 }

@@ -9,7 +9,12 @@ function listen(method: 'on' | 'off'): void {
 }
 
 async function end(signal: NodeJS.Signals): Promise<never> {
-  for (const cleanup of [...cleanups].reverse()) await cleanup();
+  // More may come while we wait for one.
+  while (cleanups.size > 0) {
+    const innermost = [...cleanups].at(-1) as Cleanup;
+    cleanups.delete(innermost);
+    await innermost();
+  }
   listen('off');
   process.kill(process.pid, signal);
   return new Promise(() => {});
@@ -21,7 +26,7 @@ function onSignal(signal: NodeJS.Signals): void {
 
 /** If a signal comes during `work`, runs `cleanup`, innermost first, and then ends the process by that signal. */
 export async function whenInterrupted<Result>(cleanup: Cleanup, work: () => Promise<Result>): Promise<Result> {
-  if (cleanups.size === 0) listen('on');
+  if (cleanups.size === 0 && !ending) listen('on');
   cleanups.add(cleanup);
   try {
     return await work();

@@ -6,6 +6,9 @@ export function placeholder(origin: string): string {
   return `\0${origin}\0`;
 }
 
+/** Stands for what the provider generates, such as a token. */
+export const GENERATED = placeholder('generated');
+
 export function hasPlaceholder(text: string | undefined): boolean {
   return text?.includes('\0') ?? false;
 }

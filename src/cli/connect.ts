@@ -1,7 +1,7 @@
 import { HELM_OVERRIDES, type Connection } from '../adapters/connection.js';
 import { Kubectl } from '../adapters/kubectl.js';
 import { UsageError } from '../base/errors.js';
-import { ALL_NAMESPACES, type Cluster, type Scope } from '../ports/cluster.js';
+import { ALL_NAMESPACES, type Scope } from '../ports/cluster.js';
 import { Arguments, type Flags } from './flags.js';
 import { say } from './io.js';
 
@@ -57,7 +57,7 @@ export async function connectTo(destination: Destination, everywhere = false): P
 }
 
 /** Connects by `CLUSTER_FLAGS`. */
-export async function connect(args: Arguments, configured?: string): Promise<{ cluster: Cluster; scope: Scope }> {
+export async function connect(args: Arguments, configured?: string): Promise<{ cluster: Kubectl; scope: Scope }> {
   const everywhere = args.has('all-namespaces');
   if (everywhere && args.has('namespace')) throw new UsageError('give either --namespace or --all-namespaces');
   const [kubeconfig, context, namespace] = ['kubeconfig', 'context', 'namespace'].map((name) => args.last(name));

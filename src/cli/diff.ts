@@ -1,6 +1,6 @@
 import { UsageError } from '../base/errors.js';
 import { GATES, readGates, trippedGates } from '../pools/gate.js';
-import type { Diff } from '../rename/results.js';
+import type { Diff } from '../pools/results.js';
 import { formatDiffMarkdown } from '../report/diff-markdown.js';
 import { formatDiff, formatTripped } from '../report/diff.js';
 import { formatJson } from '../report/json.js';

@@ -1,6 +1,7 @@
 // The flags with which diff, check and plan render a stream of HelmReleases.
 import { charts } from '../adapters/charts.js';
 import { clock } from '../adapters/clock.js';
+import { flag, type Connection } from '../adapters/connection.js';
 import { files } from '../adapters/files.js';
 import { git } from '../adapters/git.js';
 import { helm } from '../adapters/helm.js';
@@ -9,7 +10,6 @@ import { UsageError } from '../base/errors.js';
 import type { GitOpsRequest, Given } from '../commands/gitops/request.js';
 import { DEFAULT_HELM_VERSION } from '../flux/view.js';
 import { quirksOf } from '../helm/versions.js';
-import type { Cluster } from '../ports/cluster.js';
 import type { GivenOptions } from '../rename/render.js';
 import type { Arguments, Flags } from './flags.js';
 
@@ -55,7 +55,7 @@ export function gitOpsRequest(args: Arguments, options: GivenOptions): GitOpsReq
 
 /**
  * For a command that takes `count` streams. Words after `--` are for Helm, but until the streams are named they are
- * operands, as they always were.
+ * operands.
  */
 export function takeOperands(args: Arguments, count: number): void {
   const isStream = (): boolean => count > 1 || !/^-./.test(args.passedOn[0] ?? '');
@@ -64,7 +64,6 @@ export function takeOperands(args: Arguments, count: number): void {
 }
 
 /** With these, a chart's `lookup` reads the cluster that `plan` compares with, as it will under Flux. */
-export function lookupArguments(args: Arguments, { context }: Cluster): string[] {
-  const kubeconfig = args.all('kubeconfig').map((file) => `--kubeconfig=${file}`);
-  return ['--dry-run=server', '--is-upgrade', `--kube-context=${context}`, ...kubeconfig];
+export function lookupArguments({ kubeconfig, context }: Connection): string[] {
+  return ['--dry-run=server', '--is-upgrade', ...flag('kube-context', context), ...flag('kubeconfig', kubeconfig)];
 }

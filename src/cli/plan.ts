@@ -58,7 +58,7 @@ export const command: Command = {
       const { cluster } = await connect(args, options.namespace);
       const request = {
         ...gitOpsRequest(args, options),
-        clusterArgs: lookupArguments(args, cluster),
+        clusterArgs: lookupArguments(cluster.connection),
         input,
         capacities,
         release,

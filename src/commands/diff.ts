@@ -4,7 +4,7 @@ import { ANNOTATION, annotationOf } from '../kube/resource.js';
 import { compareRenders, type Forecast } from '../pools/diff.js';
 import { sumOf } from '../pools/running.js';
 import { runRender, withProblems, type GivenOptions, type Input, type Outcome } from '../rename/render.js';
-import type { Diff } from '../rename/results.js';
+import type { Diff } from '../pools/results.js';
 import { withNotes } from '../report/remarks.js';
 import { holdsNoObject } from './empty.js';
 

@@ -1,6 +1,6 @@
 import { join, sep } from 'node:path';
 import { UsageError } from '../base/errors.js';
-import { chartName, withSubchartsUnpacked } from '../embed/chart.js';
+import { chartName, withSubchartsUnpacked } from '../helm/chart.js';
 import { embedIn } from '../embed/embed.js';
 import { templatesInHeredocs } from '../embed/heredocs.js';
 import {

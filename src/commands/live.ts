@@ -58,6 +58,13 @@ export function namespacesOf({ resources }: Renaming, cluster: Cluster): string[
   return unique(namespaces);
 }
 
+/** The latest and the deployed revision of every Helm release in these scopes. */
+export async function listRecords(cluster: Cluster, homes: readonly Scope[]): Promise<Resource[]> {
+  return (
+    await Promise.all(homes.map((home) => cluster.list(HELM_STORES, home, { selector: CURRENT_RECORDS })))
+  ).flat();
+}
+
 /** What these Helm releases have deployed: one call for each namespace that holds one, or one in all for every namespace. */
 export async function fetchDeployed(
   cluster: Cluster,
@@ -65,10 +72,7 @@ export async function fetchDeployed(
   scope?: Scope,
 ): Promise<DeployedRelease[]> {
   const homes: Scope[] = unique(releases.map(({ namespace }) => (scope === ALL_NAMESPACES ? scope : namespace)));
-  const records = await Promise.all(
-    homes.map((home) => cluster.list(HELM_STORES, home, { selector: CURRENT_RECORDS })),
-  );
-  return deployedReleases(records.flat(), releases);
+  return deployedReleases(await listRecords(cluster, homes), releases);
 }
 
 /** Listing a namespace that does not exist succeeds, and finds nothing. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { UsageError } from '../base/errors.js';
-import type { ChartFiles } from '../embed/chart.js';
+import type { ChartFiles } from '../helm/chart.js';
 import type { Charts } from '../ports/charts.js';
 import type { Helm } from '../ports/programs.js';
 import type { Files } from '../ports/system.js';

@@ -4,9 +4,9 @@ import { samePath, setIn, stringAt } from '../base/json.js';
 import { withoutFinalNewlines } from '../base/text.js';
 import { CORE_GROUP, isClusterApiGroup } from '../capi/kinds.js';
 import { quirksOf, VERSION_THAT_DROPS_MOST, type HelmQuirks } from '../helm/versions.js';
-import type { Change, Resource } from '../kube/resource.js';
+import { isSkipped, type Change, type Resource } from '../kube/resource.js';
 import type { Stream } from '../kube/stream.js';
-import { configTextPaths } from '../naming/newlines.js';
+import { isConfigText } from '../naming/newlines.js';
 import type { LiveIndex } from '../pools/live.js';
 import type { Helm } from '../ports/programs.js';
 
@@ -22,8 +22,9 @@ export async function upgradingHelm(version: string | undefined, helm: Helm): Pr
 }
 
 /** Whether a block ends this object's spec and its document. The post-renderer mends a template's own texts. */
-export function endsInBlock({ kind, value, blocks, finalScalar: path, host }: Resource): boolean {
-  const isMended = configTextPaths(kind, value.spec).some((inSpec) => samePath(['spec', ...inSpec], path));
+export function endsInBlock(resource: Resource): boolean {
+  const { blocks, finalScalar: path, host } = resource;
+  const isMended = !isSkipped(resource) && isConfigText(resource, path);
   const block = blocks.find((each) => samePath(each.path, path));
   return !host && path?.[0] === 'spec' && !isMended && block?.value.endsWith('\n') === true;
 }
@@ -50,5 +51,5 @@ export function withNewlinesDropped(
         requote: [],
       });
   }
-  return { text: stream.rewrite(changes).stream.text, shortened: [...changes.keys()] };
+  return { text: stream.edited(changes).text, shortened: [...changes.keys()] };
 }

@@ -12,7 +12,7 @@ import type { Clock } from '../ports/system.js';
 import { isCarried } from '../rename/gather.js';
 import type { Renaming } from '../rename/renaming.js';
 import { runRender, type GivenOptions, type Input } from '../rename/render.js';
-import type { Diff } from '../rename/results.js';
+import type { Diff } from '../pools/results.js';
 import { decode } from '../yaml/encoding.js';
 import { diffOf, notCompared } from './diff.js';
 import { fetchDeployed, fetchLive, namespacesOf, requireNamespace } from './live.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { UsageError } from '../base/errors.js';
-import { chartFolders, filesUnder, type ChartFiles } from './chart.js';
+import { chartFolders, filesUnder, type ChartFiles } from '../helm/chart.js';
 import { LIBRARY } from './library.js';
 import { differingKeys, readSettings, SETTINGS_FILE, templateJson, type Settings } from './settings.js';
 import { wrap } from './wrap.js';

@@ -1,6 +1,6 @@
 import { countNewlines, matchesGlob } from '../base/text.js';
 import { inputFinding, type Finding } from '../findings/finding.js';
-import type { ChartFiles } from './chart.js';
+import type { ChartFiles } from '../helm/chart.js';
 import type { Settings } from './settings.js';
 
 const HEREDOC = /<<-?[ \t]*["'\\]?(\w+)[^\n]*\n([^]*?)^[ \t]*\1[ \t\r]*$/gm;

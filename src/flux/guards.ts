@@ -83,7 +83,10 @@ export function guardedPaths(renaming: Renaming): Map<Resource, Path[]> {
     ...renaming.links.flatMap(({ resource, via }) => resource.host?.workload ?? (via === 'command' ? resource : [])),
     ...renamedJobs,
   ]);
-  const scripts = renaming.scripts.filter(({ container }) => involved.has(container.workload));
+  // The link of a command in a mounted script is in the ConfigMap.
+  const scripts = renaming.scripts.filter(
+    ({ container, host }) => involved.has(container.workload) || involved.has(host.resource),
+  );
   const places: Place[] = [
     ...renaming.templates.flatMap(({ resource, managed }) => [
       { resource, path: ['metadata', 'annotations', ANNOTATION.skip] },

@@ -1,11 +1,10 @@
 // An entry is made from a first install of the chart as it is on disk. Flux will also render it in other circumstances.
 import { stringAt } from '../base/json.js';
+import type { ChartFiles } from '../helm/chart.js';
 import { decode } from '../yaml/encoding.js';
 import { readValues } from '../yaml/values.js';
 import { flowText } from '../yaml/write.js';
 import type { ChartOrigin } from './sources.js';
-
-type ChartFiles = ReadonlyMap<string, Buffer>;
 
 export interface Circumstance {
   /** What differs, as a chart writes it, and why. */

@@ -102,6 +102,6 @@ export function controllerView(
     }
     if (isWithheld(resource)) draft.drop(resource);
   }
-  const { text } = stream.rewrite(draft.changes).stream;
+  const { text } = stream.edited(draft.changes);
   return { text, withheld: asPrinted.filter(isWithheld), endsDocument: finalBlocksOf(asPrinted), guessed };
 }

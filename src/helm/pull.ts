@@ -5,7 +5,7 @@ const WITH_VALUE =
 const SWITCHES = 'devel verify plain-http pass-credentials insecure-skip-tls-verify';
 
 /** The flags of `helm template` that say how to fetch the chart. */
-const PULL_FLAGS: HelmFlags = new Map(
+export const PULL_FLAGS: HelmFlags = new Map(
   [WITH_VALUE, SWITCHES].flatMap((names) =>
     names.split(' ').map((name) => [`--${name}`, { name, takesValue: names === WITH_VALUE }] as const),
   ),

@@ -1,4 +1,4 @@
-import { isObject, stringAt, walk, type JsonObject } from '../base/json.js';
+import { isObject, stringAt, walk, type Json, type JsonObject } from '../base/json.js';
 import { hasPlaceholder } from '../base/placeholder.js';
 import { groupOf } from './identity.js';
 import type { Place, Resource } from './resource.js';
@@ -12,7 +12,7 @@ export interface Reference extends Place {
   name: string;
 }
 
-function groupNamedBy(reference: JsonObject): string | undefined {
+export function groupNamedBy(reference: Json): string | undefined {
   const apiVersion = stringAt(reference, 'apiVersion');
   return apiVersion ? groupOf(apiVersion) : (stringAt(reference, 'apiGroup') ?? stringAt(reference, 'group'));
 }

@@ -17,8 +17,6 @@ export const ANNOTATION = {
   helm4File: 'postrenderer.helm.sh/postrender-filename',
 } as const;
 
-export type { BlockScalar };
-
 export interface Resource extends Identity {
   value: JsonObject;
   /** The chart file that rendered it. */
@@ -76,6 +74,15 @@ export function labelOf({ value }: Resource, key: string): string | undefined {
 export function isSkipped({ value }: Resource): boolean {
   const skip = getIn(value, 'metadata', 'annotations', ANNOTATION.skip);
   return skip === 'true' || skip === true;
+}
+
+export function isManaged({ value }: Resource): boolean {
+  return getIn(value, 'metadata', 'labels', MANAGED_LABEL) === 'true';
+}
+
+/** Helm leaves it on the cluster when a release drops it. */
+export function isKept({ value }: Resource): boolean {
+  return annotationOf(value, ANNOTATION.resourcePolicy) === 'keep';
 }
 
 export function isHook({ value }: Resource): boolean {

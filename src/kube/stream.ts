@@ -11,7 +11,7 @@ import { skim, type Skimmed } from '../yaml/skim.js';
 import { applySplices } from '../yaml/splice.js';
 import { splitDocuments } from '../yaml/split.js';
 import { objectsIn, relativeTo } from './envelope.js';
-import { identify } from './identity.js';
+import { describe, identify } from './identity.js';
 import { ANNOTATION, annotationOf, type Change, type Resource, type ResourceSource } from './resource.js';
 
 /** The only ways in which YAML can spell a word without its letters standing side by side. */
@@ -148,6 +148,17 @@ export class Stream implements ResourceSource {
       if (!equal(again?.value, withoutRemoved(wanted))) misread.push(resource);
     }
     return { stream, misread };
+  }
+
+  /** `rewrite`, for where a misread could only be our own fault. */
+  edited(changes: ReadonlyMap<Resource, Change>): Stream {
+    const { stream, misread } = this.rewrite(changes);
+    if (misread[0]) throw new Error(`${describe(misread[0])} does not read as planned after editing`);
+    return stream;
+  }
+
+  without(resources: readonly Resource[]): Stream {
+    return this.edited(new Map(resources.map((resource) => [resource, { value: null, requote: [] }])));
   }
 
   private originOf(resource: Resource): { index: number; path: Path } {

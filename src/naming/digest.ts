@@ -45,6 +45,16 @@ export function digestOf(value: Json): string {
   return createHash(SCHEME.algorithm).update(pieces.join('')).digest('hex');
 }
 
+/** `templates` are the new names of those that the Job creates or names. */
+export function jobDigest(name: string, podTemplate: Json, templates: readonly string[]): string {
+  return digestOf({ name, podTemplate, templates: [...templates].sort() });
+}
+
+/** Opens a digest wherever one is stored. */
+export const STAMP_PREFIX = 'v1:';
+
+export const stampOf = (digest: string | undefined): string => `${STAMP_PREFIX}${digest}`;
+
 /** The first number that JSON, or JavaScript, cannot hold exactly. */
 export function inexactNumberIn(spec: Json): Path | undefined {
   let found: Path | undefined;

@@ -1,4 +1,4 @@
-import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../base/json.js';
+import { getIn, listAt, samePath, setIn, stringAt, type Json, type Path } from '../base/json.js';
 import { pinnedNewlines, type Pin } from '../options/pins.js';
 import type { Resource } from '../kube/resource.js';
 import { withoutFinalNewlines } from '../base/text.js';
@@ -10,6 +10,11 @@ export function configTextPaths(kind: string, spec: Json | undefined): Path[] {
   if (kind !== 'TalosConfigTemplate') return [];
   const patches = [...CONFIG, 'strategicPatches'];
   return [[...CONFIG, 'data'], ...listAt(spec, ...patches).map((_, index) => [...patches, index])];
+}
+
+/** `path` starts at the object. */
+export function isConfigText({ kind, value }: Resource, path: Path | undefined): boolean {
+  return configTextPaths(kind, value.spec).some((inSpec) => samePath(['spec', ...inSpec], path));
 }
 
 /** Helm versions disagree on the last newline of these strings, so each ends in exactly one, or as a pin says. */

@@ -1,18 +1,13 @@
+import { stampOf } from '../naming/digest.js';
 import { causeOf } from './fields.js';
 import { isControlPlaneKind } from '../capi/kinds.js';
-import { keyInAnyGroup } from '../kube/identity.js';
 import { nameOf, type Finding, type ResourceName } from '../findings/finding.js';
-import { isObject, listAt, type JsonObject } from '../base/json.js';
 import type { Pin } from '../options/pins.js';
-import type { Cause } from '../rename/results.js';
+import type { Cause } from './results.js';
 import type { Resource } from '../kube/resource.js';
 import { finalNewlinesOf } from '../naming/newlines.js';
 import type { Renaming } from '../rename/renaming.js';
-import { splicesFor } from '../yaml/rewrite.js';
-import { applySplices, shifted } from '../yaml/splice.js';
-import { readDocuments } from '../yaml/values.js';
-import { blockLines } from '../yaml/write.js';
-import { indexOf, liveSpecChanges, withoutDefaults } from './live.js';
+import { indexOf, liveSpecChanges } from './live.js';
 
 export interface Adoption extends ResourceName {
   /** `absent`: nothing runs under the chart's own name. `hashed`: its hashed name is in use already. */
@@ -44,7 +39,7 @@ export function adoptionsOf(
       if (name === sourceName || (hashed && inUse(hashed))) return [{ adoption: { ...identity, verdict: 'hashed' } }];
       if (!own) return [{ adoption: { ...identity, verdict: 'absent' } }];
 
-      const changes = liveSpecChanges(kind, withoutDefaults(kind, own.value.spec ?? null, spec), spec);
+      const changes = liveSpecChanges(kind, own.value.spec, spec);
       if (changes.length > 0)
         return [
           {
@@ -52,13 +47,13 @@ export function adoptionsOf(
             live: own,
           },
         ];
-      // A Job's script stays as it is, and a run-time value may bring newlines of its own.
+      // A Job's template takes its final newlines from the script, since run-time values bring their own.
       const newlines = finalNewlinesOf(resource.host ? resource : own);
       const pin = {
         kind,
         namespace,
         name: sourceName,
-        digest: `v1:${digest}`,
+        digest: stampOf(digest),
         ...(Object.keys(newlines).length > 0 && { newlines }),
       };
       return [{ adoption: { ...identity, verdict: 'pinned', pin }, live: own }];
@@ -69,26 +64,4 @@ export function adoptionsOf(
 /** Under a Helm that drops that newline, turning the post-renderer on would replace the control plane. */
 export function threatensControlPlane({ code, resource }: Finding): boolean {
   return code === 'helm-final-newline' && isControlPlaneKind(resource?.kind ?? '');
-}
-
-/** The config file with these pins in place of any earlier ones for the same templates. Comments stay. */
-export function withPins(config: string, pins: readonly Pin[]): string {
-  const [placed] = readDocuments(config);
-  const options = placed && isObject(placed.document.value) ? placed.document.value : {};
-  const merged = new Map(
-    [...listAt(options, 'pins'), ...(pins as unknown as JsonObject[])].map((pin) => [
-      keyInAnyGroup(pin as unknown as Pin),
-      pin,
-    ]),
-  );
-  const wanted = { ...options, pins: [...merged.values()] };
-  if (!placed) {
-    const eol = config.includes('\r\n') ? '\r\n' : '\n';
-    return config + (/[^\n\uFEFF]$/.test(config) ? eol : '') + blockLines(wanted).join(eol) + eol;
-  }
-  const splices = splicesFor(placed.document, wanted);
-  return applySplices(
-    config,
-    splices.map((splice) => shifted(splice, placed.start)),
-  );
 }

@@ -1,10 +1,10 @@
 import { formatTime } from '../capi/state.js';
 import { nameOf } from '../findings/finding.js';
 import { keyInAnyNamespace } from '../kube/identity.js';
-import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
+import { isKept, type Resource } from '../kube/resource.js';
 import { isRenamedKind } from '../options/options.js';
 import type { RenameOptions } from '../rename/renaming.js';
-import type { PoolDiff } from '../rename/results.js';
+import type { PoolDiff } from './results.js';
 import { Clusters, isCluster } from './clusters.js';
 import { differenceOf, type Difference, type OwnedChange, type SpecComparison } from './difference.js';
 import { IMPACT_OF_ADDING, impactOf, impactOfRemoving, type Impact } from './effects.js';
@@ -41,8 +41,6 @@ export interface ComparedPool {
 }
 
 const NO_DIFFERENCE: Difference = { changes: [], renames: [], edits: [], patchInputs: [] };
-
-const isKept = ({ value }: Resource): boolean => annotationOf(value, ANNOTATION.resourcePolicy) === 'keep';
 
 /** Deleting a Cluster deletes all its pools, whoever deployed them. */
 export function deletedClusters(before: readonly Resource[], after: readonly Resource[]): Clusters {

@@ -26,7 +26,7 @@ const INIT_CONFIG = ['controlPlaneConfig', 'init'];
 
 function ownChanges(before: Json, after: Json): OwnedChange[] {
   return changesOf(before, after)
-    .filter((change) => !isDroppedNull(change) && !startsWith(change.path, INIT_CONFIG))
+    .filter((change) => !isDroppedNull(change) && !startsWith([...change.within, ...change.path], INIT_CONFIG))
     .map((change) => ({ change }));
 }
 

@@ -1,7 +1,7 @@
 import { getIn, setIn, type Json } from '../base/json.js';
 import { isTopologyCopy } from '../capi/kinds.js';
 import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
-import { digestOf } from '../naming/digest.js';
+import { digestOf, STAMP_PREFIX } from '../naming/digest.js';
 import { endsInOwnHash } from '../naming/name.js';
 import { withFinalNewlines } from '../naming/newlines.js';
 import { HASH_LENGTH } from '../options/options.js';
@@ -9,7 +9,6 @@ import { deployerOf } from './deployer.js';
 
 export type Fit = 'fits' | 'differs' | 'not-compared';
 
-const SCHEME = 'v1:';
 const OPTIONAL_FIELDS = ['talosVersion', 'data', 'configPatches', 'strategicPatches', 'hostname'];
 
 /** A chart's empty `configPatches:` is hashed as null, and then dropped by the API server. */
@@ -31,10 +30,10 @@ export function fitOf(template: Resource, madeByJob: boolean): Fit {
   const stamp = annotationOf(value, ANNOTATION.digest);
   // Nothing marks a template as a Job's, and the Job may be long gone. So only one that a deployer has signed is taken
   // to hold what was hashed. `keep` proves nothing: `adopt`, or the heredoc itself, can put it on a Job's template.
-  if (!stamp?.startsWith(SCHEME) || madeByJob || isTopologyCopy(template) || !deployerOf(template))
+  if (!stamp?.startsWith(STAMP_PREFIX) || madeByJob || isTopologyCopy(template) || !deployerOf(template))
     return 'not-compared';
 
-  const digest = stamp.slice(SCHEME.length);
+  const digest = stamp.slice(STAMP_PREFIX.length);
   const spec = withFinalNewlines(kind, value.spec ?? null);
   // Other providers fill in defaults, which cannot be told from an edit.
   if (kind !== 'TalosConfigTemplate') return digestOf(spec) === digest ? 'fits' : 'not-compared';

@@ -1,7 +1,7 @@
 import { stringAt } from '../base/json.js';
 import { hasPlaceholder } from '../base/placeholder.js';
 import { createdAt } from '../capi/state.js';
-import type { Effect, PoolDiff } from '../rename/results.js';
+import type { Effect, PoolDiff } from './results.js';
 import type { Difference } from './difference.js';
 import { makesSameMachines, type Pool } from './pool.js';
 import type { Remark } from './remarks.js';

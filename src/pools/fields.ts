@@ -2,7 +2,7 @@ import { unique } from '../base/collections.js';
 import { equal, formatPath, getIn, hasChildren, isObject, stringAt, type Json, type Path } from '../base/json.js';
 import { fromPointer } from '../base/pointer.js';
 import { REDACTED, shown, shownPath, type Showing } from '../secrets/show.js';
-import type { Cause } from '../rename/results.js';
+import type { Cause } from './results.js';
 import { readConfigSpelling } from '../talos/text.js';
 
 type Side = Json | undefined;

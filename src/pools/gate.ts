@@ -1,6 +1,6 @@
 import { UsageError } from '../base/errors.js';
 import { didYouMean } from '../base/text.js';
-import { EFFECTS, type PoolDiff } from '../rename/results.js';
+import { EFFECTS, type PoolDiff } from './results.js';
 
 /** What `--fail-on` takes. `control-plane` is any effect on a control plane but `add`. */
 export const GATES = [...EFFECTS, 'control-plane'] as const;

@@ -20,9 +20,10 @@ function fits(live: Json | undefined, rendered: Json | undefined): boolean {
   return holdsInOrder(rendered.split(/\0[^\0]*\0/), live === undefined || typeof live === 'object' ? '' : String(live));
 }
 
-/** How a live spec differs from a rendered one, apart from run-time values and final newlines. */
+/** How a live spec differs from a rendered one, apart from defaults, run-time values and final newlines. */
 export function liveSpecChanges(kind: string, live: Json | undefined, rendered: Json | undefined): FieldChange[] {
-  const [before, after] = [live, rendered].map((spec) => withFinalNewlines(kind, spec ?? null));
+  const specs = [withoutDefaults(kind, live ?? null, rendered), rendered ?? null];
+  const [before, after] = specs.map((spec) => withFinalNewlines(kind, spec));
   const all = changesOf(before, after);
   const wholly = all.filter((change) => typeof change.after === 'string' && /^\0[^\0]*\0\n?$/.test(change.after));
   const real = all.filter((change) => {

@@ -1,14 +1,11 @@
-import { entriesAt, getIn, walk, type JsonObject } from '../base/json.js';
+import { entriesAt, walk, type JsonObject } from '../base/json.js';
 import { isTopologyCopy } from '../capi/kinds.js';
+import { deletedAt } from '../capi/state.js';
 import type { ReleaseId } from '../helm/records.js';
-import { ANNOTATION, annotationOf, isHook, MANAGED_LABEL, type Resource } from '../kube/resource.js';
+import { ANNOTATION, annotationOf, isHook, type Resource } from '../kube/resource.js';
 import { CARRIED_METADATA } from '../rename/carry.js';
 
 const DROPPED_ANNOTATIONS = ['kubectl.kubernetes.io/last-applied-configuration', ANNOTATION.carried];
-
-export function isManaged({ value }: Resource): boolean {
-  return getIn(value, 'metadata', 'labels', MANAGED_LABEL) === 'true';
-}
 
 /** Helm's annotations outlive the revision that wrote them, and a template that a Job creates never has them. */
 export function belongsTo(template: Resource, release: ReleaseId): boolean {
@@ -22,10 +19,10 @@ export function belongsTo(template: Resource, release: ReleaseId): boolean {
 }
 
 /** Why emitting this template again would do harm. */
-export function obstacleOf({ value }: Resource): string | undefined {
-  if (getIn(value, 'metadata', 'deletionTimestamp')) return 'it is being deleted';
+export function obstacleOf(template: Resource): string | undefined {
+  if (deletedAt(template)) return 'it is being deleted';
   let isRounded = false;
-  walk(value.spec ?? null, (each) => (isRounded ||= Number.isInteger(each) && !Number.isSafeInteger(each)));
+  walk(template.value.spec ?? null, (each) => (isRounded ||= Number.isInteger(each) && !Number.isSafeInteger(each)));
   return isRounded ? 'its spec holds a number too large to copy exactly' : undefined;
 }
 

@@ -1,4 +1,4 @@
-import type { ChartFiles } from '../embed/chart.js';
+import type { ChartFiles } from '../helm/chart.js';
 
 /** Charts on disk. A failure is a UsageError that names the path and the cause. */
 export interface Charts {

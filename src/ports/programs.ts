@@ -1,9 +1,10 @@
 import type { JsonObject } from '../base/json.js';
+import type { ChartFiles } from '../helm/chart.js';
 
 export interface ChartRender {
   chart: string;
   /** The chart's files. `chart` is then only its name. */
-  files?: ReadonlyMap<string, Buffer>;
+  files?: ChartFiles;
   release?: string | undefined;
   namespace?: string | undefined;
   /** A values file. */

@@ -46,8 +46,7 @@ export function readPrevious(input: string | Uint8Array, file: string, namespace
 
   const isKubernetes = (value: Json): boolean =>
     !!stringAt(value, 'kind') && listAt(value, 'items').every(isKubernetes);
-  if (!documents.every((value) => value === null || isKubernetes(value)))
-    throw wrong('it holds something other than Kubernetes objects');
+  if (!documents.every(isKubernetes)) throw wrong('it holds something other than Kubernetes objects');
   const templates = documents.flatMap((document) => objectsIn(document)).map(({ value }) => value);
   const seen = new Set<string>();
   for (const value of templates) {
@@ -94,12 +93,10 @@ export function carry(stream: Stream, previous: readonly JsonObject[], namespace
   const taken = new Set(present.map(({ value }) => keyAtHome(value)));
 
   const displaced = carried.filter(({ value }) => rendered.has(keyAtHome(value)));
-  const rest = stream.rewrite(new Map(displaced.map((resource) => [resource, { value: null, requote: [] }])));
   const added = previous
     .filter((value) => !taken.has(keyAtHome(value)))
     .map((value) => setIn(value, ['metadata', 'annotations', ANNOTATION.carried], 'true'));
   const documents = added.map(templateDocument).join('');
-  if (rest.misread.length > 0 || !equal(readValues(documents), added))
-    throw new Error('the carried templates do not read as planned');
-  return withDocuments(rest.stream.text, documents);
+  if (!equal(readValues(documents), added)) throw new Error('the carried templates do not read as planned');
+  return withDocuments(stream.without(displaced).text, documents);
 }

@@ -21,7 +21,7 @@ export interface Outcome {
   report: Report;
   /** Missing when some of the input could not be read. */
   renaming?: Renaming;
-  /** Missing when the render is refused. */
+  /** Missing when the render is refused, and after `withProblems`. */
   output?: Decoded;
 }
 

@@ -8,7 +8,7 @@ import { lineIn, namespaceFlag, namespaceFrom, type Script } from '../jobs/value
 import { describe, inNamespace, type Identity } from '../kube/identity.js';
 import { pluralOf } from '../kube/rbac.js';
 import type { Resource } from '../kube/resource.js';
-import { digestOf } from '../naming/digest.js';
+import { jobDigest } from '../naming/digest.js';
 import { jobName } from '../naming/name.js';
 import type { Options } from '../options/options.js';
 import { applySplices } from '../yaml/splice.js';
@@ -37,7 +37,8 @@ export function lineOfCall({ host, command }: KubectlCall): number {
 export function linkCommands(script: Script, targets: Targets): CommandLink[] {
   return script.calls.flatMap((call) =>
     call.objects.flatMap((object) => {
-      const namespace = call.flags.has('A') ? undefined : namespaceFrom(namespaceFlag(call), script.container.workload);
+      const isEverywhere = call.flags.has('A') || call.flags.has('all-namespaces');
+      const namespace = isEverywhere ? undefined : namespaceFrom(namespaceFlag(call), script.container.workload);
       const ofType = targets
         .named(object.name)
         .filter((target) => object.types.some((type) => typeMeans(type, target)));
@@ -86,7 +87,7 @@ function textAfter(host: ContainerText, edits: readonly TextEdit[]): string {
   );
   const { resource, path, expansion } = host;
   const text = applySplices(stringAt(resource.value, ...path) ?? '', expansion.pullBack(distinct));
-  // Helm 4 drops this newline where Helm 3 keeps it, and the Job's name would differ between the two.
+  // Helm 4 drops this newline where Helm 3 keeps it, and the Job's name would differ between the two. Frozen.
   const mayHaveLostNewline = edits.length > 0 && samePath(path, resource.finalScalar) && /\n.*[^\n\\]$/.test(text);
   return mayHaveLostNewline ? `${text}\n` : text;
 }
@@ -149,8 +150,7 @@ export function renameJob(draft: Draft, job: Resource, templates: readonly Targe
   const { group, kind, namespace, name: givenName } = job;
   if (kind !== 'Job' || givenName === undefined) return [];
   const podTemplate = getIn(draft.valueOf(job), ...(podTemplatePath(job) ?? [])) ?? null;
-  const digest = digestOf({ name: givenName, podTemplate, templates: newNames(templates).sort() });
-  const name = jobName(givenName, digest, options.hashLength);
+  const name = jobName(givenName, jobDigest(givenName, podTemplate, newNames(templates)), options.hashLength);
   draft.set(job, NAME_PATH, name);
   return [{ resource: job, group, kind, namespace, givenName, name }];
 }

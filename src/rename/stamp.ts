@@ -2,6 +2,7 @@ import { stringAt } from '../base/json.js';
 import { withoutFinalNewlines } from '../base/text.js';
 import { isAlteredByReprint } from '../helm/versions.js';
 import { ANNOTATION, annotationOf, MANAGED_LABEL, type Resource } from '../kube/resource.js';
+import { stampOf } from '../naming/digest.js';
 import { finalBlockOf } from '../naming/newlines.js';
 import type { Options } from '../options/options.js';
 import type { Pin } from '../options/pins.js';
@@ -41,7 +42,7 @@ export function stampTemplate(draft: Draft, template: Template, options: Options
 
   draft.set(resource, NAME_PATH, template.name);
   annotate(ANNOTATION.sourceName, template.sourceName);
-  annotate(ANNOTATION.digest, `v1:${digest}`);
+  annotate(ANNOTATION.digest, stampOf(digest));
   if (options.keep && !resource.host) annotate(ANNOTATION.resourcePolicy, 'keep');
   if (options.argocd && !resource.host)
     for (const [key, option] of Object.entries(ARGO_OPTIONS))

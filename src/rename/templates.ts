@@ -6,7 +6,7 @@ import type { Problem } from '../findings/finding.js';
 import { inNamespace } from '../kube/identity.js';
 import type { Reference } from '../kube/references.js';
 import { ANNOTATION, annotationOf, isSkipped, type Resource } from '../kube/resource.js';
-import { digestOf, inexactNumberIn } from '../naming/digest.js';
+import { digestOf, inexactNumberIn, stampOf } from '../naming/digest.js';
 import { endsInOwnHash, templateName } from '../naming/name.js';
 import { withFinalNewlines } from '../naming/newlines.js';
 import { isRenamedKind, type Options } from '../options/options.js';
@@ -139,7 +139,7 @@ export function nameTemplates(
     const digest = (template.digest = digestOf(template.spec));
     const isRenamed = template.managed && !options.asIs;
     const [pin] = isRenamed
-      ? inNamespace(pins.get(`${template.kind}/${givenName}/v1:${digest}`) ?? [], template.namespace)
+      ? inNamespace(pins.get(`${template.kind}/${givenName}/${stampOf(digest)}`) ?? [], template.namespace)
       : [];
     if (endsInOwnHash(givenName, digest) || pin?.liveName === givenName)
       template.sourceName = annotationOf(resource.value, ANNOTATION.sourceName) ?? givenName;

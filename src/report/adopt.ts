@@ -1,7 +1,7 @@
 import { plural } from '../base/text.js';
 import type { Finding } from '../findings/finding.js';
 import type { Adoption } from '../pools/adopt.js';
-import type { PoolDiff } from '../rename/results.js';
+import type { PoolDiff } from '../pools/results.js';
 import { formatCause, formatPools } from './diff.js';
 import { formatFindings, label, oneLine, paragraphs, type Paint } from './text.js';
 

@@ -1,6 +1,6 @@
 import { plural } from '../base/text.js';
 import { losesMachines } from '../pools/gate.js';
-import type { PoolDiff } from '../rename/results.js';
+import type { PoolDiff } from '../pools/results.js';
 import { oneLine } from './text.js';
 
 const MOST_NAMED = 8;

@@ -48,10 +48,9 @@ export function summaryPage(): string {
   );
 }
 
-export function cataloguePage(codes: readonly Code[] = CODES): string {
+export function cataloguePage(codes: readonly Code[]): string {
   return paragraphs(
     '# Findings\n',
-    '<!-- Printed from src/findings/catalogue.ts by "npm run docs". -->\n',
     HOW_TO_IGNORE,
     ...codes.map(
       (code) => `## ${code}\n\n*${standing(code)}.* ${CATALOGUE[code].meaning}\n\n**Fix.** ${CATALOGUE[code].remedy}\n`,

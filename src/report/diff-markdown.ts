@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../base/collections.js';
 import type { Finding } from '../findings/finding.js';
-import type { Diff, PoolDiff } from '../rename/results.js';
+import type { Diff, PoolDiff } from '../pools/results.js';
 import { headlineOf, lastLine, reasonsOf, renamesOf, tally } from './diff.js';
 import { formatFindings, label, oneLine, paragraphs } from './text.js';
 

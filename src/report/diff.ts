@@ -1,6 +1,6 @@
 import { plural } from '../base/text.js';
 import { losesMachines } from '../pools/gate.js';
-import type { Cause, Diff, Effect, PoolDiff } from '../rename/results.js';
+import type { Cause, Diff, Effect, PoolDiff } from '../pools/results.js';
 import type { ShownValue } from '../secrets/show.js';
 import { approvalLine, listOfPools } from './approval.js';
 import { formatFindings, label, oneLine, paragraphs, type Colour, type Paint } from './text.js';

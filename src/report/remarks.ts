@@ -3,7 +3,7 @@ import { formatTime } from '../capi/state.js';
 import { DROPS_FINAL_NEWLINE } from '../helm/versions.js';
 import type { PoolChange } from '../pools/compare.js';
 import type { PlainRemark, Remark } from '../pools/remarks.js';
-import type { PoolDiff } from '../rename/results.js';
+import type { PoolDiff } from '../pools/results.js';
 
 const PLAIN: Record<PlainRemark, string> = {
   paused: 'It is paused, so this waits until it or its Cluster is resumed.',

@@ -1,6 +1,6 @@
 import type { ResourceName } from '../findings/finding.js';
 import type { PoolStatus } from '../pools/status/judge.js';
-import type { Diff } from '../rename/results.js';
+import type { Diff } from '../pools/results.js';
 import { formatDiff } from './diff.js';
 import type { PrunedTemplate } from './prune.js';
 import { label, type Paint } from './text.js';

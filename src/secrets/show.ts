@@ -1,5 +1,5 @@
 import { isObject, type Json, type Path } from '../base/json.js';
-import { describeOrigin, replacePlaceholders } from '../base/placeholder.js';
+import { describeOrigin, GENERATED, placeholder, replacePlaceholders } from '../base/placeholder.js';
 import { classify, placeOfChild } from './classify.js';
 import { holdsCredentials } from './places.js';
 import { credentialsInText, looksRandom } from './texts.js';
@@ -15,7 +15,10 @@ export interface Showing {
 }
 
 function withOriginsNamed(text: string): string {
-  return replacePlaceholders(text, (origin) => `<${origin === 'generated' ? origin : describeOrigin(origin)}>`);
+  return replacePlaceholders(
+    text,
+    (origin) => `<${placeholder(origin) === GENERATED ? origin : describeOrigin(origin)}>`,
+  );
 }
 
 /** A scalar, or an empty list or mapping, as a message may show it. */

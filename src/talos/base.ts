@@ -1,10 +1,9 @@
 import type { Json, JsonObject } from '../base/json.js';
-import { placeholder } from '../base/placeholder.js';
+import { GENERATED } from '../base/placeholder.js';
 import type { Config, Minor } from './config.js';
 
 type MachineType = 'worker' | 'controlplane' | 'init';
 
-const GENERATED = placeholder('generated');
 const HEADER = { version: 'v1alpha1', debug: false, persist: true };
 const NO_LOAD_BALANCERS = { 'node.kubernetes.io/exclude-from-external-load-balancers': '' };
 const AUDIT_POLICY = { apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: [{ level: 'Metadata' }] };

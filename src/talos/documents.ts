@@ -56,9 +56,14 @@ export function asDocument(value: Json): JsonObject {
   throw new ConfigFailure(isUnknown(value) ? 'unknowable' : 'invalid', 'a document is not a mapping');
 }
 
-export function decodeDocument(document: JsonObject, library: Minor, dropsUnknownKeys = false): JsonObject {
+export function decodeDocument(document: JsonObject, library: Minor): JsonObject {
   checkHeader(document, library);
-  return fitToShape(document, shapeOf(document), { library, title: titleOf(document), dropsUnknownKeys });
+  return fitToShape(document, shapeOf(document), { library, title: titleOf(document) });
+}
+
+/** Talos allows one document for each identity. All kinds of link share their names, as do both kinds of VIP. */
+export function claimOf(document: JsonObject): string {
+  return `${rivalsOf(headerOf(document, 'kind'))[0]}/${headerOf(document, 'name')}`;
 }
 
 /** Refuses two documents that claim one identity. */
@@ -66,7 +71,7 @@ export function checkDistinct(documents: Config): void {
   const claims = new Map<string, JsonObject>();
   for (const document of documents) {
     const kind = headerOf(document, 'kind');
-    const claim = `${rivalsOf(kind)[0]}/${headerOf(document, 'name')}`;
+    const claim = claimOf(document);
     const earlier = claims.get(claim);
     claims.set(claim, document);
     if (!earlier) continue;

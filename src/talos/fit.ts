@@ -12,7 +12,6 @@ export interface Reading {
   readonly library: Minor;
   /** What a message calls the document. */
   readonly title: string;
-  readonly dropsUnknownKeys?: boolean;
 }
 
 export const LIST_ARGUMENTS_SINCE: Minor = 13;
@@ -40,13 +39,9 @@ function readLeaf(value: Scalar, leaf: Leaf): Json | undefined {
 }
 
 /** The strict parse of one document: gives each scalar the type of its field, and refuses what has no place. */
-export function fitToShape(
-  document: JsonObject,
-  root: Shape,
-  { library, title, dropsUnknownKeys }: Reading,
-): JsonObject {
+export function fitToShape(document: JsonObject, root: Shape, { library, title }: Reading): JsonObject {
   const path: (string | number)[] = [];
-  let lenient = dropsUnknownKeys ?? false;
+  let lenient = false;
 
   /** Only an unknown key comes with `advice`. */
   const refuse = (value: Json, fault: string, advice?: string): Json => {

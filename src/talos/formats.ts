@@ -119,6 +119,10 @@ export function named(wanted: string, pattern: RegExp): Leaf {
 }
 
 export const SUBDOMAIN = formatted('name', 'a DNS name in lower case', isSubdomain);
+export const HOSTNAME = {
+  wanted: 'up to 253 characters, with 1 to 63 before the first dot',
+  pattern: /^(?![^]{254})[^.]{1,63}(\.|$)/,
+};
 export const DNS_NAME = named('a DNS name', /^\w[\w-]{0,62}(\.\w[\w-]{0,62})*[._]?$/);
 
 export function keyedBy(key: Leaf, item: Leaf): MapShape {

@@ -3,21 +3,20 @@ import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from './config.j
 import { asDocument, checkDistinct, decodeDocument, encodeConfig, titleOf } from './documents.js';
 import { configDocuments } from './text.js';
 
-/** Before this, the provider reads the first document only, and drops the keys that it does not know. */
-const STRICT_SINCE: Minor = 5;
+/** Before this, the provider parses leniently, and leaves it to the node to refuse a config. */
+export const STRICT_SINCE: Minor = 5;
 
-export function decodeConfig(config: Config, library: Minor, dropsUnknownKeys = false): Config {
+export function decodeConfig(config: Config, library: Minor): Config {
   if (config.length === 0) throw new ConfigFailure('invalid', 'there is no document');
-  const documents = config.map((document) => decodeDocument(document, library, dropsUnknownKeys));
+  const documents = config.map((document) => decodeDocument(document, library));
   checkDistinct(documents);
   return documents;
 }
 
 /** `data` as the provider hands it on: parsed, and written back. */
 export function loadConfig(text: string, library: Minor): Config {
-  const lenient = library < STRICT_SINCE;
   const values = [...configDocuments(text)].filter((value) => value !== null);
-  return encodeConfig(decodeConfig((lenient ? values.slice(0, 1) : values).map(asDocument), library, lenient));
+  return encodeConfig(decodeConfig(values.map(asDocument), library));
 }
 
 /** Talos takes such a rule in a patch, but writes it back as `Protocol(0)`, which it cannot read. */

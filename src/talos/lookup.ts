@@ -1,5 +1,5 @@
 import { getIn, isObject, type Json, type JsonObject } from '../base/json.js';
-import { placeholder } from '../base/placeholder.js';
+import { GENERATED, placeholder } from '../base/placeholder.js';
 import type { Config } from './config.js';
 import { isUnknown, mayHoldMore } from './unknown.js';
 
@@ -26,7 +26,7 @@ export function at(value: Found, path: string): Found {
 }
 
 /** A run-time value that stands alone may turn out empty. A generated one never does. */
-const isOpen = (value: Found): boolean => isUnknown(value) && /^\0(?!generated\0)[^\0]*\0$/.test(value);
+const isOpen = (value: Found): boolean => isUnknown(value) && value !== GENERATED && /^\0[^\0]*\0$/.test(value);
 
 /** Left out, or null. */
 export const isAbsent = (value: Found): boolean => value === undefined || value === null;

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject, type Path } from '../base/json.js';
 import { titleOf } from './documents.js';
+import { vlanName } from './link-names.js';
 import { at, documentsOf, itemsOf, recordsAt, textOf, type Found } from './lookup.js';
 import type { Subject } from './subject.js';
 import { nameOfField } from './survey.js';
@@ -95,7 +96,7 @@ export function legacyLinks(subject: Subject): { name: string | undefined; entry
   return itemsOf(at(subject.legacy, 'machine.network.interfaces')).flatMap((entry) => {
     const name = isObject(entry) && typeof entry.interface === 'string' ? entry.interface : undefined;
     const vlans = itemsOf(at(entry, 'vlans')).map((vlan) => ({
-      name: name && `${name}.${Number(at(vlan, 'vlanId'))}`,
+      name: name && vlanName(name, Number(at(vlan, 'vlanId'))),
       entry: vlan,
     }));
     return [{ name, entry }, ...vlans];

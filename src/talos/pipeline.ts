@@ -1,9 +1,9 @@
 import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../base/json.js';
-import { hasPlaceholder, placeholder } from '../base/placeholder.js';
+import { GENERATED, hasPlaceholder } from '../base/placeholder.js';
 import type { Place, Resource } from '../kube/resource.js';
 import { generatedConfig } from './base.js';
 import { ConfigFailure, legacyDocument, NEWEST_KNOWN, type Config } from './config.js';
-import { loadConfig } from './load.js';
+import { loadConfig, STRICT_SINCE } from './load.js';
 import { readPatch, type Patch } from './patch-text.js';
 import type { Patcher } from './patcher.js';
 import { minorOf, MULTI_DOCUMENT_FROM, STRATEGIC_PATCHES_FROM, type Scenario } from './versions.js';
@@ -54,7 +54,7 @@ export function patchSteps(holder: Holder): Step[] {
       }
       patcher.applyOperations([patch]);
       // The list is one patch, so the result is parsed once. Before 0.6.1 the provider parsed leniently.
-      if (index === all.length - 1 && library >= 5) patcher.checkLoadable();
+      if (index === all.length - 1 && library >= STRICT_SINCE) patcher.checkLoadable();
     },
   }));
   const strategic = listAt(holder.value, 'strategicPatches').map((patch, index, all): Step => {
@@ -93,7 +93,7 @@ function baseStep(holder: Holder): Step {
   if (type === 'none') {
     const data = stringAt(holder.value, 'data');
     return data
-      ? step('data', (_, { library }) => loadConfig(data, library >= 5 ? library : Infinity))
+      ? step('data', (_, { library }) => loadConfig(data, library >= STRICT_SINCE ? library : Infinity))
       : failing('generateType', '"generateType: none" needs data');
   }
   const version = getIn(holder.value, 'talosVersion') || undefined;
@@ -115,7 +115,7 @@ export function providerSteps(holder: Holder, isMachinePool: boolean): Step[] {
   // The provider picks the form by the string alone, so an unset talosVersion gets the old one on any base.
   const stated = minorOf(stringAt(holder.value, 'talosVersion') ?? '') ?? 0;
   const isNewForm = ({ library }: Scenario): boolean => Math.min(stated, library) >= MULTI_DOCUMENT_FROM;
-  const hostname = placeholder('generated');
+  const hostname = GENERATED;
   const step = (make: Make): Step => providerStep(holder, 'hostname', make);
   const oldForm = step((config, scenario) =>
     isNewForm(scenario)

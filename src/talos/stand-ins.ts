@@ -1,10 +1,10 @@
 import { isObject, stringAt, walk, type Json, type JsonObject, type Path } from '../base/json.js';
-import { hasPlaceholder, originsIn, replacePlaceholders } from '../base/placeholder.js';
+import { GENERATED, hasPlaceholder, originsIn, placeholder, replacePlaceholders } from '../base/placeholder.js';
 import { REDACTED, shown, shownPath } from '../secrets/show.js';
 import { flowText } from '../yaml/write.js';
 import type { Config } from './config.js';
 
-/** A value that fits the field, for a placeholder that fills all of it. The first match counts. */
+/** For each field, what takes the place of a whole value that holds a placeholder. The first match counts. */
 const STAND_INS: readonly [RegExp, Json][] = [
   [/\.(crt|key|ca)$/, 'AAAA'],
   [/(Key|clusterSecret)$/, `${'A'.repeat(43)}=`],
@@ -44,7 +44,10 @@ export function withStandIns(config: Config): string {
 
 /** Whether talosctl may be complaining of a stand-in for one of the chart's run-time values. */
 export function mayBlameStandIn(config: Config, output: string): boolean {
-  return originsIn([...config]).some((origin) => origin !== 'generated') && /stand-in|192\.0\.2\.|AAAA/.test(output);
+  return (
+    originsIn([...config]).some((origin) => placeholder(origin) !== GENERATED) &&
+    /stand-in|192\.0\.2\.|AAAA/.test(output)
+  );
 }
 
 /** talosctl quotes values, whole or cut short, and prints an unknown key with all that it holds. */

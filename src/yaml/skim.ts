@@ -1,5 +1,6 @@
-// Reads values faster than `YamlDocument` does, and locates nothing. It takes the everyday forms of YAML alone, and gives
-// up on all else, errors included. Names depend on the two agreeing: a property test and test/frozen hold them to that.
+// Reads values faster than `YamlDocument` does, and locates only where each entry starts. It takes the everyday forms
+// of YAML alone, and gives up on all else, errors included.
+// Names depend on the two agreeing: a property test and test/frozen hold them to that.
 import {
   COLLECTION_STYLE,
   EVENT_ID,

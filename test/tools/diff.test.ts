@@ -77,6 +77,8 @@ test("a topology's version rolls its Cluster", () => {
 
 test("a control plane's init config rolls nothing", () => {
   expect(only(controlPlane({}), controlPlane({}, { init: { generateType: 'init' } })).status).toBe('unchanged');
+  const patched = (disk) => controlPlane({}, { init: { strategicPatches: [`machine: {install: {disk: ${disk}}}`] } });
+  expect(only(patched('/dev/sda'), patched('/dev/sdb')).status).toBe('unchanged');
 });
 
 test('a roll under OnDelete says that it waits', () => {

@@ -1,5 +1,5 @@
 // What can be said of an entry without rendering the chart again.
-import { equal, getIn, samePath, startsWith, type JsonObject } from '../../base/json.js';
+import { equal, getIn, startsWith, type JsonObject } from '../../base/json.js';
 import { MEBIBYTE } from '../../base/limits.js';
 import type { Problem } from '../../findings/finding.js';
 import { differingObjects, type Entry } from '../../flux/entry.js';
@@ -11,7 +11,7 @@ import { everything, type View } from '../../flux/view.js';
 import { DROPS_FINAL_NEWLINE } from '../../helm/versions.js';
 import type { Place } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
-import { configTextPaths } from '../../naming/newlines.js';
+import { isConfigText } from '../../naming/newlines.js';
 import type { Renaming } from '../../rename/renaming.js';
 import { flowText } from '../../yaml/write.js';
 import type { Compiled } from './compile.js';
@@ -32,9 +32,8 @@ export interface Generated {
 const POST_RENDERERS = ['spec', 'postRenderers'];
 
 /** The renaming ends these strings in one newline, however they arrive. */
-function getsOneNewline({ resource: { kind, value }, path }: Place): boolean {
-  if (kind === 'TalosConfigPatch') return path[1] === 'strategicPatches';
-  return configTextPaths(kind, value.spec).some((inSpec) => samePath(['spec', ...inSpec], path));
+function getsOneNewline({ resource, path }: Place): boolean {
+  return resource.kind === 'TalosConfigPatch' ? path[1] === 'strategicPatches' : isConfigText(resource, path);
 }
 
 function guessedNewlines({ view, entry }: Generated): Problem[] {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { InputError } from '../../base/errors.js';
 import { isObject, type JsonObject } from '../../base/json.js';
-import type { ChartFiles } from '../../embed/chart.js';
+import type { ChartFiles } from '../../helm/chart.js';
 import { HelmReleaseFault } from '../../flux/release.js';
 import { downloadOf, type ChartOrigin } from '../../flux/sources.js';
 import { merged } from '../../flux/values.js';

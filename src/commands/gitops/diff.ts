@@ -10,7 +10,7 @@ import { keyOf } from '../../kube/identity.js';
 import type { Resource } from '../../kube/resource.js';
 import type { Clock, Files } from '../../ports/system.js';
 import type { GivenOptions, Input } from '../../rename/render.js';
-import type { Diff, PoolDiff } from '../../rename/results.js';
+import type { Diff, PoolDiff } from '../../pools/results.js';
 import { notCompared, runDiff } from '../diff.js';
 import { holdsNoObject } from '../empty.js';
 import { fluxFindings } from './checks.js';

@@ -3,7 +3,7 @@ import { describe } from '../../kube/identity.js';
 import type { Resource } from '../../kube/resource.js';
 import { sumOf } from '../../pools/running.js';
 import type { GivenOptions } from '../../rename/render.js';
-import type { Diff } from '../../rename/results.js';
+import type { Diff } from '../../pools/results.js';
 
 /** Says which HelmRelease a finding came from. Its line would be one of a stream that the user never sees. */
 export function attributed(findings: readonly Finding[], helmRelease: Resource): Finding[] {

@@ -13,8 +13,9 @@ import type { Cluster } from '../../ports/cluster.js';
 import type { Clock } from '../../ports/system.js';
 import { runRender, type GivenOptions } from '../../rename/render.js';
 import type { Renaming } from '../../rename/renaming.js';
-import type { Diff } from '../../rename/results.js';
+import type { Diff } from '../../pools/results.js';
 import { diffOf, notCompared, runDiff } from '../diff.js';
+import { clusterApiTypes } from '../live.js';
 import { plan, type PlanRequest } from '../plan.js';
 import { fluxFindings } from './checks.js';
 import { diffFor, mergeDiffs } from './merge.js';
@@ -62,9 +63,7 @@ async function removal(
   const namespace = targetNamespace ?? cluster.namespace;
   const nothing = runRender('', { ...options, namespace });
   const renaming = nothing.renaming as Renaming;
-  const types = comparedTypes(await cluster.types(), renaming);
-  if (types.length === 0)
-    throw new UsageError(`the context ${cluster.context} has no Cluster API; is it the management cluster?`);
+  const types = comparedTypes(await clusterApiTypes(cluster), renaming);
   const live = isRemote(resource) ? [] : await cluster.list(types, namespace);
   return diffOf(
     nothing,

@@ -10,7 +10,7 @@ import { HelmReleaseFault } from '../../flux/release.js';
 import { spellingsOf, withSecretsAltered } from '../../flux/secrets.js';
 import type { ValuesSource } from '../../flux/values.js';
 import type { Resource } from '../../kube/resource.js';
-import type { Cause, Diff } from '../../rename/results.js';
+import type { Cause, Diff } from '../../pools/results.js';
 import { sensitiveValues } from '../../secrets/search.js';
 import { REDACTED } from '../../secrets/show.js';
 import { credentialsInText } from '../../secrets/texts.js';

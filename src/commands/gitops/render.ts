@@ -1,6 +1,6 @@
 import { ProgramRefusal } from '../../base/errors.js';
 import { entriesAt, getIn } from '../../base/json.js';
-import { chartName, type ChartFiles } from '../../embed/chart.js';
+import { chartName, type ChartFiles } from '../../helm/chart.js';
 import { toFindings, type Finding, type Problem } from '../../findings/finding.js';
 import { clashingNamesakes } from '../../flux/namesakes.js';
 import { committedEntry, HelmReleaseFault, readHelmRelease, type HelmRelease } from '../../flux/release.js';
@@ -80,7 +80,7 @@ function withCommonMetadata(text: string, { resource }: HelmRelease): string {
     for (const part of ['labels', 'annotations'])
       for (const [key, value] of entriesAt(resource.value, 'spec', 'commonMetadata', part))
         draft.set(object, ['metadata', part, key], value);
-  return stream.rewrite(draft.changes).stream.text;
+  return stream.edited(draft.changes).text;
 }
 
 const callsLookup = (chart: ChartFiles): boolean => [...chart.values()].some((content) => content.includes('lookup'));

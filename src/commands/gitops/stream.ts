@@ -49,8 +49,7 @@ function read(input: Input, options: GivenOptions): GitOpsStream {
   const stream = Stream.of(decode(input).text, options.namespace);
   const helmReleases = helmReleasesIn(stream);
   const objects = stream.mentioning([SOURCE_GROUP, 'ConfigMap', 'Secret', CORE_GROUP]);
-  const dropped = new Map(helmReleases.map((resource) => [resource, { value: null, requote: [] }]));
-  const rest = stream.rewrite(dropped).stream.text;
+  const rest = stream.without(helmReleases).text;
   const ownPools = hasPools(rest, options) ? rest : undefined;
   return { helmReleases, objects, ownPools, unreadable: unreadableFindings(stream) };
 }

@@ -2,7 +2,7 @@ import { unique } from '../../base/collections.js';
 import { UsageError } from '../../base/errors.js';
 import { entriesAt } from '../../base/json.js';
 import { isClusterApiGroup } from '../../capi/kinds.js';
-import { CURRENT_RECORDS, releasesIn } from '../../helm/records.js';
+import { releasesIn } from '../../helm/records.js';
 import { describe } from '../../kube/identity.js';
 import type { Resource } from '../../kube/resource.js';
 import { helmReleaseOf } from '../../pools/deployer.js';
@@ -11,6 +11,7 @@ import { obstacleOf } from '../../pools/previous.js';
 import { isManagedTemplate, type Inventory } from '../../pools/prune/judge.js';
 import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster, type Listing, type Scope } from '../../ports/cluster.js';
 import type { Clock, Say } from '../../ports/system.js';
+import { listRecords } from '../live.js';
 import type { Access, Removal } from './sweep.js';
 
 export interface PrunePorts {
@@ -73,12 +74,10 @@ async function survey(
     scope === ALL_NAMESPACES
       ? [scope]
       : unique([scope, ...[...templates, ...deleted].map((each) => helmReleaseOf(each)?.namespace ?? scope)]);
-  const stores = required(types, 'secrets', 'configmaps');
-  const records = await Promise.all(homes.map((home) => cluster.list(stores, home, { selector: CURRENT_RECORDS })));
   return {
     templates,
     objects: [...objects, ...scripts.objects],
-    releases: releasesIn(records.flat()),
+    releases: releasesIn(await listRecords(cluster, homes)),
     sawAllNamespaces: everywhere && scripts.everywhere,
   };
 }

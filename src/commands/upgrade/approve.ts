@@ -1,11 +1,11 @@
-// All that comes before the first change: the render, the plan, and the user's consent.
+// The render, the plan, and the user's consent. Nothing is written here but the record of a run that died.
 import { UsageError } from '../../base/errors.js';
 import { fails, nameOf, toFindings } from '../../findings/finding.js';
 import { losesMachines, trippedGates } from '../../pools/gate.js';
 import { resourcesAfter } from '../../pools/rendered.js';
 import { escapees, findCanary, type Canary } from '../../pools/upgrade/canary.js';
 import type { DryRun } from '../../ports/deployer.js';
-import type { Diff } from '../../rename/results.js';
+import type { Diff } from '../../pools/results.js';
 import { formatTripped } from '../../report/diff.js';
 import { label } from '../../report/text.js';
 import { formatPlan } from '../../report/upgrade.js';

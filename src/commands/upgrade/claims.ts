@@ -1,9 +1,8 @@
 import { markAsOurs } from '../adopt.js';
 import type { ReleaseId } from '../../helm/records.js';
-import { ANNOTATION, type Resource } from '../../kube/resource.js';
+import { ANNOTATION, isManaged, type Resource } from '../../kube/resource.js';
 import { helmReleaseOf } from '../../pools/deployer.js';
 import { indexOf } from '../../pools/live.js';
-import { isManaged } from '../../pools/previous.js';
 import { resourcesAfter } from '../../pools/rendered.js';
 import { markable, markOf, UNGUARDED } from '../../pools/upgrade/marks.js';
 import type { Cluster } from '../../ports/cluster.js';

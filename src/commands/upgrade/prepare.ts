@@ -3,7 +3,7 @@ import { CORE_GROUP, isProviderGroup } from '../../capi/kinds.js';
 import { diffOf, notCompared } from '../diff.js';
 import type { ApplyMethod } from '../../helm/apply-method.js';
 import { isFlagOn } from '../../helm/arguments.js';
-import { describe, keyInAnyGroup } from '../../kube/identity.js';
+import { keyInAnyGroup } from '../../kube/identity.js';
 import { ANNOTATION, liveResource, MANAGED_LABEL, type Resource } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
 import { indexOf } from '../../pools/live.js';
@@ -21,7 +21,7 @@ import { Draft } from '../../rename/draft.js';
 import { isCarried } from '../../rename/gather.js';
 import type { RenameOptions, Renaming } from '../../rename/renaming.js';
 import { runRender, type Outcome } from '../../rename/render.js';
-import type { Diff, PoolDiff } from '../../rename/results.js';
+import type { Diff, PoolDiff } from '../../pools/results.js';
 import { isTemplate } from '../../rename/templates.js';
 import { withNotes } from '../../report/remarks.js';
 import { label } from '../../report/text.js';
@@ -51,9 +51,7 @@ async function groomed(
   const texts = fragileTexts(renaming, indexOf(live), deployer.quirks);
   const untouched = texts.some(({ settled }) => settled === undefined) ? await deployer.renderUntouched() : '';
   restoreTexts(draft, texts, indexOf(Stream.of(untouched, renaming.options.namespace).mentioning([CORE_GROUP])));
-  const { stream: edited, misread } = stream.rewrite(draft.changes);
-  if (misread[0]) throw new Error(`${describe(misread[0])} does not read as planned after marking`);
-  return edited.text;
+  return stream.edited(draft.changes).text;
 }
 
 /** A template that names another is hashed with that one's name in it, so one adoption can lead to the next. */

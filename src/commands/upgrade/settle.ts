@@ -2,7 +2,7 @@
 import { formatDuration } from '../../base/text.js';
 import type { PoolStatus } from '../../pools/status/judge.js';
 import { hasMoved } from '../../pools/upgrade/canary.js';
-import type { PoolDiff } from '../../rename/results.js';
+import type { PoolDiff } from '../../pools/results.js';
 import { arrive } from './arrive.js';
 import { allowReturn } from './claims.js';
 import { Stop } from './request.js';
@@ -42,7 +42,7 @@ export function settler(run: Run, startedOn: number | undefined): (survey: Surve
     const changed = run.result.pools.filter((pool) => hasMoved(pool) || pool.status === 'added');
     const pools = await followPools(run, survey, { only: canary, seconds, endsWith: rollsBackOnStall ? changed : [] });
     const stuck = pools.filter(isStuck);
-    if (stuck.length > 0 && rollsBackOnStall) await rollBack(run, survey, stuck, startedOn);
+    if (stuck.length > 0 && rollsBackOnStall) await rollBack(run, await run.look(), stuck, startedOn);
     if (stuck.length > 0) throw new Stop('stalled', `The roll is stuck in ${namesOf(stuck)}.`);
     const late = pools.filter(({ inProgress }) => inProgress);
     if (late.length > 0)

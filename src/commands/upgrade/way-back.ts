@@ -4,7 +4,7 @@ import type { Identity } from '../../kube/identity.js';
 import { trippedGates, type Gate } from '../../pools/gate.js';
 import { indexOf } from '../../pools/live.js';
 import type { PoolStatus } from '../../pools/status/judge.js';
-import { unfinishedCanary } from '../../pools/upgrade/canary.js';
+import { isCalled, unfinishedCanary } from '../../pools/upgrade/canary.js';
 import { markable } from '../../pools/upgrade/marks.js';
 import { approvalLine } from '../../report/approval.js';
 import { formatPools, formatTripped } from '../../report/diff.js';
@@ -29,7 +29,7 @@ function revisionBefore(
     const { objects } = readManifest(revision.manifest, survey.options);
     const then = indexOf(objects);
     const differs = (pool: Omit<Identity, 'group'>): boolean => !equal(then(pool)?.value.spec, now(pool)?.value.spec);
-    const isStuckCanary = stuck.some(({ name }) => name === unfinishedCanary(objects));
+    const isStuckCanary = stuck.some((pool) => isCalled(pool, unfinishedCanary(objects)));
     if (isStuckCanary || !markable(survey.deployed.objects).some(differs)) continue;
     // A pool that finished its roll long ago, and is stuck for another reason, must not undo that roll.
     const isCause = (pool: PoolStatus): boolean =>

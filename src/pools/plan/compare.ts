@@ -15,8 +15,8 @@ import { canaryHolding } from '../held.js';
 import type { ApplyMethod } from '../../helm/apply-method.js';
 import type { ReleaseId } from '../../helm/records.js';
 import { keyInAnyGroup, type Identity } from '../../kube/identity.js';
-import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
-import { indexOf, liveSpecChanges, withoutDefaults } from '../live.js';
+import { ANNOTATION, annotationOf, isKept, type Resource } from '../../kube/resource.js';
+import { indexOf, liveSpecChanges } from '../live.js';
 import { isRenamedKind } from '../../options/options.js';
 import type { Pool } from '../pool.js';
 import { poolReader } from '../read.js';
@@ -109,9 +109,7 @@ export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Fo
   const isMade = (resource: Resource): boolean =>
     members.isOwned(resource) || (isTopologyCopy(resource) && !isCluster(resource));
   const wasLeftBehind = (resource: Resource): boolean =>
-    deployed !== undefined &&
-    !findDeployed(resource) &&
-    annotationOf(resource.value, ANNOTATION.resourcePolicy) === 'keep';
+    deployed !== undefined && !findDeployed(resource) && isKept(resource);
   const isInRelease = (resource: Resource): boolean =>
     isRendered(resource) ||
     (deployers.includes(deployerOf(resource) ?? '') && !isMade(resource) && !wasLeftBehind(resource));
@@ -137,7 +135,7 @@ export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Fo
       options: renaming.options,
       now,
       batchesOf,
-      compareSpecs: (kind, old, fresh) => liveSpecChanges(kind, withoutDefaults(kind, old ?? null, fresh), fresh),
+      compareSpecs: liveSpecChanges,
     },
   );
 

@@ -5,8 +5,8 @@ import { listOfFields } from '../fields.js';
 import type { Problem } from '../../findings/finding.js';
 import { describe, keyInAnyGroup } from '../../kube/identity.js';
 import { findReferences } from '../../kube/references.js';
-import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
-import { liveSpecChanges, withoutDefaults, type LiveIndex } from '../live.js';
+import { ANNOTATION, annotationOf, isKept, type Resource } from '../../kube/resource.js';
+import { liveSpecChanges, type LiveIndex } from '../live.js';
 import { NAME_PATH, type Renaming, type Template } from '../../rename/renaming.js';
 import type { Members } from '../running.js';
 
@@ -21,12 +21,11 @@ export interface Comparison {
   isRendered: (resource: Resource) => boolean;
 }
 
-/** The live template under each name that the render uses. */
+/** Rendered templates whose name is live already, with another spec. */
 export function clashingSpecs({ renaming, findLive }: Comparison): Problem[] {
   return renaming.templates.flatMap(({ resource, kind, namespace, name, sourceName, spec }): Problem[] => {
     const live = findLive({ kind, namespace, name })?.value.spec;
-    const changes =
-      live === undefined || spec === undefined ? [] : liveSpecChanges(kind, withoutDefaults(kind, live, spec), spec);
+    const changes = live === undefined || spec === undefined ? [] : liveSpecChanges(kind, live, spec);
     if (changes.length === 0) return [];
     const says = `differs from the live ${name}, in ${listOfFields(changes)}`;
     return name === sourceName
@@ -83,12 +82,7 @@ export function outgoingTemplates(comparison: Comparison): Problem[] {
         says: `becomes ${template.name}, while ${describe(consumer)}, which is not in this render, stays on ${old.name}`,
         fix: 'move that object into the chart, or update it after the upgrade.',
       }));
-    if (
-      helmReleaseOf(old) &&
-      isInRelease(old) &&
-      !isRendered(old) &&
-      annotationOf(old.value, ANNOTATION.resourcePolicy) !== 'keep'
-    ) {
+    if (helmReleaseOf(old) && isInRelease(old) && !isRendered(old) && !isKept(old)) {
       const says = `replaces ${old.name}, which the upgrade would delete while machines still use it`;
       problems.push({
         code: 'outgoing-deleted',

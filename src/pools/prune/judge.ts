@@ -1,11 +1,9 @@
 import { groupBy } from '../../base/collections.js';
-import { stringAt } from '../../base/json.js';
 import { isClusterApiGroup, isTemplateKind, isTopologyCopy } from '../../capi/kinds.js';
-import { createdAt } from '../../capi/state.js';
+import { createdAt, deletedAt } from '../../capi/state.js';
 import type { StoredRelease } from '../../helm/records.js';
 import { describe } from '../../kube/identity.js';
-import { ANNOTATION, annotationOf, isSkipped, type Resource } from '../../kube/resource.js';
-import { isManaged } from '../previous.js';
+import { ANNOTATION, annotationOf, isManaged, isSkipped, type Resource } from '../../kube/resource.js';
 import type { Reason } from './reason.js';
 import { familyKey, familyName, newestFirst } from './family.js';
 import { releaseReasons } from './releases.js';
@@ -51,8 +49,7 @@ function marksOn(template: Resource): Reason[] {
   const reasons: Reason[] = [];
   if (isTopologyCopy(template)) reasons.push({ code: 'topology-owned', message: "owned by a Cluster's topology" });
   if (isSkipped(template)) reasons.push({ code: 'skipped', message: `annotated ${ANNOTATION.skip}` });
-  if (stringAt(template.value, 'metadata', 'deletionTimestamp'))
-    reasons.push({ code: 'terminating', message: 'already being deleted' });
+  if (deletedAt(template)) reasons.push({ code: 'terminating', message: 'already being deleted' });
   return reasons;
 }
 

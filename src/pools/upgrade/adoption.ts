@@ -2,13 +2,14 @@ import { groupBy } from '../../base/collections.js';
 import { samePath, type Json } from '../../base/json.js';
 import { originsIn } from '../../base/placeholder.js';
 import { deletedAt } from '../../capi/state.js';
+import { stampOf } from '../../naming/digest.js';
 import { helmReleaseOf, releaseTitle } from '../deployer.js';
 import { changesOf, isDroppedNull } from '../fields.js';
 import type { ReleaseId } from '../../helm/records.js';
 import { keyInAnyGroup } from '../../kube/identity.js';
 import { findReferences } from '../../kube/references.js';
 import { ANNOTATION, annotationOf, type Resource } from '../../kube/resource.js';
-import { indexOf, liveSpecChanges, withoutDefaults } from '../live.js';
+import { indexOf, liveSpecChanges } from '../live.js';
 import { finalNewlinesOf } from '../../naming/newlines.js';
 import type { Pin } from '../../options/pins.js';
 import type { Link, LivePin, Renaming, Template } from '../../rename/renaming.js';
@@ -36,14 +37,14 @@ export interface Kept {
  * it was made from has to agree too, as far as that is on record.
  */
 function hasSameSpec({ kind, spec, digest }: Template, live: Resource, deployed: Json | undefined): boolean {
-  if (liveSpecChanges(kind, withoutDefaults(kind, live.value.spec ?? null, spec), spec).length > 0) return false;
+  if (liveSpecChanges(kind, live.value.spec, spec).length > 0) return false;
   const stamp = annotationOf(live.value, ANNOTATION.digest);
-  if (stamp === `v1:${digest}`) return true;
+  if (stamp === stampOf(digest)) return true;
   if (deployed) return changesOf(deployed, spec).every(isDroppedNull);
   return stamp === undefined || (kind.startsWith('Talos') && originsIn(spec ?? null).length === 0);
 }
 
-/** A Job's script stays as it is, and a run-time value may bring newlines of its own. */
+/** Final newlines come from the live template, but for a Job's from its script, since run-time values bring their own. */
 function newlinesOf(template: Template, live: Resource, deployed: Template | undefined): Pin['newlines'] {
   if (!template.resource.host) return finalNewlinesOf(live);
   if (deployed) return finalNewlinesOf(deployed.resource);
@@ -98,7 +99,7 @@ export function templatesToKeep(
       const { kind, namespace = '', givenName: name, digest } = template;
       const newlines = newlinesOf(template, own, earlier.get(key));
       return [
-        { live: own, pin: { kind, namespace, name, digest: `v1:${digest}`, newlines, liveName: own.name ?? name } },
+        { live: own, pin: { kind, namespace, name, digest: stampOf(digest), newlines, liveName: own.name ?? name } },
       ];
     });
 }

@@ -5,7 +5,7 @@ import { findReferences } from '../../kube/references.js';
 import { isHook, type Resource } from '../../kube/resource.js';
 import type { LiveIndex } from '../live.js';
 import type { Renaming } from '../../rename/renaming.js';
-import type { PoolDiff } from '../../rename/results.js';
+import type { PoolDiff } from '../results.js';
 import { resourcesAfter } from '../rendered.js';
 import { markOf, UPGRADE_MARK } from './marks.js';
 

@@ -11,7 +11,7 @@ import { Stream } from '../../kube/stream.js';
 import { indexOf } from '../live.js';
 import { templateDocument, withDocuments } from '../../rename/carry.js';
 import { isCarried } from '../../rename/gather.js';
-import type { PoolDiff } from '../../rename/results.js';
+import type { PoolDiff } from '../results.js';
 import { UPGRADE_MARK } from './marks.js';
 
 // A canary takes two revisions. In the first, the other pools stay as they were deployed. Nothing is paused, so a run
@@ -30,6 +30,8 @@ export function isFollowed({ kind }: ResourceName): boolean {
 /** The canary of this upgrade, and the pools that have to wait for it. */
 export interface Canary {
   pool: PoolDiff;
+  /** Its name, with its namespace if another pool has that name too. */
+  label: string;
   held: PoolDiff[];
   /** An earlier run has applied the first stage, so only the waiting is left. */
   isApplied: boolean;
@@ -44,6 +46,13 @@ interface Situation {
   failed: readonly Resource[];
 }
 
+type Named = Pick<ResourceName, 'namespace' | 'name'>;
+
+const fullName = ({ namespace, name }: Named): string => `${namespace}/${name}`;
+
+export const isCalled = (pool: Named, word: string | undefined): boolean =>
+  word === pool.name || word === fullName(pool);
+
 export const hasMoved = ({ causes, renames }: PoolDiff): boolean => causes.length + renames.length > 0;
 
 /** Undefined when no pool would have to wait. A canary that an earlier run left unfinished need not be named again. */
@@ -53,7 +62,9 @@ export function findCanary(
 ): Canary | undefined {
   const name = given ?? unfinishedCanary([...failed, ...deployed]);
   const staying = plan.filter(({ status }) => status !== 'removed');
-  const pool = staying.find((each) => name === each.name || name === `${each.namespace}/${each.name}`);
+  const [pool, rival] = staying.filter((each) => isCalled(each, name));
+  if (pool && rival && pool.namespace !== rival.namespace)
+    throw new UsageError(`more than one pool is called ${name}; pass --canary ${fullName(pool)} or ${fullName(rival)}`);
   if (!pool && given === undefined) return undefined;
   if (!pool) {
     const hint = didYouMean(
@@ -69,14 +80,15 @@ export function findCanary(
   // A roll that is under way already cannot be held.
   const held = plan.filter((each) => each !== pool && losesMachines(each) && (isEdited(each) || hasMoved(each)));
   if (held.length === 0) return undefined;
-  const isResumed = unfinishedCanary(deployed) === pool.name;
+  const isResumed = isCalled(pool, unfinishedCanary(deployed));
   const getsMachines =
     pool.effects.includes('replace') || pool.effects.includes('add') || (failed.length > 0 && isEdited(pool));
   if (!isFollowed(pool)) throw new UsageError(`the roll of ${pool.name} cannot be followed, so it cannot be a canary`);
   const isEmpty = (getIn(after(objectOf(pool))?.value, 'spec', 'replicas') ?? pool.machines) === 0;
   if (isEmpty || (!getsMachines && !isResumed))
     throw new UsageError(`this upgrade gives the canary ${pool.name} no new machine, so it would prove nothing`);
-  return { pool, held, isApplied: isResumed && !isEdited(pool) };
+  const isUnique = !staying.some((each) => each !== pool && each.name === pool.name);
+  return { pool, label: isUnique ? `${pool.name}` : fullName(pool), held, isApplied: isResumed && !isEdited(pool) };
 }
 
 /** The pools that a first stage with this plan would cost machines all the same, such as one that a Job applies. */
@@ -96,7 +108,7 @@ export function unfinishedCanary(manifest: readonly Resource[]): string | undefi
 export function firstStage(
   output: Stream,
   deployed: readonly Resource[],
-  { pool, held }: Canary,
+  { label, held }: Canary,
   mark: string,
 ): string {
   const rendered = output.mentioning([CORE_GROUP]);
@@ -106,9 +118,6 @@ export function firstStage(
     setIn(value, ['metadata', 'annotations', key], text);
   const staying = deployed
     .filter((each) => isClusterApiGroup(each.group) && !isCarried(each) && (isHeld(each) || !findRendered(each)))
-    .map((each) =>
-      isHeld(each) ? annotate(annotate(each.value, HELD_FOR, pool.name ?? ''), UPGRADE_MARK, mark) : each.value,
-    );
-  const dropped = new Map(rendered.filter(isHeld).map((resource) => [resource, { value: null, requote: [] }]));
-  return withDocuments(output.rewrite(dropped).stream.text, staying.map(templateDocument).join(''));
+    .map((each) => (isHeld(each) ? annotate(annotate(each.value, HELD_FOR, label), UPGRADE_MARK, mark) : each.value));
+  return withDocuments(output.without(rendered.filter(isHeld)).text, staying.map(templateDocument).join(''));
 }

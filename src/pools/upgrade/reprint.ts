@@ -5,7 +5,7 @@ import { isClusterApiGroup } from '../../capi/kinds.js';
 import { gainsBlankLines, isAlteredByReprint, type HelmQuirks } from '../../helm/versions.js';
 import type { Place } from '../../kube/resource.js';
 import type { LiveIndex } from '../live.js';
-import { configTextPaths } from '../../naming/newlines.js';
+import { isConfigText } from '../../naming/newlines.js';
 import { Draft } from '../../rename/draft.js';
 import type { Renaming } from '../../rename/renaming.js';
 
@@ -27,12 +27,10 @@ export function fragileTexts(renaming: Renaming, findLive: LiveIndex, helm: Helm
     .filter(({ group, host }) => isClusterApiGroup(group) && !host)
     .flatMap((resource) => {
       const template = templates.get(resource);
-      const normalised = template?.managed ? configTextPaths(resource.kind, resource.value.spec) : [];
       const running = lazy(() => stringsIn(findLive(template ?? resource)?.value.spec ?? null));
       return resource.blocks.flatMap((block): FragileText[] => {
         const { path, value: text } = block;
-        const isFinal =
-          samePath(path, resource.finalScalar) && !normalised.some((each) => samePath(['spec', ...each], path));
+        const isFinal = samePath(path, resource.finalScalar) && !(template?.managed && isConfigText(resource, path));
         if (path[0] !== 'spec' || !(isFinal || isAlteredByReprint(block))) return [];
         // The live text may have lost its newline in an earlier upgrade, and must not change for getting it back.
         const live =

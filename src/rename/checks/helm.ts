@@ -3,7 +3,7 @@ import { isClusterApiGroup } from '../../capi/kinds.js';
 import type { Problem } from '../../findings/finding.js';
 import { cameThroughHelm4, DROPS_FINAL_NEWLINE, gainsBlankLines } from '../../helm/versions.js';
 import { ANNOTATION, isHook, type Resource } from '../../kube/resource.js';
-import { configTextPaths } from '../../naming/newlines.js';
+import { isConfigText } from '../../naming/newlines.js';
 import { documentChanges, type Renaming } from '../renaming.js';
 import type { BlockScalar } from '../../yaml/block.js';
 
@@ -28,9 +28,8 @@ export function finalNewlines(renaming: Renaming): Problem[] {
   const managed = new Set(renaming.templates.filter((template) => template.managed).map(({ resource }) => resource));
   return decisiveBlocks(renaming).flatMap(({ resource, block: { path, value } }): Problem[] => {
     if (!samePath(path, resource.finalScalar) || value === '') return [];
-    const normalised = managed.has(resource) ? configTextPaths(resource.kind, resource.value.spec) : [];
     const isSharedText = resource.kind === 'TalosConfigPatch' && path[1] === 'strategicPatches';
-    if (isSharedText || normalised.some((inSpec) => samePath(['spec', ...inSpec], path))) return [];
+    if (isSharedText || (managed.has(resource) && isConfigText(resource, path))) return [];
     const hasNewline = value.endsWith('\n');
     // Once Helm 4 has handed a block over, a newline that is there is safe. One that is not may have been dropped.
     if (hasNewline === cameThroughHelm4(resource)) return [];

@@ -50,7 +50,8 @@ function machineProblems(machine: Machine, options: Options): Problem[] {
   }
   const { contract } = likely[0];
   if (contract > NEWEST_KNOWN && generates(machine.holder)) {
-    return [...errors.map((error) => (error.code === 'json-patch-multidoc' ? error : doubted(error))), ...warnings];
+    const isSure = ({ code }: Problem): boolean => code === 'json-patch-multidoc' && !machine.isDoubtful;
+    return [...errors.map((error) => (isSure(error) ? error : doubted(error))), ...warnings];
   }
 
   const isEverywhere = (error: Problem): boolean =>

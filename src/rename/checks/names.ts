@@ -2,6 +2,7 @@ import { groupBy } from '../../base/collections.js';
 import type { Problem } from '../../findings/finding.js';
 import { describe, keyOf } from '../../kube/identity.js';
 import { ANNOTATION, annotationOf } from '../../kube/resource.js';
+import { stampOf } from '../../naming/digest.js';
 import { NAME_PATH, type Renaming, type Template } from '../renaming.js';
 
 /** Each template that shares a name with an earlier one, beside the first that it differs from. */
@@ -60,7 +61,7 @@ export function nameCollisions({ templates }: Renaming): Problem[] {
 export function staleDigests({ templates, options }: Renaming): Problem[] {
   return templates.flatMap(({ resource, digest, managed }): Problem[] => {
     const recorded = annotationOf(resource.value, ANNOTATION.digest);
-    if (!options.asIs || !managed || recorded === undefined || recorded === `v1:${digest}`) return [];
+    if (!options.asIs || !managed || recorded === undefined || recorded === stampOf(digest)) return [];
     const fix = 'run talos-hash last, after anything else that edits the spec.';
     return [
       {

@@ -6,8 +6,8 @@ import { hasPlaceholder } from '../../base/placeholder.js';
 import { matchesGlob, nearest } from '../../base/text.js';
 import { isClusterApiGroup, isProviderGroup, isTemplateKind } from '../../capi/kinds.js';
 import type { Problem } from '../../findings/finding.js';
-import { groupOf, inNamespace } from '../../kube/identity.js';
-import { findReferences } from '../../kube/references.js';
+import { inNamespace } from '../../kube/identity.js';
+import { findReferences, groupNamedBy } from '../../kube/references.js';
 import { DEFAULT_OPTIONS, isRenamedKind } from '../../options/options.js';
 import type { Renaming } from '../renaming.js';
 import { isOwnDocument } from '../shared-patches.js';
@@ -34,19 +34,14 @@ export function malformedReferences({ resources, templates, options }: Renaming)
     walk(resource.value, (value, path) => {
       const provider = providerAt(path);
       if (provider === undefined) return;
-      const [kind, name = '', namespace, apiVersion, apiGroup] = [
-        'kind',
-        'name',
-        'namespace',
-        'apiVersion',
-        'apiGroup',
-      ].map((key) => stringAt(value, key));
-      const group = apiVersion ? groupOf(apiVersion) : apiGroup;
+      const [kind, name = '', namespace] = ['kind', 'name', 'namespace'].map((key) => stringAt(value, key));
+      const group = groupNamedBy(value);
       const [meant] = inNamespace(targets.named(name), namespace || resource.namespace).filter(
         (template) =>
           template.group.startsWith(`${provider}.`) && (!kind || spelling(kind) === spelling(template.kind)),
       );
-      const hasWrongGroup = group !== undefined && !isProviderGroup(group) && !hasPlaceholder(apiVersion ?? apiGroup);
+      const hasWrongGroup =
+        group !== undefined && !isProviderGroup(group) && !hasPlaceholder(stringAt(value, 'apiVersion') ?? group);
       if (!meant || (kind === meant.kind && !hasWrongGroup)) return;
       const fault = kind === meant.kind ? 'another API group' : kind ? `the kind ${JSON.stringify(kind)}` : 'no kind';
       problems.push({

@@ -7,6 +7,7 @@ import {
   enumeration,
   formatted,
   HEX_BYTES,
+  HOSTNAME,
   HTTP_URL,
   KEY_OF_32_BYTES,
   LINK_EXPRESSION,
@@ -132,7 +133,7 @@ export const NETWORK_KINDS: KindTable = {
   'HCloudVIPConfig@12': () => ({ 'name!*': ADDRESS, 'link!* apiToken!*': TEXT }),
   'HostnameConfig@12': () => ({
     auto: { type: 'text', choices: ['stable', 'off'] },
-    hostname: named('up to 253 characters, with 1 to 63 before the first dot', /^(?![^]{254})[^.]{1,63}(\.|$)/),
+    hostname: named(HOSTNAME.wanted, HOSTNAME.pattern),
   }),
   'Layer2VIPConfig@12': () => ({ 'name!*': ADDRESS, 'link!*': TEXT }),
   'LinkAliasConfig@12': () => ({

@@ -1,9 +1,10 @@
 import type { Path } from '../../base/json.js';
+import { vlanName } from '../link-names.js';
 import { commonFields, emitDhcp, emitVip } from './addressing.js';
 import { isAddressAndPort, isPrefix } from '../addresses.js';
 import type { Addressing, Device } from './legacy.js';
 import { compact, type LooseFields, type Move } from './move.js';
-import { shortHash, type Aliases } from './selectors.js';
+import type { Aliases } from './selectors.js';
 
 export interface DeviceContext {
   aliases: Aliases;
@@ -55,11 +56,6 @@ function wireguardFields(move: Move, { peers = [], ...own }: NonNullable<Device[
     if (!allowedIPs.every(isPrefix)) move.hold([...peer, 'allowedIPs'], 'each must be a CIDR');
   });
   return { ...own, peers: peers.map(compact) };
-}
-
-/** The name that Talos gives a legacy VLAN, which has to fit the kernel's 15 characters. */
-function vlanName(parent: string, id: number): string {
-  return `${parent.length > 10 ? parent.slice(0, 4) + shortHash(parent) : parent}.${id}`;
 }
 
 function ownKind(move: Move, device: Device, aliases: Aliases): [kind: string, fields: LooseFields] {

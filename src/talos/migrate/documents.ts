@@ -1,5 +1,6 @@
-import { equal, isObject, stringAt, type Json, type JsonObject } from '../../base/json.js';
-import { DHCP_KINDS, LINK_KINDS, rivalsOf } from '../kinds.js';
+import { equal, isObject, type Json, type JsonObject } from '../../base/json.js';
+import { claimOf } from '../documents.js';
+import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
 import type { Move, Typed } from './move.js';
 
 export function isLink({ kind }: Typed): boolean {
@@ -8,11 +9,6 @@ export function isLink({ kind }: Typed): boolean {
 
 export function isDhcp({ kind }: Typed): boolean {
   return DHCP_KINDS.includes(kind);
-}
-
-/** Talos allows one document for each identity. All kinds of link share their names, as do both kinds of VIP. */
-export function claimOf(document: Typed): string {
-  return `${rivalsOf(document.kind)[0]}/${stringAt(document, 'name') ?? ''}`;
 }
 
 /** Adds `added` to `base`, and lists in `clashes` the keys that they set differently. */

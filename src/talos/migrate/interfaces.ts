@@ -1,7 +1,8 @@
 import { formatPath, stringAt, stringsAt } from '../../base/json.js';
+import { claimOf } from '../documents.js';
 import { leadsOut } from './addressing.js';
 import { translateDevice } from './device.js';
-import { claimOf, isDhcp, isLink, type Documents } from './documents.js';
+import { isDhcp, isLink, type Documents } from './documents.js';
 import { NETWORK_PATH, type Device, type Legacy } from './legacy.js';
 import { Move, type Typed } from './move.js';
 import { Aliases, isBroad } from './selectors.js';

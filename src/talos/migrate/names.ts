@@ -1,4 +1,5 @@
 import { isAddress } from '../addresses.js';
+import { HOSTNAME } from '../formats.js';
 import { NETWORK_PATH, STABLE_HOSTNAME_PATH, type Legacy } from './legacy.js';
 import { compact, Move } from './move.js';
 
@@ -13,8 +14,8 @@ export function moveHostname(legacy: Legacy, isPatch: boolean): Move[] {
   const move = new Move([first, ...rest], legacy.directives);
   if (!hostname) {
     if (legacy.stableHostname) move.emit('HostnameConfig', { auto: 'stable' });
-  } else if (hostname.length > 253 || !/^[^.]{1,63}(\.|$)/.test(hostname)) {
-    move.hold(first, 'HostnameConfig takes up to 253 characters, with 1 to 63 before the first dot');
+  } else if (!HOSTNAME.pattern.test(hostname)) {
+    move.hold(first, `HostnameConfig takes ${HOSTNAME.wanted}`);
   } else {
     // Without "off", it would merge with the `auto: stable` of a generated config, and Talos refuses the pair.
     move.emit('HostnameConfig', { auto: 'off', hostname });

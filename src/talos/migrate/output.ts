@@ -7,7 +7,7 @@ import { REMOVED, splicesFor, withoutRemoved } from '../../yaml/rewrite.js';
 import { applySplices, nextLine, type Splice } from '../../yaml/splice.js';
 import { readValues } from '../../yaml/values.js';
 import { blockLines } from '../../yaml/write.js';
-import { claimOf } from './documents.js';
+import { claimOf } from '../documents.js';
 import { NETWORK_PATH } from './legacy.js';
 import { BadField, type Move, type Typed } from './move.js';
 

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { stringAt, type JsonObject, type Path } from '../../base/json.js';
+import { shortHash } from '../link-names.js';
 import type { Device, Selector } from './legacy.js';
 import type { Move } from './move.js';
 
@@ -10,10 +10,6 @@ const TERMS = {
   pciID: 'link.pciid',
   driver: 'link.driver',
 } as const;
-
-export function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 6);
-}
 
 /** The values in it that only one NIC can have. */
 function identifiers({ hardwareAddr, permanentAddr, busPath }: Selector): string[] {

@@ -17,7 +17,7 @@ export const discovery: Rule = {
     );
     const lacksIdentity =
       !has('DiscoveryIdentityConfig') && ['cluster.id', 'cluster.secret'].some((path) => isUnset(at(legacy, path)));
-    // Talos 1.13 does not look at discovery for a KubeSpanConfig.
+    // Talos 1.13 does not look at discovery for a KubeSpanConfig. A KubeletConfig shows that the config is for 1.14.
     const isDoubtful = has('KubeSpanConfig') && !has('KubeletConfig');
     return [
       usesKubeSpan && isUnset(isOn) && !usesService && { says: 'has KubeSpan on and discovery off', isDoubtful },

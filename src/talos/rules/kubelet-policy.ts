@@ -21,7 +21,7 @@ export const kubeletPolicy: Rule = {
         return (
           Boolean(name) &&
           !names.includes(name as string) &&
-          `has a wrong value at ${setting.nameOf(...path.split('.'))}: it must be one of ${names.join(', ')}`
+          `has a wrong value at ${setting.nameOf(path)}: it must be one of ${names.join(', ')}`
         );
       }),
     ),

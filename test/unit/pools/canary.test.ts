@@ -31,6 +31,14 @@ test('a canary whose first stage failed need not be named again', () => {
   });
 });
 
+test('of two pools with one name, the canary is recorded and resumed with its namespace', () => {
+  const plan = ['x', 'y'].map((namespace) => ({ ...rolling('a'), namespace }));
+  expect(() => findCanary('a', situation({ plan }))).toThrow('--canary x/a or y/a');
+  const { label } = findCanary('y/a', situation({ plan }));
+  const failed = [pool('a', { annotations: { 'talos-hash/held-for': label } })];
+  expect(findCanary(undefined, situation({ plan, failed })).pool.namespace).toBe('y');
+});
+
 test.each([
   ['z', {}, 'names no rendered pool'],
   ['a', { rendered: [pool('a', { replicas: 0 })] }, 'would prove nothing'],

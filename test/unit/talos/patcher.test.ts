@@ -57,9 +57,8 @@ describe('beyond what talosctl 1.12 can show', () => {
     expect(patched(worker, patches, 13)[0].machine.kubelet.extraArgs).toEqual({ k: ['b'] });
   });
 
-  test('data is read leniently before 1.5, and may never be empty', () => {
+  test('data is read strictly, and may never be empty', () => {
     const text = `${machine('typo: 1')}---\n${doc('Other')}`;
-    expect(loadConfig(text, 4)).toEqual(loadConfig(machine(''), 12));
     expect(failureOf(() => loadConfig(text, 5)).reason).toBe('invalid');
     expect(failureOf(() => loadConfig('# nothing', 12)).reason).toBe('invalid');
   });
