@@ -1,8 +1,9 @@
 module.exports = {
   testMatch: ['<rootDir>/test/**/*.test.ts'],
   testEnvironment: '<rootDir>/test/support/environment.ts',
-  // Jest's default leaves a core idle, which on two cores is half of them.
-  maxWorkers: Math.min(require('node:os').availableParallelism(), 4),
+  testSequencer: '<rootDir>/test/support/sequencer.js',
+  // One more than there are cores, since many tests wait for a roll or a server.
+  maxWorkers: Math.min(require('node:os').availableParallelism() + 1, 4),
   setupFilesAfterEnv: ['<rootDir>/test/support/no-processes.ts'],
   globalTeardown: '<rootDir>/test/support/absent-data.js',
   // In jest's sandbox, each use of a global is a slow call into Node.

@@ -135,7 +135,8 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): De
           interruption: () => (isApplying ? 'SIGTERM' : 'SIGKILL'),
         }),
       );
-      const ended = run.catch(() => {});
+      // Once Helm has died, nobody is left to answer.
+      const ended = run.catch(() => void (goOn = () => {}));
       return { finish: (postRender) => (goOn(postRender), run), cancel: () => (cancelled.abort(), ended) };
     },
     // A rollback cannot stop cleanly, so it is not interrupted.

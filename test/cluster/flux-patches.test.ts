@@ -158,6 +158,18 @@ describeWith(['helm3', 'helm4', 'kustomize'], 'the patches, under real Helm and 
     expect(nameWith('/spec/template/spec/talosVersion', 'v1.10')).not.toBe(plain);
   });
 
+  test("fail when a CronJob's env changes the name that its mounted script asks for", () => {
+    const cronJob = (POOL) => {
+      const jobTemplate = { spec: JSON.parse(job('', { ...mounting(), env: { POOL } })).spec };
+      return `${JSON.stringify({ apiVersion: 'batch/v1', kind: 'CronJob', metadata: { name: 'c' }, spec: { jobTemplate } })}\n`;
+    };
+    const script = configMap({ 'run.sh': 'kubectl get talosconfigtemplate "$POOL"' });
+    const chart = (pool) => chartFor(stream(template(), deployment(), script, cronJob(pool)));
+    const release = generate(chart('w'));
+    expect(succeed(reconcile(release, chart('w')))).toMatch(new RegExp(`talosconfigtemplate "?w-${HASH}`));
+    expect(reconcile(release, chart('other')).stderr).toContain('STALE');
+  });
+
   test('pass on the hooks alone, as the "separate" strategy runs them', () => {
     const chart = chartFor(stream(template(), deployment(), sharedPatch('p', { strategicPatches: ['debug: true'] })));
     const release = succeed(flux(helmRelease({ postRenderStrategy: 'separate' }), ['--chart', chart]));

@@ -1,8 +1,6 @@
 import { chmodSync, readFileSync } from 'node:fs';
-import { Agent, request } from 'node:https';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { describeCluster } from '../support/cluster.js';
 import { apply, binding, configMap, job, JOB_POOL, mounting } from '../support/jobs.js';
 import {
@@ -36,29 +34,12 @@ test.each([
   expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(says) });
 });
 
-/** Creates objects and their statuses on the test server. kubectl would need a call for each status. */
-async function create({ env, name: namespace }, objects) {
-  const { clusters, users } = JSON.parse(readFileSync(env.KUBECONFIG, 'utf8'));
-  const { server, 'certificate-authority': authority } = clusters[0].cluster;
-  const agent = new Agent({ ca: readFileSync(authority), keepAlive: true, maxSockets: 8 });
-  const headers = { authorization: `Bearer ${users[0].user.token}`, 'content-type': 'application/json' };
-  const send = async (method, path, body) => {
-    const response = await new Promise((resolve, reject) =>
-      request(server + path, { method, agent, headers }, resolve)
-        .on('error', reject)
-        .end(JSON.stringify(body)),
-    );
-    const answer = await text(response);
-    if (response.statusCode >= 300) throw new Error(answer);
-    return JSON.parse(answer);
-  };
-  await Promise.all(
-    objects.map(async ({ status, ...object }) => {
-      const path = `/${object.apiVersion === 'v1' ? 'api' : 'apis'}/${object.apiVersion}/namespaces/${namespace}/${object.kind.toLowerCase()}s`;
-      const created = await send('POST', path, withMetadata(object, { namespace }));
-      if (status) await send('PUT', `${path}/${object.metadata.name}/status`, { ...created, status });
-    }),
-  ).finally(() => agent.destroy());
+function create({ call, name: namespace }, objects) {
+  for (const { status, ...object } of objects) {
+    const path = `/${object.apiVersion === 'v1' ? 'api' : 'apis'}/${object.apiVersion}/namespaces/${namespace}/${object.kind.toLowerCase()}s`;
+    const created = call('POST', path, withMetadata(object, { namespace }));
+    if (status) call('PUT', `${path}/${object.metadata.name}/status`, { ...created, status });
+  }
 }
 
 /** The real kubectl, logging its calls. `beforeLook[n]` is shell that runs before the pools are listed the nth time. */
@@ -88,9 +69,9 @@ const verdicts = ({ pools }) => Object.fromEntries(pools.map(({ name, verdict })
 for (const layout of ['v1beta1', 'v1beta2']) {
   describeCluster(`status on ${layout}`, { layout }, (cluster) => {
     const { pool, set, machine, conditions } = builders(layout);
-    const namespaceWith = async (...objects) => {
+    const namespaceWith = (...objects) => {
       const client = cluster.namespace();
-      await create(client, [...COMMON, ...objects.flat()]);
+      create(client, [...COMMON, ...objects.flat()]);
       return client;
     };
 
@@ -106,7 +87,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
       const withNull = byHelm(hashed({ name: 'empty-key', spec: 'configPatches:\n' }));
       const jobMade = edited(hashed({ name: 'j' }));
       const client = cluster.namespace('verdicts');
-      await create(client, [
+      create(client, [
         ...COMMON,
         drifted,
         withNull,
@@ -168,7 +149,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
     });
 
     test('exits with 2 if it may not list templates, and bears being denied Jobs', async () => {
-      const client = await namespaceWith(pool('p', { uses: 'gone' }));
+      const client = namespaceWith(pool('p', { uses: 'gone' }));
       const mayList = (...apiGroups) => role([{ apiGroups, resources: ['*'], verbs: ['list'] }]);
       const account = 'apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: sa}\n';
       const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'r' };
@@ -209,7 +190,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
 
       test('--wait follows a pool from its Job to the end of its roll, through a failed call', async () => {
         const creates = job(apply(template({ name: 'late' })), { pod: { restartPolicy: 'Never' } });
-        const client = await namespaceWith(pool('p', { ...MID_ROLL, uses: 'late' }), one(creates));
+        const client = namespaceWith(pool('p', { ...MID_ROLL, uses: 'late' }), one(creates));
         const kubectl = wrapped(
           { 2: 'real create -f late', 3: 'echo hiccup >&2; exit 1', 4: finish },
           { late: template({ name: 'late' }) },
@@ -225,7 +206,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
       });
 
       test('a roll is fine, unless --wait runs out or it stalls', async () => {
-        const client = await namespaceWith(pool('p', MID_ROLL));
+        const client = namespaceWith(pool('p', MID_ROLL));
         expect(statusOf(client).status).toBe(0);
         expect(statusOf(client, ['--wait=1s'])).toMatchObject({
           status: 1,
@@ -241,7 +222,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
       });
 
       test('--wait exits with 2 when the server goes for good', async () => {
-        const client = await namespaceWith(pool('p', MID_ROLL));
+        const client = namespaceWith(pool('p', MID_ROLL));
         const kubectl = wrapped({ 2: 'cp gone "$KUBECONFIG"' }, { gone: await goneServer(client) });
         const result = statusOf(client, ['--wait=2m'], kubectl);
         expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('refused') });
@@ -249,7 +230,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
 
       // Only util-linux's `script` takes these flags.
       (process.platform === 'linux' ? test : test.skip)('--wait redraws on a terminal', async () => {
-        const client = await namespaceWith(pool('p', MID_ROLL));
+        const client = namespaceWith(pool('p', MID_ROLL));
         const env = { ...client.env, ...wrapped({ 2: finish }).env, TERM: 'xterm' };
         const command = `'${process.execPath}' '${EXECUTABLE}' status --wait=2m`;
         const { status, stdout } = run('script', ['-qec', command, '/dev/null'], { env });
@@ -266,8 +247,8 @@ for (const layout of ['v1beta1', 'v1beta2']) {
       });
 
       test('-A keeps equal names in two namespaces apart', async () => {
-        const [fine, broken] = [await namespaceWith(pool('twin', DONE)), cluster.namespace()];
-        await create(broken, pool('twin', DONE));
+        const [fine, broken] = [namespaceWith(pool('twin', DONE)), cluster.namespace()];
+        create(broken, pool('twin', DONE));
         const { stdout } = statusOf(cluster, ['-A']);
         expect(stdout).toMatch(new RegExp(`^${fine.name} +twin .* current$`, 'm'));
         expect(stdout).toMatch(new RegExp(`^${broken.name} +twin .* blocked$`, 'm'));
@@ -281,7 +262,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
           const { container, pod } = mounting();
           const mounts = one(job('', { container, pod: { ...pod, restartPolicy: 'Never' } }));
           const kubectl = wrapped();
-          const { stdout } = statusOf(await namespaceWith(...pools, mounts), ['--format=json'], kubectl);
+          const { stdout } = statusOf(namespaceWith(...pools, mounts), ['--format=json'], kubectl);
           expect(JSON.parse(stdout).pools).toHaveLength(count);
           return kubectl.calls().length;
         };

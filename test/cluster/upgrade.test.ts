@@ -1,6 +1,7 @@
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
+import { smallCrd } from '../support/crds.js';
 import { HELMS } from '../support/helm.js';
 import { workers } from '../support/pools.js';
 import { EXECUTABLE, PROGRAMS, run, scratch, succeed, talosHash } from '../support/programs.js';
@@ -218,6 +219,55 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
     expect(refs()).toEqual({ a: hashed('a') });
   });
 
+  test('creates no CRD for an install that it refuses', () => {
+    const { write, upgrade, chart, site } = newRelease('helm3');
+    mkdirSync(join(chart, 'crds'));
+    writeFileSync(join(chart, 'crds/a.yaml'), JSON.stringify(smallCrd('example.com', 'v1', 'Thing')));
+    write(workers('a'));
+    expect(upgrade([...YES, '--fail-on=add'])).toMatchObject({ status: 3 });
+    expect(site.kubectl('get', 'crd', 'things.example.com').stderr).toContain('NotFound');
+  });
+
+  test('reads values from a file that stdin is redirected from, and takes over a template that a pool runs', () => {
+    const { write, plain, env, chart, site, live } = newRelease('helm3');
+    const [template, ...rest] = workers('a');
+    succeed(site.apply([template]));
+    write(rest);
+    succeed(plain());
+    write(workers('a', { disk: '{{ .Values.disk }}' }));
+    const cwd = scratch({ values: 'disk: sda' });
+    const line = [
+      '-c',
+      '"$@" -f /dev/stdin <values',
+      'sh',
+      process.execPath,
+      EXECUTABLE,
+      'upgrade',
+      'prod',
+      chart,
+      NOW,
+    ];
+    expect(succeed(run('sh', line, { env, cwd }))).toContain('No machine goes.');
+    expect(live('talosconfigtemplates')).toMatchObject({
+      a: { metadata: { annotations: { 'meta.helm.sh/release-name': 'prod' } } },
+    });
+  });
+
+  test('ends, with nothing changed, when Helm dies while it waits for the plan', () => {
+    const { write, plain, upgrade, history, leftovers } = newRelease('helm3');
+    write(workers('a'));
+    succeed(plain());
+    write(workers('a', { disk: 'sdb' }));
+    const pid = join(scratch(), 'pid');
+    const HELM_BIN = script(`echo $$ >${pid}; exec ${PROGRAMS.helm3} "$@"`);
+    // The server's dry run comes last in the plan. Helm is at its post-renderer once it has a child.
+    const killer = `until pgrep -P $(cat ${pid}) >/dev/null; do sleep 0.05; done; sleep 0.5; kill -9 $(cat ${pid})`;
+    const KUBECTL_BIN = script(`case "$*" in *--dry-run*) ${killer};; esac; exec ${PROGRAMS.kubectl} "$@"`);
+    const message = 'helm upgrade failed: SIGKILL.\nNothing was changed.';
+    expect(upgrade(YES, { HELM_BIN, KUBECTL_BIN })).toMatchObject({ status: 1, outcome: 'failed', message });
+    expect([history(), leftovers()]).toEqual([['deployed'], []]);
+  });
+
   test('calls the cluster as often for 12 pools as for 1', () => {
     const counts = [1, 12].map((size) => {
       const { write, plain, upgrade } = newRelease('helm4');
@@ -234,7 +284,7 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
         .split('\n')
         .filter((line) => line && !line.includes('heartbeat')).length;
     });
-    expect(counts).toEqual([7, 7]);
+    expect(counts).toEqual([6, 6]);
   });
 
   test('finishes the job after Ctrl-C, and after a kill that leaves Helm pending', async () => {

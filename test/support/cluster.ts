@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { splitDocuments } from '../../src/yaml/split.js';
 import { crdsFor } from './crds.js';
-import { describeWith, isolatedEnv, PROGRAMS, run, succeed } from './programs.js';
-import { GROUP, template } from './streams.js';
+import { describeWith, isolatedEnv, PROGRAMS, run, scratch, succeed } from './programs.js';
+import { GROUP, objectsOf, template } from './streams.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
@@ -57,7 +58,7 @@ async function prepare({ access }, layout) {
 }
 
 /** Repeats a run until `done` accepts its result. */
-async function until(what, attempt, done = ({ status }) => status === 0) {
+async function until(what, attempt, done) {
   const deadline = Date.now() + 60_000;
   for (let result = attempt(); !done(result); result = attempt()) {
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}\n${result.stderr}`);
@@ -65,13 +66,25 @@ async function until(what, attempt, done = ({ status }) => status === 0) {
   }
 }
 
+/** What `apply` sends for YAML text or a list of objects. The server reads the text itself, as YAML. */
+function documentsIn(manifest) {
+  const texts =
+    typeof manifest === 'string'
+      ? splitDocuments(manifest).map(({ text }) => text)
+      : manifest.map((object) => JSON.stringify(object).replaceAll('\u2028', '\\u2028'));
+  return texts.flatMap((text) =>
+    objectsOf(text).map(({ apiVersion, kind, metadata }) => ({ apiVersion, kind, metadata, text })),
+  );
+}
+
 /** One user's view of one namespace, with a kubeconfig and Helm folders of its own in `env`. */
-function clientOf({ url, authority, token }, namespace = 'default') {
-  const env = isolatedEnv();
+function clientOf({ url, authority, token, cache }, namespace = 'default') {
+  const env = { ...isolatedEnv(), KUBECACHEDIR: cache };
+  const cluster = { server: url, 'certificate-authority': authority, 'disable-compression': true };
   const kubeconfig = {
     apiVersion: 'v1',
     kind: 'Config',
-    clusters: [{ name: 'test', cluster: { server: url, 'certificate-authority': authority } }],
+    clusters: [{ name: 'test', cluster }],
     users: [{ name: 'test', user: { token } }],
     contexts: [{ name: 'test', context: { cluster: 'test', user: 'test', namespace } }],
     'current-context': 'test',
@@ -80,38 +93,44 @@ function clientOf({ url, authority, token }, namespace = 'default') {
   // Helm warns of a kubeconfig that others can read.
   chmodSync(env.KUBECONFIG, 0o600);
   const kubectl = (...args) => run(PROGRAMS.kubectl, args, { env });
-  const get = (...args) => JSON.parse(succeed(kubectl('get', ...args, '--output=json')));
+  const request = (name, ...args) => globalThis.apiServers.request(url + token, env.KUBECONFIG, name, args);
   return {
     env,
     kubectl,
-    get,
-    list: (kinds) => get(kinds).items,
-    /** `manifest` is YAML text or a list of objects. */
-    apply(manifest, ...args) {
+    get: (...args) => JSON.parse(succeed(kubectl('get', ...args, '--output=json'))),
+    list: (plurals) => JSON.parse(succeed(request('list', namespace, plurals.split(',')))),
+    call: (method, path, body) => JSON.parse(succeed(request('call', method, path, body))),
+    /** A server-side apply of YAML text or a list of objects. With `flags`, it goes through kubectl. */
+    apply(manifest, ...flags) {
+      if (flags.length === 0) return request('apply', namespace, documentsIn(manifest));
       const input =
         typeof manifest === 'string' ? manifest : JSON.stringify({ apiVersion: 'v1', kind: 'List', items: manifest });
-      return run(PROGRAMS.kubectl, ['apply', '--server-side', '--filename=-', ...args], { env, input });
+      return run(PROGRAMS.kubectl, ['apply', '--server-side', '--filename=-', ...flags], { env, input });
     },
   };
 }
 
-function clusterAt(access) {
+function clusterAt(server) {
+  // Most of a first call of helm or kubectl goes into filling this.
+  const access = { ...server, cache: scratch() };
   const admin = clientOf(access);
   let namespaces = 0;
   return {
     ...admin,
     installCrds(manifest) {
-      const names = succeed(admin.apply(manifest, '--output=name')).trim().split('\n');
+      succeed(admin.apply(manifest));
+      const names = documentsIn(manifest).map(({ metadata }) => `crd/${metadata.name}`);
       succeed(admin.kubectl('wait', '--for=condition=Established', ...names));
     },
     /** The administrator's client for a new namespace. */
     namespace(name = `test-${++namespaces}`) {
-      succeed(admin.kubectl('create', 'namespace', name));
+      admin.call('POST', '/api/v1/namespaces', { metadata: { name } });
       const client = clientOf(access, name);
       /** A client that holds nothing but this ServiceAccount's own token. */
       const as = async (account) => {
-        await awaitAuthorizer(client);
-        return clientOf({ ...access, token: succeed(client.kubectl('create', 'token', account)).trim() }, name);
+        await awaitAuthorizer(client, name);
+        const { status } = admin.call('POST', `/api/v1/namespaces/${name}/serviceaccounts/${account}/token`, {});
+        return clientOf({ ...access, token: status.token }, name);
       };
       return { ...client, name, as };
     },
@@ -119,7 +138,7 @@ function clusterAt(access) {
 }
 
 /** The authorizer reads a cache that is filled in order: once it knows a new grant, it knows all earlier ones. */
-async function awaitAuthorizer({ apply, kubectl }) {
+async function awaitAuthorizer({ apply, call }, namespace) {
   const name = `marker-${randomUUID()}`;
   const common = { apiVersion: `${RBAC}/v1`, metadata: { name } };
   const subjects = [{ apiGroup: RBAC, kind: 'User', name }];
@@ -129,7 +148,12 @@ async function awaitAuthorizer({ apply, kubectl }) {
       { ...common, kind: 'RoleBinding', roleRef: { apiGroup: RBAC, kind: 'Role', name }, subjects },
     ]),
   );
-  await until('the authorizer', () => kubectl('get', 'pods', `--as=${name}`));
+  const spec = { user: name, resourceAttributes: { namespace, resource: 'pods', verb: 'list' } };
+  await until(
+    'the authorizer',
+    () => call('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec }),
+    ({ status }) => status.allowed,
+  );
 }
 
 /** The probe is deleted again, so that tests which list every namespace see only their own templates. */

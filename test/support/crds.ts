@@ -18,7 +18,7 @@ const PROVIDER_KINDS = [
   ['infrastructure.cluster.x-k8s.io', 'v1alpha1', 'KubevirtMachineTemplate'],
 ];
 
-function smallCrd(group, version, kind) {
+export function smallCrd(group, version, kind) {
   const plural = kind.toLowerCase() + (kind.endsWith('s') ? 'es' : 's');
   const anything = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
   const schema = { openAPIV3Schema: { type: 'object', properties: { spec: anything, status: anything } } };

@@ -1,4 +1,6 @@
-import { EXECUTABLE, isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed } from './programs.js';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { EXECUTABLE, isolatedEnv, PROGRAMS, ROOT, run, scratch } from './programs.js';
 
 export const HELMS = ['helm3', 'helm4'];
 
@@ -6,7 +8,12 @@ export const HELMS = ['helm3', 'helm4'];
 export function helmWithPlugin(version, extraEnv = {}) {
   const env = { ...isolatedEnv(), ...extraEnv };
   const plain = (...args) => run(PROGRAMS[version], args, { env });
-  if (version === 'helm4') succeed(plain('plugin', 'install', ROOT));
+  if (version === 'helm4') {
+    // What "helm plugin install" leaves, as test/release shows.
+    const link = join(env.HELM_DATA_HOME, 'plugins/talos-hash');
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(ROOT, link);
+  }
   const postRenderer = ['--post-renderer', version === 'helm4' ? 'talos-hash' : EXECUTABLE];
   return { env, plain, hashed: (...args) => plain(...args, ...postRenderer) };
 }

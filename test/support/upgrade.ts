@@ -70,8 +70,9 @@ export function releaseIn(site, version) {
     /** The status of each revision, the oldest first. */
     history: () =>
       site
-        .get('secrets', '--selector=owner=helm')
-        .items.map(({ metadata: { labels } }) => labels)
+        .list('secrets')
+        .map(({ metadata: { labels } }) => labels)
+        .filter((labels) => labels?.owner === 'helm')
         .sort((left, right) => left.version - right.version)
         .map(({ status }) => status),
     leftovers: () => readdirSync(temporary),

@@ -83,7 +83,7 @@ describeControllers('upgrade', { programs: HELMS }, (rig) => {
 
   test('follows a control plane as the canary, and going back then spares it', async () => {
     const site = rig.site({ cluster: CLUSTER, controlPlane: 'cp' });
-    const { write, plain, upgrade } = releaseIn(site, 'helm3');
+    const { write, plain, upgrade, chart, env } = releaseIn(site, 'helm3');
     write(controlPlane('cp'), workers('a'));
     succeed(plain());
     await site.settle();
@@ -94,10 +94,15 @@ describeControllers('upgrade', { programs: HELMS }, (rig) => {
     await site.settle();
     expect(since()).toEqual({ lost: { cp: 3 }, created: { cp: 3, a: 1 } });
 
-    // Going back would now remove a pool.
-    write(controlPlane('cp', { disk: 'sdb' }), workers('a'), workers('new', { disk: CANNOT_BOOT }));
-    const gated = upgrade(['--rollback-on-stall', SOON_STALLED, '--fail-on=remove']);
-    expect(gated).toMatchObject({ status: 1, outcome: 'stalled', message: expect.stringContaining('no rollback') });
+    // Going back would now remove a pool, and replace the machines that have rolled meanwhile.
+    write(controlPlane('cp', { disk: 'sdb' }), workers('a', { disk: 'sdb' }), workers('new', { disk: CANNOT_BOOT }));
+    const gated = talosHash(
+      ['upgrade', 'prod', chart, '--yes', '--rollback-on-stall', SOON_STALLED, '--fail-on=remove'],
+      '',
+      { env },
+    );
+    expect(gated).toMatchObject({ status: 1, stderr: expect.stringContaining('no rollback') });
+    expect(gated.stdout).toMatch(/Going back to revision.*2 in a/s);
   });
 
   test('going back by values in the middle of a roll returns to the adopted template', async () => {

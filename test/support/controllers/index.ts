@@ -132,15 +132,14 @@ export function describeControllers(title, { layout = 'v1beta1', ...options }, b
     /** A new namespace that the controllers serve. Leave `cluster` out if the scenario brings its own Cluster. */
     const site = ({ cluster: clusterName, controlPlane } = {}) => {
       const client = cluster.namespace();
-      const onNamespace = (verb, entry) =>
-        succeed(client.kubectl(verb, 'namespace', client.name, entry, '--overwrite'));
-      onNamespace('label', `stand-in.test/served-by=${name}`);
+      const onNamespace = (metadata) => client.call('PATCH', `/api/v1/namespaces/${client.name}`, { metadata });
+      onNamespace({ labels: { 'stand-in.test/served-by': name } });
       if (clusterName) succeed(client.apply(clusterObjects(clusterName, layout, controlPlane)));
       return {
         ...client,
         ...recordOf(journal, client.name),
         settle: () => controllers.settle(client.name),
-        configure: (settings) => onNamespace('annotate', `stand-in.test/settings=${JSON.stringify(settings)}`),
+        configure: (settings) => onNamespace({ annotations: { 'stand-in.test/settings': JSON.stringify(settings) } }),
       };
     };
     body({ cluster, layout, site, log: () => controllers.logTail() });

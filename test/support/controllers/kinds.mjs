@@ -1,4 +1,4 @@
-import { pathOf, pluralOf } from './api.mjs';
+import { pathOf, pluralOf } from '../servers/api.mjs';
 import { CORE } from './objects.mjs';
 
 const CORE_KINDS = ['Cluster', 'MachineDeployment', 'MachineSet', 'Machine', 'MachinePool'];

@@ -7,7 +7,7 @@
 // `{id, settle: NAMESPACE}`, which is answered with `{id}`.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { connect, pathOf } from './api.mjs';
+import { connect, pathOf } from '../servers/api.mjs';
 import { serveDefaults } from './core/defaults.mjs';
 import { CORE_CONTROLLERS } from './core/reconcile.mjs';
 import { journalIn } from './journal.mjs';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { pathOf } from './api.mjs';
+import { pathOf } from '../servers/api.mjs';
 
 const versionOf = (object) => Number(object?.metadata.resourceVersion ?? 0);
 

@@ -25,6 +25,13 @@ async function reuse(layout) {
   }
 }
 
+/** Even an idle server keeps a few hundredths of a core busy. */
+export async function stopIdle() {
+  const servers = [...idle];
+  idle.clear();
+  await Promise.all(servers.map((server) => server.stop()));
+}
+
 /** A server that holds only what `prepare` put there, and that nobody else gets until it is given back. */
 export async function borrow(layout, prepare) {
   const server = (await reuse(layout)) ?? (await boot(layout, prepare));

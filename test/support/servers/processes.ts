@@ -68,6 +68,8 @@ export async function startProcesses() {
       'initial-advertise-peer-urls': peerUrl,
       'initial-cluster': `default=${peerUrl}`,
       'unsafe-no-fsync': true,
+      'log-level': 'error',
+      logger: 'zap',
     }),
     start(PROGRAMS.apiServer, folder, {
       'etcd-servers': etcdUrl,
@@ -78,6 +80,7 @@ export async function startProcesses() {
       'cert-dir': folder,
       'token-auth-file': join(folder, 'tokens.csv'),
       'authorization-mode': 'RBAC',
+      'enable-priority-and-fairness': false,
       'service-account-issuer': url,
       'service-account-key-file': join(folder, 'accounts.key'),
       'service-account-signing-key-file': join(folder, 'accounts.key'),

@@ -159,7 +159,7 @@ export const EXAMPLES = {
   firewall: { fails: [all(BLOCK, ports('50000'))], passes: [all(BLOCK, ports('10250, 50000-50001'))] },
   'unfilled-variable': { fails: [machine('install: {disk: "${DISK}"}')], passes: [machine('env: {A: "${B}"}')] },
 
-  'link-in-both-forms': { fails: [all(nic('interface: e, mtu: 1500'), DHCP), all(nic('interface: f, dhcp: true'), doc('BondConfig', 'name: e, links: [f], bondMode: broadcast'))], passes: [all(nic('interface: f, mtu: 1500'), DHCP)] },
+  'link-in-both-forms': { fails: [all(nic('interface: enx78e7d1ea46da, vlans: [{vlanId: 5, dhcp: true}]'), doc('VLANConfig', 'name: enx7f8ca75.5, vlanID: 5, parent: enx78e7d1ea46da')), all(nic('interface: e, mtu: 1500'), DHCP), all(nic('interface: f, dhcp: true'), doc('BondConfig', 'name: e, links: [f], bondMode: broadcast'))], passes: [all(nic('interface: f, mtu: 1500'), DHCP)] },
   'no-uplink': { fails: [all(...VLAN), doc('WireguardConfig', `name: w, privateKey: "${KEY}", routes: [{gateway: 10.0.0.1}]`)], passes: [all(...VLAN, doc('LinkConfig', 'name: e'))] },
   'worker-taints': { fails: [machine('nodeTaints: {a: "b:NoSchedule"}')], passes: [on('v1.14', doc('KubeNodeConfig', 'taints: {a: "b:NoSchedule"}'))] },
   'worker-reserved-label': { fails: [machine('nodeLabels: {a.k8s.io/b: c}')], passes: [machine('nodeLabels: {a.node.kubernetes.io/b: c}')] },

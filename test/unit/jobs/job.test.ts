@@ -19,6 +19,12 @@ describe('kubectl commands', () => {
     expect(moved.metadata.name).toMatch(/^j-[0-9a-f]{6}$/);
   });
 
+  test.each(['-A', '--all-namespaces'])('with %s move the name of a template in any namespace', (flag) => {
+    const script = `kubectl get talosconfigtemplate ${flag} --field-selector metadata.name=w`;
+    const [, moved] = rendered(stream(template({ namespace: 'b' }), job(script)), { namespace: 'a' }).objects;
+    expect(moved.spec.template.spec.containers[0].command[2]).toContain(NEW);
+  });
+
   test('leave a Job that they do not concern alone', () => {
     const other = job('kubectl get machinedeployment w # not the TalosConfigTemplate');
     expect(rendered(stream(template(), other)).text).toContain(other);

@@ -1,4 +1,5 @@
 import { prepare } from '../../../src/commands/upgrade/prepare.js';
+import { Run } from '../../../src/commands/upgrade/run.js';
 import { Survey } from '../../../src/commands/upgrade/survey.js';
 import { quirksOf } from '../../../src/helm/versions.js';
 import { render } from '../../../src/index.js';
@@ -26,8 +27,14 @@ async function upgrade(
 ) {
   const cluster = { list: async () => live.map(liveResource) };
   const survey = new Survey(RELEASE, [{ number: 1, status: 'deployed', manifest: before }], options, [], cluster);
-  const ports = { deployer: { quirks: quirksOf('3.19.0') }, clock: { now: () => 0 }, say() {} };
-  const { render: outcome, plan } = await prepare(after, survey, { capacities: new Map(), helmFlags }, ports);
+  const ports = {
+    cluster,
+    deployer: { quirks: quirksOf('3.19.0') },
+    clock: { now: () => 0 },
+    terminal: { stands() {} },
+    say() {},
+  };
+  const { render: outcome, plan } = await prepare(after, survey, new Run({ capacities: new Map(), helmFlags }, ports));
   expect(plan.findings.filter(({ severity }) => severity === 'error')).toEqual([]);
   return {
     names: outcome.report.templates.map(({ name }) => name),

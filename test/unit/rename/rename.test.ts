@@ -61,6 +61,14 @@ describe('a template', () => {
     expect(rendered(input)).toMatchObject({ text: input, codes: [] });
   });
 
+  test.each(['apiVersion: example.com/v1', 'apiGroup: example.com', 'group: example.com'])(
+    'is not left behind by a reference with %s',
+    (line) => {
+      const pool = deployment().replace(`apiVersion: ${GROUP}/v1alpha3`, line);
+      expect(refused(stream(template(), pool)).codes).toContain('malformed-reference');
+    },
+  );
+
   test('of another API group is none of ours', () => {
     const input = stream(template(), deployment()).replaceAll(GROUP, 'example.com');
     expect(rendered(input).text).toBe(input);

@@ -75,6 +75,18 @@ describe('a patch that fails', () => {
       expect(verdicts(input)).toEqual(['warning patch-fails']);
   });
 
+  test.each(['v1.12', 'v1.99'])('in a cordoned Server stays a warning under Talos %s', (talosVersion) => {
+    const withServer = (more) =>
+      stream(
+        controlPlane({ talosVersion }),
+        metal(),
+        sidero('ServerClass', 'class'),
+        sidero('Server', 's1', { configPatches: [add('/debug', true)], ...more }),
+      );
+    expect(verdicts(withServer())).toContain('error json-patch-multidoc');
+    expect(verdicts(withServer({ cordoned: true }))).toContain('warning json-patch-multidoc');
+  });
+
   test('in a ServerClass is skipped for a Server that is named directly', () => {
     const rest = [sidero('ServerClass', 'class', { configPatches: [add('/no/parent', 1)] }), sidero('Server', 's1')];
     const pool = `${worker({ configPatches: [add('/machine/install/disk', '/dev/sda')] })}      infrastructureRef: {kind: MetalMachineTemplate, name: m}\n`;

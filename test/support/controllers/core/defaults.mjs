@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
-import { pluralOf } from '../api.mjs';
+import { pluralOf } from '../../servers/api.mjs';
 import { CORE, isV1beta1 } from '../objects.mjs';
 
 const withV = (version) => (version && !version.startsWith('v') ? `v${version}` : version);

@@ -20,17 +20,17 @@ export function connect(kubeconfigFile) {
   const authority = readFileSync(authorityFile);
   const agent = new Agent({ ca: authority, keepAlive: true });
 
-  const open = (method, path, body) =>
+  const open = (method, path, body, more) =>
     new Promise((resolve, reject) => {
       const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
-      const headers = { authorization: `Bearer ${token}`, 'content-type': type, 'user-agent': 'stand-in' };
+      const headers = { authorization: `Bearer ${token}`, 'content-type': type, 'user-agent': 'stand-in', ...more };
       request(server + path, { method, agent, headers }, resolve)
         .on('error', reject)
-        .end(body && JSON.stringify(body));
+        .end(typeof body === 'object' ? JSON.stringify(body) : body);
     });
 
-  async function call(method, path, body) {
-    const response = await open(method, path, body);
+  async function call(method, path, body, headers) {
+    const response = await open(method, path, body, headers);
     const answer = await text(response);
     if (response.statusCode < 300) return JSON.parse(answer);
     throw Object.assign(new Error(`${method} ${path}: ${answer}`), { status: response.statusCode });
