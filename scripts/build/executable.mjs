@@ -66,7 +66,9 @@ export async function buildExecutable(folder) {
   const executable = join(folder, 'talos-hash.js');
   writeFileSync(executable, readFileSync('scripts/launcher.js'), { mode: 0o755 });
   writeCodeCache(executable, []);
+  // Each run adds to the cache before it. `diff` has most of what `plan` and `upgrade` compute with.
   writeCodeCache(executable, ['check']);
+  writeCodeCache(executable, ['diff', 'examples/pools.rendered.yaml', '-']);
   writeFileSync(
     join(folder, 'config.schema.json'),
     execFileSync(process.execPath, [executable, 'schema'], { env: {} }),

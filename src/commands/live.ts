@@ -17,7 +17,7 @@ export const HELM_STORES = [listable('secrets', 'v1', 'Secret'), listable('confi
 const SERVER_CLASSES = listable('serverclasses.metal.sidero.dev', '', 'ServerClass');
 
 /** Sidero's ServerClasses show whether a roll has room. They are only evidence, so a cluster may withhold them. */
-async function listServerClasses(cluster: Cluster, live: readonly Resource[]): Promise<Resource[]> {
+export async function listServerClasses(cluster: Cluster, live: readonly Resource[]): Promise<Resource[]> {
   const usesOne = ({ kind, value }: Resource): boolean =>
     kind === 'MetalMachineTemplate' && JSON.stringify(value.spec ?? null).includes('"serverClassRef"');
   if (!live.some(usesOne)) return [];
@@ -33,20 +33,13 @@ export async function clusterApiTypes(cluster: Cluster): Promise<ApiType[]> {
   throw new UsageError(`the context ${cluster.context} has no Cluster API; is it the management cluster?`);
 }
 
-/** What `compareWithLive` needs, in one call for each namespace. */
-export async function listLive(
-  cluster: Cluster,
-  types: readonly ApiType[],
-  namespaces: readonly string[],
-): Promise<Resource[]> {
-  const live: Resource[][] = [];
-  for (const namespace of namespaces) live.push(await cluster.list(types, namespace, { managedFields: true }));
-  return [...live.flat(), ...(await listServerClasses(cluster, live.flat()))];
-}
-
-/** The live counterparts of a render. */
+/** What `compareWithLive` needs for a render, in one call for each namespace. */
 export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<Resource[]> {
-  return listLive(cluster, comparedTypes(await clusterApiTypes(cluster), renaming), namespacesOf(renaming, cluster));
+  const types = comparedTypes(await clusterApiTypes(cluster), renaming);
+  const live: Resource[][] = [];
+  for (const namespace of namespacesOf(renaming, cluster))
+    live.push(await cluster.list(types, namespace, { managedFields: true }));
+  return [...live.flat(), ...(await listServerClasses(cluster, live.flat()))];
 }
 
 export function namespacesOf({ resources }: Renaming, cluster: Cluster): string[] {

@@ -56,7 +56,7 @@ export function isolatedEnv() {
 }
 
 /** Helm, kubectl and talosctl end within moments, so collecting their garbage early only costs time. */
-const LAZY_GO = { GOGC: '800' };
+export const LAZY_GO = { GOGC: '800' };
 
 export function run(program, args, { env = {}, ...options } = {}) {
   // In a pod, the KUBERNETES_ variables would lead kubectl to a real cluster. Extra certificates only slow Node down.

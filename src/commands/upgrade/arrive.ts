@@ -16,10 +16,10 @@ import { readManifest, Survey } from './survey.js';
 async function verifyArrival(run: Run, expected: Survey): Promise<Survey> {
   const { cluster, clock, say } = run.ports;
   const inspect = async (survey: Survey): Promise<Stray[]> => {
-    const live = await survey.liveOfOwnKinds();
+    const live = await survey.liveConsumers();
     return straysOf(survey.deployed.renaming, indexOf(live), planOf(survey.deployed, survey, live, clock.now()));
   };
-  const findLive = indexOf(await expected.liveOfOwnKinds());
+  const findLive = indexOf(await expected.liveConsumers());
   const pools = markable(expected.deployed.objects).flatMap((pool) => findLive(pool) ?? []);
   await setUnguarded(
     cluster,

@@ -3,10 +3,10 @@ import { CORE_GROUP, isClusterApiGroup } from '../../capi/kinds.js';
 import { baseRevision, type ReleaseId, type Revision } from '../../helm/records.js';
 import type { Resource } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
-import { listLive } from '../live.js';
+import { listServerClasses } from '../live.js';
 import { DEFAULT_OPTIONS } from '../../options/options.js';
 import { comparedTypes } from '../../pools/plan/compare.js';
-import { rememberedOptions } from '../../pools/upgrade/marks.js';
+import { markable, rememberedOptions } from '../../pools/upgrade/marks.js';
 import type { ApiType, Cluster } from '../../ports/cluster.js';
 import { buildRenaming } from '../../rename/build.js';
 import type { RenameOptions, Renaming } from '../../rename/renaming.js';
@@ -36,6 +36,7 @@ export class Survey {
   readonly base: Revision | undefined;
   readonly options: RenameOptions;
   readonly deployed: Manifest;
+  private serverClasses: Promise<Resource[]> | undefined;
   private readonly listings = new Map<string, Promise<Resource[]>>();
 
   constructor(
@@ -70,15 +71,17 @@ export class Survey {
   }
 
   /** The live objects that bear on the deployed revision, and on a render of the next. */
-  live(rendered: Renaming = this.deployed.renaming): Promise<Resource[]> {
+  async live(rendered: Renaming = this.deployed.renaming): Promise<Resource[]> {
     const resources = [...this.deployed.renaming.resources, ...rendered.resources];
-    return this.list(comparedTypes(this.types, { ...rendered, resources }), resources);
+    const live = await this.list(comparedTypes(this.types, { ...rendered, resources }), resources);
+    return [...live, ...(await (this.serverClasses ??= listServerClasses(this.cluster, live)))];
   }
 
-  /** Those of them whose kind the deployed revision holds. That leaves out the Machines, which are the bulk. */
-  liveOfOwnKinds(): Promise<Resource[]> {
+  /** Only those of the kinds that can name a template in the deployed revision, which is quicker. */
+  liveConsumers(): Promise<Resource[]> {
     const { renaming } = this.deployed;
-    const kinds = new Set(renaming.resources.map(({ kind }) => kind));
+    const consumers = [...renaming.links.map(({ resource }) => resource), ...markable(renaming.resources)];
+    const kinds = new Set(consumers.map(({ kind }) => kind));
     return this.list(
       comparedTypes(this.types, renaming).filter(({ kind }) => kinds.has(kind)),
       renaming.resources,
@@ -91,7 +94,7 @@ export class Survey {
       .flatMap(({ namespace }) => namespace ?? []);
     const listings = unique([this.release.namespace, ...namespaces]).map((namespace) => {
       const key = [namespace, ...types.map(({ name }) => name)].join();
-      const listing = this.listings.get(key) ?? listLive(this.cluster, types, [namespace]);
+      const listing = this.listings.get(key) ?? this.cluster.list(types, namespace, { managedFields: true });
       this.listings.set(key, listing);
       return listing;
     });
