@@ -268,6 +268,14 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
     expect([history(), leftovers()]).toEqual([['deployed'], []]);
   });
 
+  test('does not call a topology done that Cluster API has not taken up', () => {
+    const { write, upgrade } = newRelease('helm3');
+    const topology = { class: 'class', version: 'v1.34.1' };
+    write([{ apiVersion: 'cluster.x-k8s.io/v1beta1', kind: 'Cluster', metadata: { name: 'c' }, spec: { topology } }]);
+    const statuses = [{ kind: 'Cluster', verdict: 'stalled', details: [expect.stringContaining('has not looked')] }];
+    expect(upgrade(['--yes', '--stalled-after=0'])).toMatchObject({ status: 1, outcome: 'stalled', statuses });
+  });
+
   test('calls the cluster as often for 12 pools as for 1', () => {
     const counts = [1, 12].map((size) => {
       const { write, plain, upgrade } = newRelease('helm4');

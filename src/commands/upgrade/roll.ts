@@ -1,14 +1,16 @@
 import { unique } from '../../base/collections.js';
 import type { ResourceName } from '../../findings/finding.js';
 import { keyInAnyGroup } from '../../kube/identity.js';
+import type { Resource } from '../../kube/resource.js';
+import { comparedTypes } from '../../pools/plan/compare.js';
 import { sectionsOf } from '../../pools/sections.js';
 import type { PoolStatus } from '../../pools/status/judge.js';
-import { objectOf } from '../../pools/upgrade/canary.js';
+import { pendingStatus, shapesTopology, topologiesOf } from '../../pools/upgrade/topology.js';
 import { formatStatus } from '../../report/status.js';
 import { follow } from '../status/follow.js';
 import { poolWatcher } from '../status/look.js';
 import type { Run } from './run.js';
-import { Survey } from './survey.js';
+import type { Survey } from './survey.js';
 
 /** Waiting will not help it. */
 export const isStuck = ({ needsAttention, inProgress }: PoolStatus): boolean => needsAttention && !inProgress;
@@ -21,18 +23,47 @@ interface Wait {
   seconds: number;
 }
 
-/** Follows the pools of the deployed revision, or only the canary, until they settle or the time is up. */
-export async function followPools(
-  { request: { stalledAfterSeconds }, ports, result }: Run,
-  { deployed, release }: Survey,
-  { only, endsWith, seconds }: Wait,
-): Promise<PoolStatus[]> {
-  const objects = deployed.renaming.resources.filter((each) => !each.isOperand && sectionsOf(each).length > 0);
-  const wanted = new Set((only ? [objectOf(only)] : objects).map(keyInAnyGroup));
-  const namespaces = unique((only ? [only] : objects).flatMap(({ namespace }) => namespace ?? []));
+/** Gives a function that looks at the pools among `objects`, and at those of the topologies that they shape. */
+async function watcher(
+  run: Run,
+  { deployed }: Survey,
+  objects: readonly Resource[],
+): Promise<() => Promise<PoolStatus[]>> {
+  const {
+    request: { stalledAfterSeconds },
+    ports,
+  } = run;
+  const namespaces = unique(objects.flatMap(({ namespace }) => namespace ?? []));
   const looks = await Promise.all(namespaces.map((namespace) => poolWatcher(namespace, stalledAfterSeconds, ports)));
-  const look = async (): Promise<PoolStatus[]> =>
-    (await Promise.all(looks.map((each) => each()))).flat().filter((pool) => wanted.has(keyInAnyGroup(pool)));
+  const topologyTypes = comparedTypes(objects.some(shapesTopology) ? await run.types() : [], deployed.renaming).filter(
+    ({ kind }) => kind !== 'Machine' && kind !== 'MachineSet',
+  );
+  let movedAt = ports.clock.now();
+  return async () => {
+    // Topologies come first: once one has passed a change on, the look at its pools is sure to see that.
+    const live = await Promise.all(namespaces.map((namespace) => ports.cluster.list(topologyTypes, namespace)));
+    const topologies = topologiesOf(objects, live.flat());
+    const wanted = new Set([...objects, ...topologies.flatMap(({ pools }) => pools)].map(keyInAnyGroup));
+    const pools = (await Promise.all(looks.map((each) => each())))
+      .flat()
+      .filter((pool) => wanted.has(keyInAnyGroup(pool)));
+
+    // A new Kubernetes version reaches one pool after another, so a topology waits for as long as a pool moves.
+    const isMoving = pools.some(({ inProgress }) => inProgress);
+    if (isMoving) movedAt = ports.clock.now();
+    const isStalled = !isMoving && (pools.some(isStuck) || ports.clock.now() - movedAt >= stalledAfterSeconds * 1000);
+    return [...pools, ...topologies.filter(({ pending }) => pending).map((each) => pendingStatus(each, isStalled))];
+  };
+}
+
+/** Follows the pools of the deployed revision, or only the canary, until they settle or the time is up. */
+export async function followPools(run: Run, survey: Survey, { only, endsWith, seconds }: Wait): Promise<PoolStatus[]> {
+  const { ports, result } = run;
+  const { deployed, release } = survey;
+  const objects = deployed.renaming.resources.filter(
+    (each) => !each.isOperand && sectionsOf(each).length > 0 && (!only || keyInAnyGroup(each) === keyInAnyGroup(only)),
+  );
+  const look = await watcher(run, survey, objects);
   const decisive = new Set(endsWith.map(keyInAnyGroup));
   const pools = await follow(look, seconds, ports, (pool) => isStuck(pool) && decisive.has(keyInAnyGroup(pool)));
   const showsNamespaces = pools.some(({ namespace }) => namespace !== release.namespace);

@@ -21,7 +21,7 @@ export class Run {
   /** The cluster may have moved on since the plan was made. */
   isStale = false;
   standing = UNCHANGED;
-  private readonly types: () => Promise<ApiType[]>;
+  readonly types: () => Promise<ApiType[]>;
 
   constructor(
     readonly request: UpgradeRequest,

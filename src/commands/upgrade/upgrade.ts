@@ -1,7 +1,7 @@
 import { UsageError } from '../../base/errors.js';
 import { plural } from '../../base/text.js';
 import type { Policy } from '../../pools/prune/judge.js';
-import { isFollowed, unfinishedCanary, type Canary } from '../../pools/upgrade/canary.js';
+import { unfinishedCanary, type Canary } from '../../pools/upgrade/canary.js';
 import type { WaitingUpgrade } from '../../ports/deployer.js';
 import { formatPrune } from '../../report/prune.js';
 import type { UpgradeResult } from '../../report/upgrade.js';
@@ -51,7 +51,10 @@ async function carryOut(run: Run, approved: Approved, canary?: Canary, waiting?:
     canary && survey.base && !unfinishedCanary(survey.deployed.objects)
       ? ` To undo both stages: helm rollback ${release} ${survey.base.number}`
       : '';
-  const isSeen = shown.plan.pools.every((pool) => isFollowed(pool) || pool.effects.length === 0);
+  // Nothing shows when a class's new patches have reached its Clusters, unless a template is new too.
+  const isSeen = shown.plan.pools.every(
+    ({ kind, effects, renames }) => kind !== 'ClusterClass' || !effects.includes('replace') || renames.length > 0,
+  );
   return rollTimeoutSeconds > 0 && isSeen
     ? { outcome: 'done', message: `${deployed}, and its pools have settled.${back}` }
     : { outcome: 'applied', message: `${deployed}. Follow its pools with talos-hash status --wait.` };

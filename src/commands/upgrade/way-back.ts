@@ -4,7 +4,7 @@ import type { Identity } from '../../kube/identity.js';
 import { trippedGates, type Gate } from '../../pools/gate.js';
 import { indexOf } from '../../pools/live.js';
 import type { PoolStatus } from '../../pools/status/judge.js';
-import { isCalled, unfinishedCanary } from '../../pools/upgrade/canary.js';
+import { isCalled, isInTopology, unfinishedCanary } from '../../pools/upgrade/canary.js';
 import { markable } from '../../pools/upgrade/marks.js';
 import { approvalLine } from '../../report/approval.js';
 import { formatPools, formatTripped } from '../../report/diff.js';
@@ -54,6 +54,11 @@ export async function wayBack(
   { clock, terminal }: Pick<UpgradePorts, 'clock' | 'terminal'>,
 ): Promise<{ revision: number; manifest: Manifest }> {
   const stay = (why: string): Stop => new Stop('stalled', `The roll is stuck in ${namesOf(stuck)}, and ${why}`);
+  const isReleased = indexOf(survey.deployed.renaming.resources);
+  if (stuck.every((pool) => isInTopology(pool) || !isReleased(pool)))
+    throw stay(
+      'a topology is not rolled back: Cluster API would copy the old templates anew, and replace every machine.',
+    );
   const target = revisionBefore(survey, history, stuck, startedOn);
   if (!target) throw stay('no earlier revision would mend that.');
 

@@ -1,4 +1,5 @@
 import { groupBy } from '../../base/collections.js';
+import { isTopologyCopy } from '../../capi/kinds.js';
 import { helmReleaseOf } from '../deployer.js';
 import { fitOf } from '../drift.js';
 import { listOfFields } from '../fields.js';
@@ -64,7 +65,8 @@ function earlierUses({
       const old = findLive({ kind, namespace, name });
       const sourceName = (old && annotationOf(old.value, ANNOTATION.sourceName)) ?? name;
       const template = bySource.get(keyInAnyGroup({ kind, namespace, name: sourceName }))?.[0];
-      return old && template && template.name !== name ? [{ consumer, old, template }] : [];
+      // A topology's copy bears its original's annotations, and Cluster API replaces it by itself.
+      return old && template && template.name !== name && !isTopologyCopy(old) ? [{ consumer, old, template }] : [];
     }),
   );
 }

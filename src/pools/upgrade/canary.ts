@@ -23,8 +23,8 @@ export function objectOf({ kind, namespace, name }: ResourceName): Omit<Identity
 }
 
 /** Cluster API rolls the pools of a topology through objects of its own, which are not in the release. */
-export function isFollowed({ kind }: ResourceName): boolean {
-  return kind !== 'Cluster' && kind !== 'ClusterClass';
+export function isInTopology({ kind }: ResourceName): boolean {
+  return kind === 'Cluster' || kind === 'ClusterClass';
 }
 
 /** The canary of this upgrade, and the pools that have to wait for it. */
@@ -83,7 +83,8 @@ export function findCanary(
   const isResumed = isCalled(pool, unfinishedCanary(deployed));
   const getsMachines =
     pool.effects.includes('replace') || pool.effects.includes('add') || (failed.length > 0 && isEdited(pool));
-  if (!isFollowed(pool)) throw new UsageError(`the roll of ${pool.name} cannot be followed, so it cannot be a canary`);
+  if (isInTopology(pool))
+    throw new UsageError(`${pool.name} rolls with the rest of its topology, so it cannot be a canary`);
   const isEmpty = (getIn(after(objectOf(pool))?.value, 'spec', 'replicas') ?? pool.machines) === 0;
   if (isEmpty || (!getsMachines && !isResumed))
     throw new UsageError(`this upgrade gives the canary ${pool.name} no new machine, so it would prove nothing`);

@@ -1,7 +1,9 @@
+import { IMMUTABLE } from '../../support/cluster.js';
 import { CANNOT_BOOT, describeControllers, IS_REAL } from '../../support/controllers/index.js';
 import { HELMS } from '../../support/helm.js';
 import { CLUSTER, controlPlane, workers } from '../../support/pools.js';
 import { succeed, talosHash } from '../../support/programs.js';
+import { topology } from '../../support/topology.js';
 import { hashed, releaseIn } from '../../support/upgrade.js';
 
 const SOON_STALLED = `--stalled-after=${IS_REAL ? 30 : 6}s`;
@@ -114,4 +116,41 @@ describeControllers('upgrade', { programs: HELMS }, (rig) => {
     expect(upgrade(['--yes'])).toMatchObject({ status: 0, outcome: 'done' });
     expect(since()).toEqual({ lost: {}, created: { a: 1 } });
   });
+
+  // The stand-in has no topologies. test/unit/pools/topology.test.ts has what this rests on.
+  // It comes last, since it takes the policy away.
+  if (IS_REAL)
+    test("follows a ClusterClass's change into the pools of its topology", () => {
+      const site = rig.site();
+      const { write, upgrade } = releaseIn(site, 'helm3');
+      const ready = () => site.machines().filter(({ ready }) => ready);
+      write(topology({ disk: 'sda' }));
+      expect(upgrade(['--yes'])).toMatchObject({ status: 0, outcome: 'done', statuses: [{ verdict: 'current' }] });
+      expect(ready()).toHaveLength(2);
+
+      // Cluster API tries each change in a dry run on its copy, which Sidero's webhook refuses as our policy does.
+      write(topology({ disk: 'sdc' }));
+      const refused = upgrade(['--yes', '--stalled-after=10s']);
+      expect(refused).toMatchObject({ status: 1, outcome: 'stalled', findings: [] });
+      expect(refused.statuses.at(-1)).toMatchObject({ kind: 'Cluster', details: [expect.stringContaining(IMMUTABLE)] });
+      succeed(site.kubectl('delete', 'validatingadmissionpolicybinding', 'immutable'));
+
+      const since = site.mark();
+      write(topology({ disk: 'sdb' }));
+      expect(upgrade(['--yes'])).toMatchObject({ status: 0, outcome: 'done' });
+      expect([Object.values(since().lost), ready().length]).toEqual([[2], 2]);
+
+      write(topology({ disk: CANNOT_BOOT }));
+      const stalled = upgrade(['--yes', '--rollback-on-stall', SOON_STALLED]);
+      expect(stalled).toMatchObject({
+        status: 1,
+        outcome: 'stalled',
+        message: expect.stringContaining('not rolled back'),
+      });
+
+      const sinceStall = site.mark();
+      write(topology({ disk: 'sdb' }));
+      expect(upgrade(['--yes'])).toMatchObject({ status: 0, outcome: 'done' });
+      expect(Object.values(sinceStall().lost)).toEqual([3]);
+    });
 });

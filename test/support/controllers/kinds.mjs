@@ -4,8 +4,14 @@ import { CORE } from './objects.mjs';
 const CORE_KINDS = ['Cluster', 'MachineDeployment', 'MachineSet', 'Machine', 'MachinePool'];
 const PROVIDER_KINDS = {
   [`bootstrap.${CORE}/v1alpha3`]: ['TalosConfigTemplate', 'TalosConfig'],
-  [`controlplane.${CORE}/v1alpha3`]: ['TalosControlPlane', 'HostedControlPlane'],
-  [`infrastructure.${CORE}/v1alpha3`]: ['MetalMachineTemplate', 'MetalMachine', 'MetalMachinePool', 'MetalCluster'],
+  [`controlplane.${CORE}/v1alpha3`]: ['TalosControlPlane', 'HostedControlPlane', 'HostedControlPlaneTemplate'],
+  [`infrastructure.${CORE}/v1alpha3`]: [
+    'MetalMachineTemplate',
+    'MetalMachine',
+    'MetalMachinePool',
+    'MetalCluster',
+    'MetalClusterTemplate',
+  ],
   [`infrastructure.${CORE}/v1alpha1`]: ['KubevirtMachineTemplate', 'KubevirtMachine'],
 };
 const providerTypes = Object.entries(PROVIDER_KINDS).flatMap(([version, kinds]) =>

@@ -56,6 +56,7 @@ export async function startManager(api, { kubeconfig, manager, config, layout = 
     'webhook-cert-name': basename(api.authorityFile),
     'webhook-key-name': basename(keyFileOf(api)),
     'skip-crd-migration-phases': 'StorageVersionMigration,CleanupManagedFields',
+    'feature-gates': 'ClusterTopology=true',
     'kube-api-qps': 500,
     'kube-api-burst': 1000,
     v: 0,

@@ -46,7 +46,7 @@ test.each([
   [
     'c/machineDeployments/a',
     { plan: [rolling('c/machineDeployments/a', 'Cluster'), rolling('b')] },
-    'cannot be followed',
+    'rolls with the rest of its topology',
   ],
 ])('the canary %s is refused (%#)', (name, more, reason) => {
   expect(() => findCanary(name, situation(more))).toThrow(reason);

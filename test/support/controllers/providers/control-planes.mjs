@@ -22,7 +22,12 @@ export const reconcileClusterInfrastructure = ({ store }, object) => store.setSt
 
 /** A control plane with no machines, for scenarios about workers alone. */
 export const reconcileHostedControlPlane = ({ store }, object) =>
-  store.setStatus(object, { ready: true, initialized: true, externalManagedControlPlane: true });
+  store.setStatus(object, {
+    ready: true,
+    initialized: true,
+    externalManagedControlPlane: true,
+    version: object.spec?.version,
+  });
 
 function isUpToDate(store, { spec }, machine) {
   const partOf = ({ kind, name }) => store.get(kind, machine.metadata.namespace, name);
