@@ -16,16 +16,21 @@ const SETTINGS = [
 /** That of Node 20. Flags come and go between versions, and V8 prints an error for one that it does not know. */
 const MEASURED_V8 = '11.3.';
 
-/** Runs `work` with V8 set for an input of this size. */
-export function tunedFor<Result>(bytes: number, work: () => Result): Result {
+/** Sets V8 for an input of this size. Gives a function that sets it back. */
+export function tuneFor(bytes: number): () => void {
   const settings = SETTINGS.filter(
     ({ belowBytes }) => bytes < belowBytes && process.versions.v8.startsWith(MEASURED_V8),
   );
   for (const { flag } of settings) setFlagsFromString(flag);
+  return () => settings.forEach(({ usual }) => setFlagsFromString(usual));
+}
+
+export function tunedFor<Result>(bytes: number, work: () => Result): Result {
+  const setBack = tuneFor(bytes);
   try {
     return work();
   } finally {
     // The build takes its code cache after a render, and V8 accepts a cache only under the flags it was taken with.
-    for (const { usual } of settings) setFlagsFromString(usual);
+    setBack();
   }
 }

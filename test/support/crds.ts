@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import { objectsOf } from './streams.js';
 
 const CORE_KINDS = [
   'Cluster',
@@ -39,7 +39,7 @@ export function smallCrd(group, version, kind) {
 function realCrds(folder) {
   return readdirSync(folder, { recursive: true })
     .filter((name) => name.endsWith('.yaml'))
-    .map((name) => parse(readFileSync(join(folder, name), 'utf8')))
+    .map((name) => objectsOf(readFileSync(join(folder, name), 'utf8'))[0])
     .map((crd) => ({ ...crd, spec: { ...crd.spec, versions: crd.spec.versions.filter(({ storage }) => storage) } }));
 }
 
