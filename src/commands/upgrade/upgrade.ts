@@ -1,5 +1,6 @@
 import { UsageError } from '../../base/errors.js';
 import { plural } from '../../base/text.js';
+import { indexOf } from '../../pools/live.js';
 import type { Policy } from '../../pools/prune/judge.js';
 import { unfinishedCanary, type Canary } from '../../pools/upgrade/canary.js';
 import type { WaitingUpgrade } from '../../ports/deployer.js';
@@ -51,9 +52,12 @@ async function carryOut(run: Run, approved: Approved, canary?: Canary, waiting?:
     canary && survey.base && !unfinishedCanary(survey.deployed.objects)
       ? ` To undo both stages: helm rollback ${release} ${survey.base.number}`
       : '';
-  // Nothing shows when a class's new patches have reached its Clusters, unless a template is new too.
+  // A class's Clusters may be out of view. And nothing shows when new patches reach them, unless a template is new too.
+  const isReleased = indexOf(applied.deployed.renaming.resources);
+  const sawTopology = run.result.status.some((pool) => !isReleased(pool));
   const isSeen = shown.plan.pools.every(
-    ({ kind, effects, renames }) => kind !== 'ClusterClass' || !effects.includes('replace') || renames.length > 0,
+    ({ kind, effects, renames }) =>
+      kind !== 'ClusterClass' || !effects.includes('replace') || (sawTopology && renames.length > 0),
   );
   return rollTimeoutSeconds > 0 && isSeen
     ? { outcome: 'done', message: `${deployed}, and its pools have settled.${back}` }

@@ -39,6 +39,9 @@ function revisionBefore(
   return undefined;
 }
 
+const NO_TOPOLOGY =
+  'a topology is not rolled back: Cluster API would copy the old templates anew, and replace every machine';
+
 interface Stall {
   stuck: readonly PoolStatus[];
   /** The revision that was deployed when this run began. */
@@ -55,11 +58,9 @@ export async function wayBack(
 ): Promise<{ revision: number; manifest: Manifest }> {
   const stay = (why: string): Stop => new Stop('stalled', `The roll is stuck in ${namesOf(stuck)}, and ${why}`);
   const isReleased = indexOf(survey.deployed.renaming.resources);
-  if (stuck.every((pool) => isInTopology(pool) || !isReleased(pool)))
-    throw stay(
-      'a topology is not rolled back: Cluster API would copy the old templates anew, and replace every machine.',
-    );
-  const target = revisionBefore(survey, history, stuck, startedOn);
+  const own = stuck.filter((pool) => isReleased(pool) && !isInTopology(pool));
+  if (own.length === 0) throw stay(`${NO_TOPOLOGY}.`);
+  const target = revisionBefore(survey, history, own, startedOn);
   if (!target) throw stay('no earlier revision would mend that.');
 
   const manifest = readManifest(target.manifest, survey.options);
@@ -72,6 +73,7 @@ export async function wayBack(
   );
   const obstacles = [
     ...downgrades.map((pool) => `${label(pool)} would go back to its earlier Kubernetes version`),
+    ...(pools.some((pool) => isInTopology(pool) && pool.effects.includes('replace')) ? [NO_TOPOLOGY] : []),
     ...formatTripped(trippedGates(pools, gates)),
   ];
   if (obstacles.length > 0) throw stay(`there is no rollback, since ${obstacles.join('; ')}.`);

@@ -2,14 +2,14 @@
 import { getIn, stringAt } from '../../base/json.js';
 import { CORE_GROUP, isPoolKind, isTopologyCopy } from '../../capi/kinds.js';
 import { clusterNameOf } from '../../capi/settings.js';
-import { conditionIs, conditionOf, isStatusStale } from '../../capi/state.js';
+import { conditionIs, conditionOf, countAt, deletedAt, isStatusStale, numberAt } from '../../capi/state.js';
 import { findReferences } from '../../kube/references.js';
 import { annotationOf, type Resource } from '../../kube/resource.js';
-import { Clusters, isCluster } from '../clusters.js';
-import { indexOf } from '../live.js';
+import { isCluster } from '../clusters.js';
+import { indexOf, type LiveIndex } from '../live.js';
 import type { PoolStatus } from '../status/judge.js';
 
-const CLONED_FROM = `${CORE_GROUP}/cloned-from-name`;
+const CLONED_FROM = `${CORE_GROUP}/cloned-from`;
 const RECONCILED = 'TopologyReconciled';
 
 export interface Topology {
@@ -35,38 +35,49 @@ function classOf({ value, namespace }: Resource): {
   };
 }
 
+/** The template that one of these pools still runs a copy of, although the class no longer names it. */
+function outdatedIn(pools: readonly Resource[], ownClass: Resource, findLive: LiveIndex): string | undefined {
+  const originals = new Set(findReferences(ownClass).map(({ kind, name }) => `${kind} ${name}`));
+  return pools
+    .filter((pool) => !deletedAt(pool))
+    .flatMap((pool) => [pool, ...findReferences(pool).flatMap((each) => findLive(each) ?? [])])
+    .flatMap(({ value }) => {
+      const [groupKind, name] = ['groupkind', 'name'].map((key) => annotationOf(value, `${CLONED_FROM}-${key}`));
+      return groupKind && name ? `${groupKind.split('.')[0]} ${name}` : [];
+    })
+    .find((original) => !originals.has(original));
+}
+
+function pendingIn(cluster: Resource, pools: readonly Resource[], findLive: LiveIndex): string | undefined {
+  const [ownClass, condition] = [findLive(classOf(cluster)), conditionOf(cluster, RECONCILED)];
+  // The Cluster's own observedGeneration is another controller's, which may be ahead.
+  const isBehind = (numberAt(condition, 'observedGeneration') ?? Infinity) < countAt(cluster, 'metadata', 'generation');
+  if (!condition || isBehind || [cluster, ownClass].some((each) => each && isStatusStale(each)))
+    return 'Cluster API has not looked at the latest topology yet.';
+  if (!conditionIs(cluster, RECONCILED))
+    return `Cluster API says: ${stringAt(condition, 'message')?.replace(/\s+/g, ' ')}`;
+  const outdated = ownClass && outdatedIn(pools, ownClass, findLive);
+  return outdated && `A pool still has its copy of ${outdated}, which the class no longer names.`;
+}
+
 /** The topologies whose Cluster or whose class is among the `released` objects. `live` holds no Machine or MachineSet. */
 export function topologiesOf(released: readonly Resource[], live: readonly Resource[]): Topology[] {
   const [findReleased, findLive] = [indexOf(released), indexOf(live)];
-  const copies = live.filter((each) => isTopologyCopy(each) && isPoolKind(each.kind));
+  const made = live.filter((each) => isTopologyCopy(each) && isPoolKind(each.kind));
   const isOurs = (each: Resource): boolean => (findReleased(each) ?? findReleased(classOf(each))) !== undefined;
   return live
     .filter((each) => isCluster(each) && shapesTopology(each) && isOurs(each))
     .map((cluster) => {
-      const pools = copies.filter(
-        (each) => each.namespace === cluster.namespace && clusterNameOf(each) === cluster.name,
-      );
-      const ownClass = findLive(classOf(cluster));
-      const originals = new Set(ownClass && findReferences(ownClass).map(({ name }) => name));
-      const inUse = pools.flatMap((pool) => [pool, ...findReferences(pool).flatMap((each) => findLive(each) ?? [])]);
-      const outdated =
-        ownClass &&
-        inUse.flatMap(({ value }) => annotationOf(value, CLONED_FROM) ?? []).find((name) => !originals.has(name));
-      const isUnseen =
-        [cluster, ownClass].some((each) => each && isStatusStale(each)) || !conditionOf(cluster, RECONCILED);
-      const pending = isUnseen
-        ? 'Cluster API has not looked at the latest topology yet.'
-        : !conditionIs(cluster, RECONCILED)
-          ? `Cluster API says: ${stringAt(conditionOf(cluster, RECONCILED), 'message')?.replace(/\s+/g, ' ')}`
-          : outdated && `A pool still has its copy of ${outdated}, which the class no longer names.`;
-      return { cluster, pools, pending };
+      const pools = made.filter((each) => each.namespace === cluster.namespace && clusterNameOf(each) === cluster.name);
+      return { cluster, pools, pending: pendingIn(cluster, pools, findLive) };
     });
 }
 
 /** A line among the pools, for a Cluster that has yet to pass a change on. */
 export function pendingStatus({ cluster, pending = '' }: Topology, isStalled: boolean): PoolStatus {
   const { kind, namespace = '', name = '' } = cluster;
-  const isPaused = new Clusters([]).pauseOf(cluster) !== undefined;
+  // Someone has paused it, or has put off the upgrade of a pool.
+  const isPaused = /Paused$|Deferred$/.test(stringAt(conditionOf(cluster, RECONCILED), 'reason') ?? '');
   return {
     kind,
     namespace,

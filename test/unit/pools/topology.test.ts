@@ -1,6 +1,6 @@
 import { setIn } from '../../../src/base/json.js';
 import { liveResource } from '../../../src/kube/resource.js';
-import { topologiesOf } from '../../../src/pools/upgrade/topology.js';
+import { pendingStatus, topologiesOf } from '../../../src/pools/upgrade/topology.js';
 import { workers } from '../../support/pools.js';
 import { topology } from '../../support/topology.js';
 
@@ -10,15 +10,30 @@ const seen = (object, observedGeneration, conditions) => ({
   status: { observedGeneration, conditions },
 });
 
-function pendingWith({ classSeen = 2, clusterSeen = 2, status = 'True', copyOf = 'w', released = [ownClass] }) {
+function pendingWith({
+  classSeen = 2,
+  clusterSeen = 2,
+  topologySeen = 2,
+  deletionTimestamp = null,
+  status = 'True',
+  copyOf = 'w',
+  released = [ownClass],
+}) {
   const [config, , pool] = workers('made').map((each) =>
     setIn(each, ['metadata', 'labels', 'topology.cluster.x-k8s.io/owned'], ''),
   );
   const live = [
     seen(ownClass, classSeen, []),
-    seen(cluster, clusterSeen, status ? [{ type: 'TopologyReconciled', status, message: 'on\n hold' }] : []),
-    setIn(config, ['metadata', 'annotations', 'cluster.x-k8s.io/cloned-from-name'], copyOf),
-    pool,
+    seen(
+      cluster,
+      clusterSeen,
+      status ? [{ type: 'TopologyReconciled', status, observedGeneration: topologySeen, message: 'on\n hold' }] : [],
+    ),
+    setIn(config, ['metadata', 'annotations'], {
+      'cluster.x-k8s.io/cloned-from-name': copyOf,
+      'cluster.x-k8s.io/cloned-from-groupkind': 'TalosConfigTemplate.bootstrap.cluster.x-k8s.io',
+    }),
+    setIn(pool, ['metadata', 'deletionTimestamp'], deletionTimestamp),
     workers('by-hand')[2],
   ];
   return topologiesOf(released.map(liveResource), live.map(liveResource)).map(({ pools, pending }) => [
@@ -34,9 +49,22 @@ test.each([
   [{ clusterSeen: 1 }, expect.stringContaining('has not looked')],
   [{ status: null }, expect.stringContaining('has not looked')],
   [{ status: 'False' }, 'Cluster API says: on hold'],
-  [{ copyOf: 'w-old' }, expect.stringContaining('copy of w-old')],
+  [{ topologySeen: 1 }, expect.stringContaining('has not looked')],
+  [{ copyOf: 'w-old' }, expect.stringContaining('copy of TalosConfigTemplate w-old')],
+  // The class names a template of another kind so.
+  [{ copyOf: 'class' }, expect.stringContaining('copy of TalosConfigTemplate class')],
+  [{ copyOf: 'w-old', deletionTimestamp: '2026-01-01T00:00:00Z' }, undefined],
 ])('a topology has its own pools, and says what they wait for (%#)', (state, pending) => {
   expect(pendingWith(state)).toEqual([[['made'], pending]]);
 });
 
 test("another release's topology is not followed", () => expect(pendingWith({ released: [] })).toEqual([]));
+
+test.each([
+  ['ReconcileFailed', { verdict: 'stalled', held: null, needsAttention: true }],
+  ['Paused', { verdict: 'rolling', held: 'paused', needsAttention: false }],
+  ['MachineDeploymentsUpgradeDeferred', { verdict: 'rolling', held: 'paused', needsAttention: false }],
+])('a long wait for the reason %s', (reason, expected) => {
+  const waiting = liveResource(seen(cluster, 2, [{ type: 'TopologyReconciled', status: 'False', reason }]));
+  expect(pendingStatus({ cluster: waiting }, true)).toMatchObject({ ...expected, inProgress: false });
+});
