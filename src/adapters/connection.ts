@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { tryProgram, type Finished } from './program.js';
+import { flag, tryProgram, type Finished } from './program.js';
 import { withScratch } from './scratch.js';
 
 /** Helm's flags for another server or identity, each with its variable, which a plugin gets in place of the flag. */
@@ -21,8 +21,6 @@ export interface Connection {
   /** For each call of kubectl. */
   timeoutSeconds: number;
 }
-
-export const flag = (name: string, value: string | undefined): string[] => (value ? [`--${name}=${value}`] : []);
 
 function overrideFlags({ overrides }: Connection): string[] {
   return [

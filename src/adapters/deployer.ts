@@ -8,11 +8,10 @@ import { PULL_FLAGS } from '../helm/pull.js';
 import { EMPTY_STREAM } from '../helm/refusal.js';
 import type { HelmQuirks } from '../helm/versions.js';
 import type { Deployer, PostRender } from '../ports/deployer.js';
-import { flag } from './connection.js';
 import { files } from './files.js';
 import { helm, pluginFolders } from './helm.js';
 import { ownPostRenderer } from './own-post-renderer.js';
-import { runAloud, runProgram } from './program.js';
+import { flag, runAloud, runProgram } from './program.js';
 import { withRelay, type Relay } from './relay.js';
 import { withScratch } from './scratch.js';
 
@@ -125,19 +124,22 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): De
         isApplying = true;
         return manifest.replace(/^\s*$/, EMPTY_STREAM);
       };
-      const cancelled = new AbortController();
+      const end = new AbortController();
       const run = withRelay(plugins, answer, ({ args, env, refused }) =>
         runAloud('helm', upgrade(...args, ...flag('description', description)), {
           env,
           output,
-          kill: AbortSignal.any([refused, cancelled.signal]),
+          kill: AbortSignal.any([refused, end.signal]),
           // While Helm waits for its post-renderer, it only notes a SIGTERM.
           interruption: () => (isApplying ? 'SIGTERM' : 'SIGKILL'),
         }),
-      );
-      // Once Helm has died, nobody is left to answer.
-      const ended = run.catch(() => void (goOn = () => {}));
-      return { finish: (postRender) => (goOn(postRender), run), cancel: () => (cancelled.abort(), ended) };
+      ).finally(() => end.abort());
+      const settled = run.catch(() => {});
+      return {
+        ended: end.signal,
+        finish: (postRender) => (goOn(postRender), run),
+        cancel: () => (end.abort(), settled),
+      };
     },
     // A rollback cannot stop cleanly, so it is not interrupted.
     rollBack: (revision) =>

@@ -16,9 +16,9 @@ import {
   type Refusal,
   type Scope,
 } from '../ports/cluster.js';
-import { flag, runKubectl, type Connection } from './connection.js';
+import { runKubectl, type Connection } from './connection.js';
 import { refusalsIn } from './kubectl-refusals.js';
-import { ProgramTimeout, type Finished } from './program.js';
+import { flag, ProgramTimeout, type Finished } from './program.js';
 import { withScratch } from './scratch.js';
 
 /** kubectl's warnings and log lines, which come beside any result. */

@@ -35,6 +35,9 @@ export interface Finished {
 
 export class ProgramTimeout extends UsageError {}
 
+/** The words for a flag, which are none if it has no value. */
+export const flag = (name: string, value: string | undefined): string[] => (value ? [`--${name}=${value}`] : []);
+
 /** Runs a program with no shell. Throws only when it cannot be started or does not finish. */
 export async function tryProgram(
   program: Program,

@@ -1,11 +1,12 @@
 // The flags with which diff, check and plan render a stream of HelmReleases.
 import { charts } from '../adapters/charts.js';
 import { clock } from '../adapters/clock.js';
-import { flag, type Connection } from '../adapters/connection.js';
+import type { Connection } from '../adapters/connection.js';
 import { files } from '../adapters/files.js';
 import { git } from '../adapters/git.js';
 import { helm } from '../adapters/helm.js';
 import { kustomize } from '../adapters/kustomize.js';
+import { flag } from '../adapters/program.js';
 import { UsageError } from '../base/errors.js';
 import type { GitOpsRequest, Given } from '../commands/gitops/request.js';
 import { DEFAULT_HELM_VERSION } from '../flux/view.js';

@@ -8,6 +8,8 @@ import { comparedTypes } from '../pools/plan/compare.js';
 import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster, type Scope } from '../ports/cluster.js';
 import type { Renaming } from '../rename/renaming.js';
 
+export type Lister = Pick<Cluster, 'list'>;
+
 const listable = (name: string, apiVersion: string, kind: string): ApiType => {
   const [plural = '', ...group] = name.split('.');
   return { name, plural, apiVersion, group: group.join('.'), kind };
@@ -17,7 +19,7 @@ export const HELM_STORES = [listable('secrets', 'v1', 'Secret'), listable('confi
 const SERVER_CLASSES = listable('serverclasses.metal.sidero.dev', '', 'ServerClass');
 
 /** Sidero's ServerClasses show whether a roll has room. They are only evidence, so a cluster may withhold them. */
-export async function listServerClasses(cluster: Cluster, live: readonly Resource[]): Promise<Resource[]> {
+async function listServerClasses(cluster: Lister, live: readonly Resource[]): Promise<Resource[]> {
   const usesOne = ({ kind, value }: Resource): boolean =>
     kind === 'MetalMachineTemplate' && JSON.stringify(value.spec ?? null).includes('"serverClassRef"');
   if (!live.some(usesOne)) return [];
@@ -27,28 +29,49 @@ export async function listServerClasses(cluster: Cluster, live: readonly Resourc
   });
 }
 
-export async function clusterApiTypes(cluster: Cluster): Promise<ApiType[]> {
-  const types = (await cluster.types()).filter(({ group }) => isClusterApiGroup(group));
-  if (types.length > 0) return types;
+/** Every type of a cluster that has to have Cluster API. */
+export async function managementTypes(cluster: Cluster): Promise<ApiType[]> {
+  const types = await cluster.types();
+  if (types.some(({ group }) => isClusterApiGroup(group))) return types;
   throw new UsageError(`the context ${cluster.context} has no Cluster API; is it the management cluster?`);
 }
 
-/** What `compareWithLive` needs for a render, in one call for each namespace. */
-export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<Resource[]> {
-  const types = comparedTypes(await clusterApiTypes(cluster), renaming);
+/** Gives a view of the cluster in which the same listing has the same answer, and costs one call. */
+export function listingOnce(cluster: Lister): Lister {
+  const listings = new Map<string, Promise<Resource[]>>();
+  return {
+    list(...request) {
+      const key = JSON.stringify(request);
+      const listing = listings.get(key) ?? cluster.list(...request);
+      listings.set(key, listing);
+      return listing;
+    },
+  };
+}
+
+/** One call for each namespace. */
+export async function listLive(
+  cluster: Lister,
+  types: readonly ApiType[],
+  namespaces: readonly string[],
+): Promise<Resource[]> {
   const live: Resource[][] = [];
-  for (const namespace of namespacesOf(renaming, cluster))
-    live.push(await cluster.list(types, namespace, { managedFields: true }));
+  for (const namespace of unique(namespaces)) live.push(await cluster.list(types, namespace, { managedFields: true }));
   return [...live.flat(), ...(await listServerClasses(cluster, live.flat()))];
 }
 
-export function namespacesOf({ resources }: Renaming, cluster: Cluster): string[] {
-  const namespaces = resources
-    .filter(({ group }) => isClusterApiGroup(group))
-    .map(({ namespace }) => namespace ?? cluster.namespace);
+/** What `compareWithLive` needs for a render. */
+export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<Resource[]> {
+  const types = comparedTypes(await managementTypes(cluster), renaming);
+  const namespaces = namespacesOf(renaming.resources, cluster.namespace);
   // A pipe from a Helm that failed is empty, and must not pass for "nothing rolls".
   if (namespaces.length === 0) throw new UsageError('the stream holds no Cluster API object; did the render fail?');
-  return unique(namespaces);
+  return listLive(cluster, types, namespaces);
+}
+
+/** Where the Cluster API objects among `resources` are. */
+export function namespacesOf(resources: readonly Resource[], fallback: string): string[] {
+  return unique(resources.filter(({ group }) => isClusterApiGroup(group)).map(({ namespace }) => namespace ?? fallback));
 }
 
 /** The latest and the deployed revision of every Helm release in these scopes. */

@@ -57,7 +57,7 @@ export async function plan(
   const stream = Stream.of(decode(input).text, namespace);
   const live = await fetchLive(cluster, renaming);
   const inhabited = unique(live.map((each) => each.namespace));
-  for (const empty of namespacesOf(renaming, cluster).filter((each) => !inhabited.includes(each))) {
+  for (const empty of namespacesOf(renaming.resources, cluster.namespace).filter((each) => !inhabited.includes(each))) {
     const isRendered = stream
       .mentioning(['Namespace'])
       .some((each) => each.kind === 'Namespace' && each.name === empty);

@@ -12,6 +12,8 @@ export interface DryRun {
 
 /** A `helm upgrade --install` that renders and then waits for us. Helm's own output goes to the terminal. */
 export interface WaitingUpgrade {
+  /** Aborts once Helm is gone, which may be before it got its answer. */
+  readonly ended: AbortSignal;
   finish(postRender: PostRender): Promise<void>;
   /** Ends one that was not told to finish, and so has stored nothing. */
   cancel(): Promise<void>;

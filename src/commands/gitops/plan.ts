@@ -15,7 +15,7 @@ import { runRender, type GivenOptions } from '../../rename/render.js';
 import type { Renaming } from '../../rename/renaming.js';
 import type { Diff } from '../../pools/results.js';
 import { diffOf, notCompared, runDiff } from '../diff.js';
-import { clusterApiTypes } from '../live.js';
+import { managementTypes } from '../live.js';
 import { plan, type PlanRequest } from '../plan.js';
 import { fluxFindings } from './checks.js';
 import { diffFor, mergeDiffs } from './merge.js';
@@ -63,7 +63,7 @@ async function removal(
   const namespace = targetNamespace ?? cluster.namespace;
   const nothing = runRender('', { ...options, namespace });
   const renaming = nothing.renaming as Renaming;
-  const types = comparedTypes(await clusterApiTypes(cluster), renaming);
+  const types = comparedTypes(await managementTypes(cluster), renaming);
   const live = isRemote(resource) ? [] : await cluster.list(types, namespace);
   return diffOf(
     nothing,

@@ -105,13 +105,13 @@ class Watcher {
 }
 
 /** Returns a function that takes one look at the pools. `comparesReleases` also holds each against its Helm release. */
-export async function poolWatcher(
+export function poolWatcher(
   scope: Scope,
+  types: readonly ApiType[],
   stalledAfterSeconds: number,
   ports: { cluster: Cluster; clock: Clock; say: Say },
   { comparesReleases = false } = {},
-): Promise<() => Promise<PoolStatus[]>> {
-  const types = await ports.cluster.types();
+): () => Promise<PoolStatus[]> {
   if (!types.some(({ group, kind }) => group === CORE_GROUP && kind === 'MachineDeployment'))
     throw new UsageError(
       `the context ${ports.cluster.context} has no MachineDeployments; is it the management cluster?`,

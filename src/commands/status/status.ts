@@ -23,7 +23,7 @@ export async function status(
   { scope, stalledAfterSeconds, waitSeconds }: StatusRequest,
   ports: FollowPorts & { cluster: Cluster },
 ): Promise<StatusResult> {
-  const look = await poolWatcher(scope, stalledAfterSeconds, ports, { comparesReleases: true });
+  const look = poolWatcher(scope, await ports.cluster.types(), stalledAfterSeconds, ports, { comparesReleases: true });
   const pools = await (waitSeconds === undefined ? look() : follow(look, waitSeconds, ports));
   if (pools.length === 0 && scope !== ALL_NAMESPACES) await requireNamespace(ports.cluster, scope);
   const timedOut = waitSeconds !== undefined && pools.some(({ inProgress }) => inProgress);

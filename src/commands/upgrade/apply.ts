@@ -22,10 +22,6 @@ export async function apply(run: Run, helm: WaitingUpgrade, approved: Approved, 
   const { shown } = approved;
   let applied = { survey: approved.survey, manifest: '' };
   let stopHeartbeat = (): void => {};
-  let hasEnded = false;
-  const needHelm = (): void => {
-    if (hasEnded) throw new Error('Helm died while it waited for us');
-  };
   const postRender: PostRender = async (input) => {
     const survey = run.isStale ? await run.look() : approved.survey;
     const isSame = input === shown.input && !run.isStale;
@@ -39,20 +35,17 @@ export async function apply(run: Run, helm: WaitingUpgrade, approved: Approved, 
     applied = { survey, manifest: manifestFor(current, survey, canary) };
     if (run.isDryRun) return applied.manifest;
 
-    needHelm();
+    helm.ended.throwIfAborted();
     const revision = survey.nextNumber;
     run.stands(`Revision ${revision} may be half applied. ${AGAIN}`);
     await claimKept(current, survey.release, cluster);
     const isAtomic = isFlagOn(run.request.helmFlags, 'atomic', 'rollback-on-failure');
     if (isAtomic) await allowReturn(survey.deployed, current.live, cluster);
-    needHelm();
+    helm.ended.throwIfAborted();
     // Helm's own rollback takes the next number.
     stopHeartbeat = run.history.startHeartbeat(revision, ...(isAtomic ? [revision + 1] : []));
     return applied.manifest;
   };
-  await asStep(helm.finish(postRender)).finally(() => {
-    hasEnded = true;
-    stopHeartbeat();
-  });
+  await asStep(helm.finish(postRender)).finally(() => stopHeartbeat());
   return run.expect(applied.survey, applied.manifest);
 }

@@ -34,8 +34,9 @@ async function watcher(
     ports,
   } = run;
   const namespaces = unique(objects.flatMap(({ namespace }) => namespace ?? []));
-  const looks = await Promise.all(namespaces.map((namespace) => poolWatcher(namespace, stalledAfterSeconds, ports)));
-  const topologyTypes = comparedTypes(objects.some(shapesTopology) ? await run.types() : [], deployed.renaming).filter(
+  const types = await run.types();
+  const looks = namespaces.map((namespace) => poolWatcher(namespace, types, stalledAfterSeconds, ports));
+  const topologyTypes = comparedTypes(objects.some(shapesTopology) ? types : [], deployed.renaming).filter(
     ({ kind }) => kind !== 'Machine' && kind !== 'MachineSet',
   );
   let movedAt = ports.clock.now();

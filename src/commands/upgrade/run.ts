@@ -5,7 +5,7 @@ import { isFlagOn } from '../../helm/arguments.js';
 import type { ApiType } from '../../ports/cluster.js';
 import type { UpgradeResult } from '../../report/upgrade.js';
 import { notCompared } from '../diff.js';
-import { clusterApiTypes } from '../live.js';
+import { managementTypes } from '../live.js';
 import { History } from './history.js';
 import { Stop, type UpgradePorts, type UpgradeRequest } from './request.js';
 import { Survey } from './survey.js';
@@ -30,7 +30,7 @@ export class Run {
     const { context, namespace } = ports.cluster;
     const { release } = request;
     this.history = new History({ name: release, namespace }, request.storage, ports);
-    this.types = lazy(() => clusterApiTypes(ports.cluster));
+    this.types = lazy(() => managementTypes(ports.cluster));
     this.isDryRun = isFlagOn(request.helmFlags, 'dry-run');
     const nothingYet = { revision: null, adopted: [], status: [], pruned: [] };
     this.result = { ...notCompared([]), outcome: 'error', message: '', context, namespace, release, ...nothingYet };

@@ -1,9 +1,8 @@
-import { unique } from '../../base/collections.js';
-import { CORE_GROUP, isClusterApiGroup } from '../../capi/kinds.js';
+import { CORE_GROUP } from '../../capi/kinds.js';
 import { baseRevision, type ReleaseId, type Revision } from '../../helm/records.js';
 import type { Resource } from '../../kube/resource.js';
 import { Stream } from '../../kube/stream.js';
-import { listServerClasses } from '../live.js';
+import { listingOnce, listLive, namespacesOf, type Lister } from '../live.js';
 import { DEFAULT_OPTIONS } from '../../options/options.js';
 import { comparedTypes } from '../../pools/plan/compare.js';
 import { markable, rememberedOptions } from '../../pools/upgrade/marks.js';
@@ -36,8 +35,7 @@ export class Survey {
   readonly base: Revision | undefined;
   readonly options: RenameOptions;
   readonly deployed: Manifest;
-  private serverClasses: Promise<Resource[]> | undefined;
-  private readonly listings = new Map<string, Promise<Resource[]>>();
+  private readonly lister: Lister;
 
   constructor(
     readonly release: ReleaseId,
@@ -47,6 +45,7 @@ export class Survey {
     private readonly cluster: Cluster,
   ) {
     const { namespace } = release;
+    this.lister = listingOnce(cluster);
     this.base = baseRevision(revisions);
     const stream = Stream.of(this.base?.manifest ?? '', namespace);
     const remembered = rememberedOptions(stream.mentioning([CORE_GROUP]));
@@ -71,10 +70,9 @@ export class Survey {
   }
 
   /** The live objects that bear on the deployed revision, and on a render of the next. */
-  async live(rendered: Renaming = this.deployed.renaming): Promise<Resource[]> {
+  live(rendered: Renaming = this.deployed.renaming): Promise<Resource[]> {
     const resources = [...this.deployed.renaming.resources, ...rendered.resources];
-    const live = await this.list(comparedTypes(this.types, { ...rendered, resources }), resources);
-    return [...live, ...(await (this.serverClasses ??= listServerClasses(this.cluster, live)))];
+    return this.list(comparedTypes(this.types, { ...rendered, resources }), resources);
   }
 
   /** Only those of the kinds that can name a template in the deployed revision, which is quicker. */
@@ -88,16 +86,8 @@ export class Survey {
     );
   }
 
-  private async list(types: readonly ApiType[], resources: readonly Resource[]): Promise<Resource[]> {
-    const namespaces = resources
-      .filter(({ group }) => isClusterApiGroup(group))
-      .flatMap(({ namespace }) => namespace ?? []);
-    const listings = unique([this.release.namespace, ...namespaces]).map((namespace) => {
-      const key = [namespace, ...types.map(({ name }) => name)].join();
-      const listing = this.listings.get(key) ?? this.cluster.list(types, namespace, { managedFields: true });
-      this.listings.set(key, listing);
-      return listing;
-    });
-    return (await Promise.all(listings)).flat();
+  private list(types: readonly ApiType[], resources: readonly Resource[]): Promise<Resource[]> {
+    const { namespace } = this.release;
+    return listLive(this.lister, types, [namespace, ...namespacesOf(resources, namespace)]);
   }
 }
