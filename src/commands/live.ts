@@ -71,7 +71,9 @@ export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<R
 
 /** Where the Cluster API objects among `resources` are. */
 export function namespacesOf(resources: readonly Resource[], fallback: string): string[] {
-  return unique(resources.filter(({ group }) => isClusterApiGroup(group)).map(({ namespace }) => namespace ?? fallback));
+  return unique(
+    resources.filter(({ group }) => isClusterApiGroup(group)).map(({ namespace }) => namespace ?? fallback),
+  );
 }
 
 /** The latest and the deployed revision of every Helm release in these scopes. */

@@ -43,7 +43,7 @@ async function watcher(
   return async () => {
     // Topologies come first: once one has passed a change on, the look at its pools is sure to see that.
     const live = await Promise.all(namespaces.map((namespace) => ports.cluster.list(topologyTypes, namespace)));
-    const topologies = topologiesOf(objects, live.flat());
+    const topologies = (run.topologies = topologiesOf(objects, live.flat()));
     const wanted = new Set([...objects, ...topologies.flatMap(({ pools }) => pools)].map(keyInAnyGroup));
     const pools = (await Promise.all(looks.map((each) => each())))
       .flat()

@@ -2,6 +2,7 @@ import { lazy } from '../../base/collections.js';
 import { ProgramRefusal } from '../../base/errors.js';
 import { applyMethod, type ApplyMethod } from '../../helm/apply-method.js';
 import { isFlagOn } from '../../helm/arguments.js';
+import type { Topology } from '../../pools/upgrade/topology.js';
 import type { ApiType } from '../../ports/cluster.js';
 import type { UpgradeResult } from '../../report/upgrade.js';
 import { notCompared } from '../diff.js';
@@ -21,6 +22,8 @@ export class Run {
   /** The cluster may have moved on since the plan was made. */
   isStale = false;
   standing = UNCHANGED;
+  /** Those that the latest look at the pools has found. */
+  topologies: readonly Topology[] = [];
   readonly types: () => Promise<ApiType[]>;
 
   constructor(

@@ -1,8 +1,8 @@
 import { UsageError } from '../../base/errors.js';
 import { plural } from '../../base/text.js';
-import { indexOf } from '../../pools/live.js';
 import type { Policy } from '../../pools/prune/judge.js';
 import { unfinishedCanary, type Canary } from '../../pools/upgrade/canary.js';
+import { showsEveryRoll } from '../../pools/upgrade/topology.js';
 import type { WaitingUpgrade } from '../../ports/deployer.js';
 import { formatPrune } from '../../report/prune.js';
 import type { UpgradeResult } from '../../report/upgrade.js';
@@ -52,14 +52,7 @@ async function carryOut(run: Run, approved: Approved, canary?: Canary, waiting?:
     canary && survey.base && !unfinishedCanary(survey.deployed.objects)
       ? ` To undo both stages: helm rollback ${release} ${survey.base.number}`
       : '';
-  // A class's Clusters may be out of view. And nothing shows when new patches reach them, unless a template is new too.
-  const isReleased = indexOf(applied.deployed.renaming.resources);
-  const sawTopology = run.result.status.some((pool) => !isReleased(pool));
-  const isSeen = shown.plan.pools.every(
-    ({ kind, effects, renames }) =>
-      kind !== 'ClusterClass' || !effects.includes('replace') || (sawTopology && renames.length > 0),
-  );
-  return rollTimeoutSeconds > 0 && isSeen
+  return rollTimeoutSeconds > 0 && showsEveryRoll(shown.plan.pools, run.topologies)
     ? { outcome: 'done', message: `${deployed}, and its pools have settled.${back}` }
     : { outcome: 'applied', message: `${deployed}. Follow its pools with talos-hash status --wait.` };
 }

@@ -7,14 +7,23 @@ import { findReferences } from '../../kube/references.js';
 import { annotationOf, type Resource } from '../../kube/resource.js';
 import { isCluster } from '../clusters.js';
 import { indexOf, type LiveIndex } from '../live.js';
+import type { Pool } from '../pool.js';
+import { poolReader } from '../read.js';
+import type { PoolDiff } from '../results.js';
+import { Members } from '../running.js';
 import type { PoolStatus } from '../status/judge.js';
 
 const CLONED_FROM = `${CORE_GROUP}/cloned-from`;
 const RECONCILED = 'TopologyReconciled';
 
-export interface Topology {
+interface Found {
   cluster: Resource;
+  /** Undefined when it is in another namespace. */
+  ownClass: Resource | undefined;
   pools: Resource[];
+}
+
+export interface Topology extends Found {
   /** Why its pools do not have the latest change yet. */
   pending: string | undefined;
 }
@@ -35,29 +44,43 @@ function classOf({ value, namespace }: Resource): {
   };
 }
 
-/** The template that one of these pools still runs a copy of, although the class no longer names it. */
-function outdatedIn(pools: readonly Resource[], ownClass: Resource, findLive: LiveIndex): string | undefined {
-  const originals = new Set(findReferences(ownClass).map(({ kind, name }) => `${kind} ${name}`));
-  return pools
-    .filter((pool) => !deletedAt(pool))
-    .flatMap((pool) => [pool, ...findReferences(pool).flatMap((each) => findLive(each) ?? [])])
-    .flatMap(({ value }) => {
-      const [groupKind, name] = ['groupkind', 'name'].map((key) => annotationOf(value, `${CLONED_FROM}-${key}`));
-      return groupKind && name ? `${groupKind.split('.')[0]} ${name}` : [];
-    })
-    .find((original) => !originals.has(original));
+/** The part of its class that an entry of a topology is made from. */
+function partFor({ type, name, patchInputs }: Pool, parts: readonly Pool[]): Pool | undefined {
+  const [, list] = name.split('/');
+  const suffix = type === 'control-plane' ? 'controlPlane' : `${list}/${stringAt(patchInputs, 'workerClass')}`;
+  return parts.find((part) => part.name === `${part.resource.name}/${suffix}`);
 }
 
-function pendingIn(cluster: Resource, pools: readonly Resource[], findLive: LiveIndex): string | undefined {
-  const [ownClass, condition] = [findLive(classOf(cluster)), conditionOf(cluster, RECONCILED)];
+function originalOf({ value }: Resource): string | undefined {
+  const [groupKind, name] = ['groupkind', 'name'].map((key) => annotationOf(value, `${CLONED_FROM}-${key}`));
+  return groupKind && name && `${groupKind.split('.')[0]} ${name}`;
+}
+
+/** The template that a pool still runs a copy of, although its part of the class no longer names it. */
+function outdatedIn({ cluster, ownClass, pools }: Found, findLive: LiveIndex): string | undefined {
+  const [read, members] = [poolReader([]), new Members(pools)];
+  const parts = ownClass ? read(ownClass) : [];
+  return read(cluster).flatMap((entry) => {
+    const [part, pool] = [partFor(entry, parts), members.runnerOf(entry)];
+    if (!part || !pool || deletedAt(pool)) return [];
+    const named = part.uses.map(({ kind, name }) => `${kind} ${name}`);
+    return [pool, ...findReferences(pool).flatMap((each) => findLive(each) ?? [])]
+      .flatMap((copy) => originalOf(copy) || [])
+      .filter((original) => !named.includes(original));
+  })[0];
+}
+
+function pendingIn(topology: Found, findLive: LiveIndex): string | undefined {
+  const { cluster, ownClass } = topology;
+  const condition = conditionOf(cluster, RECONCILED);
   // The Cluster's own observedGeneration is another controller's, which may be ahead.
   const isBehind = (numberAt(condition, 'observedGeneration') ?? Infinity) < countAt(cluster, 'metadata', 'generation');
   if (!condition || isBehind || [cluster, ownClass].some((each) => each && isStatusStale(each)))
     return 'Cluster API has not looked at the latest topology yet.';
   if (!conditionIs(cluster, RECONCILED))
     return `Cluster API says: ${stringAt(condition, 'message')?.replace(/\s+/g, ' ')}`;
-  const outdated = ownClass && outdatedIn(pools, ownClass, findLive);
-  return outdated && `A pool still has its copy of ${outdated}, which the class no longer names.`;
+  const outdated = outdatedIn(topology, findLive);
+  return outdated && `A pool still has its copy of ${outdated}, which the class no longer names for it.`;
 }
 
 /** The topologies whose Cluster or whose class is among the `released` objects. `live` holds no Machine or MachineSet. */
@@ -69,8 +92,18 @@ export function topologiesOf(released: readonly Resource[], live: readonly Resou
     .filter((each) => isCluster(each) && shapesTopology(each) && isOurs(each))
     .map((cluster) => {
       const pools = made.filter((each) => each.namespace === cluster.namespace && clusterNameOf(each) === cluster.name);
-      return { cluster, pools, pending: pendingIn(cluster, pools, findLive) };
+      const found = { cluster, ownClass: findLive(classOf(cluster)), pools };
+      return { ...found, pending: pendingIn(found, findLive) };
     });
+}
+
+/** Whether `topologies` show the roll of every class in a plan. Nothing shows when new patches alone reach a Cluster. */
+export function showsEveryRoll(planned: readonly PoolDiff[], topologies: readonly Topology[]): boolean {
+  const isInView = ({ namespace, name }: PoolDiff): boolean =>
+    topologies.some(({ ownClass }) => ownClass?.namespace === namespace && name?.startsWith(`${ownClass?.name}/`));
+  return planned
+    .filter(({ kind, effects }) => kind === 'ClusterClass' && effects.includes('replace'))
+    .every((part) => part.renames.length > 0 && isInView(part));
 }
 
 /** A line among the pools, for a Cluster that has yet to pass a change on. */
