@@ -3,7 +3,7 @@ import { blockLines } from '../../src/yaml/write.js';
 import { describeCluster } from '../../test/support/cluster.js';
 import { HELMS } from '../../test/support/helm.js';
 import { workers } from '../../test/support/pools.js';
-import { LAZY_GO, succeed } from '../../test/support/programs.js';
+import { succeed } from '../../test/support/programs.js';
 import { releaseIn } from '../../test/support/upgrade.js';
 
 /** For each number of pools. A short run is a noisy one. */
@@ -13,9 +13,6 @@ const KEEP = 2;
 const median = (numbers) => numbers.toSorted((left, right) => left - right)[numbers.length >> 1];
 const asChart = (objects) =>
   JSON.parse(JSON.stringify(objects.flat())).map((object) => `${blockLines(object).join('\n')}\n`);
-
-// Helm and kubectl run as they do for a user.
-delete LAZY_GO.GOGC;
 
 describeCluster('upgrade', { programs: HELMS }, (cluster) => {
   test.each(HELMS.flatMap((version) => Object.keys(ROUNDS).map((size) => [version, size])))(

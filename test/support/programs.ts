@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { PROGRAMS } from './tools.js';
+import { CLIENT_ENV, GO_ENV } from './tuning.js';
 
 export const ROOT = join(__dirname, '../..');
 export const EXECUTABLE = join(ROOT, 'dist/talos-hash.js');
@@ -47,6 +48,7 @@ export function scratch(files = {}) {
 export function isolatedEnv() {
   const home = scratch({ kubeconfig: '' });
   return {
+    ...CLIENT_ENV,
     KUBECONFIG: join(home, 'kubeconfig'),
     KUBECACHEDIR: join(home, 'kube-cache'),
     HELM_DATA_HOME: join(home, 'data'),
@@ -55,9 +57,6 @@ export function isolatedEnv() {
   };
 }
 
-/** Helm, kubectl and talosctl end within moments, so collecting their garbage early only costs time. */
-export const LAZY_GO = { GOGC: '800' };
-
 export function run(program, args, { env = {}, ...options } = {}) {
   // In a pod, the KUBERNETES_ variables would lead kubectl to a real cluster. Extra certificates only slow Node down.
   const inherited = Object.entries(process.env).filter(([name]) => !/^(HELM_|KUBE|NODE_EXTRA_CA_CERTS)/.test(name));
@@ -65,7 +64,7 @@ export function run(program, args, { env = {}, ...options } = {}) {
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
     timeout: 170_000,
-    env: { ...Object.fromEntries(inherited), ...LAZY_GO, ...env },
+    env: { ...Object.fromEntries(inherited), ...GO_ENV, ...env },
     ...options,
   });
   if (error && error.code !== 'EPIPE') throw error;

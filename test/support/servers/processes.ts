@@ -9,6 +9,7 @@ import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PROGRAMS } from '../tools';
+import { SERVER_FLAGS } from '../tuning';
 
 const LOOPBACK = '127.0.0.1';
 
@@ -85,6 +86,7 @@ export async function startProcesses() {
       'service-account-key-file': join(folder, 'accounts.key'),
       'service-account-signing-key-file': join(folder, 'accounts.key'),
       'service-cluster-ip-range': '10.0.0.0/24',
+      ...SERVER_FLAGS,
     }),
   ];
   // A graceful stop takes seconds, to save data that is thrown away.
