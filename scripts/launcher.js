@@ -5,11 +5,14 @@ const { createHash } = require('node:crypto');
 const { readFileSync, writeFileSync } = require('node:fs');
 const { Script } = require('node:vm');
 
-const SEAL_BYTES = 32;
+const SEAL_BYTES = 20;
 
-/** V8 checks little more than the source's length, and crashes on a damaged cache. So a cache opens with this digest. */
+/**
+ * V8 checks little more than the source's length, and crashes on a damaged cache. So a cache opens with this digest.
+ * It guards against accidents only, and SHA-1 is the quickest.
+ */
 function seal(source, cache) {
-  return createHash('sha256').update(`${process.version} ${process.arch}`).update(source).update(cache).digest();
+  return createHash('sha1').update(`${process.version} ${process.arch}`).update(source).update(cache).digest();
 }
 
 /** A cache that is missing, damaged, or of another build or Node, only makes the start slower. */
