@@ -19,6 +19,19 @@ export function lazy<Value>(compute: () => Value): () => Value {
   return () => (held ??= { value: compute() }).value;
 }
 
+/** Computes the value for each key once. By default, an argument is its own key. */
+export function memoized<Args extends unknown[], Value>(
+  compute: (...args: Args) => Value,
+  keyOf: (...args: Args) => unknown = (...[first]) => first,
+): (...args: Args) => Value {
+  const known = new Map<unknown, Value>();
+  return (...args) => {
+    const key = keyOf(...args);
+    if (!known.has(key)) known.set(key, compute(...args));
+    return known.get(key) as Value;
+  };
+}
+
 /** Unlike `Promise.all`, this leaves nothing running when it fails, and the failure is not a matter of timing. */
 export async function both<First, Second>(first: Promise<First>, second: Promise<Second>): Promise<[First, Second]> {
   await Promise.allSettled([first, second]);

@@ -1,4 +1,4 @@
-import { unique } from '../base/collections.js';
+import { memoized, unique } from '../base/collections.js';
 import { UsageError } from '../base/errors.js';
 import { isClusterApiGroup } from '../capi/kinds.js';
 import { CURRENT_RECORDS, type ReleaseId } from '../helm/records.js';
@@ -38,15 +38,7 @@ export async function managementTypes(cluster: Cluster): Promise<ApiType[]> {
 
 /** Gives a view of the cluster in which the same listing has the same answer, and costs one call. */
 export function listingOnce(cluster: Lister): Lister {
-  const listings = new Map<string, Promise<Resource[]>>();
-  return {
-    list(...request) {
-      const key = JSON.stringify(request);
-      const listing = listings.get(key) ?? cluster.list(...request);
-      listings.set(key, listing);
-      return listing;
-    },
-  };
+  return { list: memoized(cluster.list.bind(cluster), (...request) => JSON.stringify(request)) };
 }
 
 /** One call for each namespace. */

@@ -1,4 +1,5 @@
 import type { Command, SyntaxNode } from 'unbash';
+import { memoized } from '../../base/collections.js';
 import { replacePlaceholders } from '../../base/placeholder.js';
 import { hasToken, tokensToPlaceholders } from '../../base/tokens.js';
 import type { ContainerText } from '../values/containers.js';
@@ -81,6 +82,9 @@ export function mentionsOf(
     return node.type === 'Command' && COMPARES.test(programOf(node)) ? textsIn(node) : [];
   };
 
+  // Many calls can lead to the same command, by way of one variable.
+  const comparedUnder = memoized((node: SyntaxNode) => descendants(node).flatMap(comparedIn));
+
   const commands = shell.commands.map((command) => ({ command, texts: textsIn(command) }));
   const reaching = commands.filter(({ texts }) => texts.some((text) => REACHES_CLUSTER.test(text)));
   const holders = new Set(reaching.flatMap(({ command }) => shell.functionAround(command) ?? []));
@@ -95,7 +99,7 @@ export function mentionsOf(
     const call = callOf.get(command);
     if (call && !call.runsProgram && ![call.verb, ...call.types].some(hasToken)) {
       const lists = call.verb === 'get' && call.objects.length === 0;
-      const compared = lists ? downstream(shell, command).flatMap(descendants).flatMap(comparedIn) : [];
+      const compared = lists ? downstream(shell, command).flatMap(comparedUnder) : [];
       const patches =
         call.verb === 'patch' ? [filled(call.flags.get('patch') ?? ''), ...command.redirects.flatMap(textsOf)] : [];
       return [mentionIn(call, [...compared, ...patches])];
