@@ -35,12 +35,22 @@ function casesIn(file) {
   }));
 }
 
+/** A refused render has no output, but may still have names. */
+function outcomeOf({ check, render, RenderError }, input, options) {
+  try {
+    return render(input, options);
+  } catch (error) {
+    if (error instanceof RenderError) return check(input, options);
+    throw error;
+  }
+}
+
 /** What a release's library makes of a case, in the form of `gives`. */
-function namesFrom({ check, render }, { input, options }) {
-  const { ok, findings, templates } = check(input, options);
+function namesFrom(library, { input, options }) {
+  const { output, findings, templates } = outcomeOf(library, input, options);
   const refused = REFUSALS.filter((code) => findings.some((finding) => finding.code === code));
   if (refused.length > 0) return refused.map((code) => `refused ${code}`);
-  const objects = ok && /\bJob\b/.test(input) ? parseAllDocuments(render(input, options).output) : [];
+  const objects = output && /\bJob\b/.test(input) ? parseAllDocuments(output) : [];
   return [
     ...templates.map(({ name, digest }) => `${name} ${digest}`),
     ...objects.filter((each) => each.get('kind') === 'Job').map((job) => `Job ${job.getIn(['metadata', 'name'])}`),

@@ -27,7 +27,8 @@ function user(version, programs) {
   symlinkSync(process.execPath, join(bin, 'node'));
   for (const name of programs ?? [])
     symlinkSync(succeed(run('sh', ['-c', `command -v ${name}`])).trim(), join(bin, name));
-  const env = { ...isolatedEnv(), ...gitEnv(), ...NPM_ENV, ...npm.env, HELM_DATA_HOME: join(scratch(), 'my data') };
+  const env = { ...isolatedEnv(), ...gitEnv(), ...npm.env, HELM_DATA_HOME: join(scratch(), 'my data') };
+  if (LONG) Object.assign(env, NPM_ENV);
   env.PATH = programs ? bin : bin + delimiter + (LONG ? process.env.PATH : npm.env.PATH);
   const plugins = join(env.HELM_DATA_HOME, 'plugins');
   mkdirSync(join(plugins, 'other'), { recursive: true });
@@ -75,8 +76,9 @@ function testCommands(version, install) {
       .split('\n')
       .map((line) => line.split('\t')[0]);
 
-  test('reaches every command, and its help says so', () => {
-    for (const name of SUBCOMMANDS.keys())
+  // A manifest hands every command to the executable alike, so one of them takes the whole list.
+  test('reaches the commands, and their help says so', () => {
+    for (const name of LONG || version === 'helm3' ? SUBCOMMANDS.keys() : ['upgrade', 'check'])
       expect(succeed(talosHash([name, '--help']))).toContain(`Usage: helm talos-hash ${name}`);
   });
 

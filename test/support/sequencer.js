@@ -1,12 +1,13 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
-const needsServer = ({ path }) => /[\\/]test[\\/]cluster[\\/]/.test(path);
+/** Those that need a server come first, so that the servers can stop early. The short ones fill the gaps at the end. */
+const FOLDERS = ['cluster', 'release', 'tools', 'frozen', 'unit'];
+const rankOf = ({ path }) => FOLDERS.findIndex((folder) => path.replaceAll('\\', '/').includes(`/test/${folder}/`));
 
-/** The tests that need a server come first, so that the servers can stop early. */
 module.exports = class extends Sequencer {
-  static needsServer = needsServer;
+  static needsServer = (test) => rankOf(test) === 0;
 
   async sort(tests) {
-    return (await super.sort(tests)).sort((left, right) => needsServer(right) - needsServer(left));
+    return (await super.sort(tests)).sort((left, right) => rankOf(left) - rankOf(right));
   }
 };
