@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describeCluster, useCluster } from '../support/cluster.js';
+import { smallCrd } from '../support/crds.js';
 import { succeed } from '../support/programs.js';
 import { template } from '../support/streams.js';
 
@@ -12,6 +13,7 @@ describeCluster('a server that one describe has used', {}, (cluster) => {
     const namespace = cluster.namespace('left-behind');
     succeed(namespace.apply(template({ name: 'left-behind' })));
     succeed(namespace.kubectl('create', 'clusterrole', 'left-behind', '--verb=get', '--resource=pods'));
+    cluster.installCrds([smallCrd('left-behind.test', 'v1', 'Thing')]);
   });
 
   test('holds its objects', () => expect(cluster.get('talosconfigtemplates', '-A').items).toHaveLength(1));
@@ -25,6 +27,7 @@ describeCluster('the next describe', {}, (cluster) => {
     const names = succeed(cluster.kubectl('get', 'namespaces,clusterroles,talosconfigtemplates', '-A', '-o=name'));
     expect(names).toContain('namespace/default');
     expect(names).not.toContain('left-behind');
+    expect(succeed(cluster.kubectl('api-resources'))).not.toContain('left-behind');
   });
 
   test('can have a second one', () => expect(addressOf(other)).not.toBe(addressOf(cluster)));

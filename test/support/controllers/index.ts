@@ -127,7 +127,12 @@ export function describeControllers(title, { layout = 'v1beta1', ...options }, b
       controllers = startControllers(flags, folder);
       await controllers.ready;
     });
-    afterAll(() => controllers?.stop());
+    afterAll(async () => {
+      if (!controllers) return;
+      await controllers.stop();
+      // This spares the next describe a boot. The webhook judges only our namespaces, so it may linger for a moment.
+      cluster.call('DELETE', `/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/${name}`);
+    });
 
     /** A new namespace that the controllers serve. Leave `cluster` out if the scenario brings its own Cluster. */
     const site = ({ cluster: clusterName, controlPlane } = {}) => {

@@ -18,13 +18,13 @@ const providerTypes = Object.entries(PROVIDER_KINDS).flatMap(([version, kinds]) 
   kinds.map((kind) => [kind, version]),
 );
 
-/** Gives the server each provider's kind that it lacks, and the label by which the real manager knows them. */
-export function installProviderKinds(api) {
+/** Gives the server each provider's kind that it lacks, and for the real manager the label by which it knows them. */
+export function installProviderKinds(api, isReal) {
   const anything = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
   const schema = { openAPIV3Schema: { type: 'object', properties: { spec: anything, status: anything } } };
   const install = ([kind, apiVersion]) => {
     const [group, name] = apiVersion.split('/');
-    const labels = { [`${CORE}/v1beta1`]: name };
+    const labels = isReal ? { [`${CORE}/v1beta1`]: name } : {};
     const versions = [{ name, served: true, storage: true, schema, subresources: { status: {} } }];
     const definition = {
       apiVersion: 'apiextensions.k8s.io/v1',

@@ -50,7 +50,7 @@ async function awaitWebhooks(api, types) {
 
 const api = connect(kubeconfig);
 const types = watchedTypes(isReal ? 'v1beta2' : layout);
-await installProviderKinds(api);
+await installProviderKinds(api, isReal);
 if (isReal) await startManager(api, values);
 const defaulted = ['TalosControlPlane', ...(isReal ? [] : ['MachineDeployment', 'MachinePool'])];
 await serveDefaults(api, defaulted, name, { [SERVED_BY]: name });

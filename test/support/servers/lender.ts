@@ -20,7 +20,11 @@ async function reuse(layout) {
   for (const server of [...idle].reverse()) {
     if (server.layout !== layout) continue;
     idle.delete(server);
-    if (await restore(server.etcdUrl, server.whenNew)) return server;
+    const deletedTypes = await restore(server.etcdUrl, server.whenNew);
+    if (deletedTypes) {
+      await server.forgets(deletedTypes);
+      return server;
+    }
     await server.stop();
   }
 }

@@ -12,6 +12,7 @@ import { PROGRAMS } from '../tools';
 import { SERVER_FLAGS } from '../tuning';
 
 const LOOPBACK = '127.0.0.1';
+const DISCOVERY = { accept: 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList' };
 
 async function freePorts(count) {
   const listeners = Array.from({ length: count }, () => createServer().listen(0, LOOPBACK));
@@ -43,11 +44,21 @@ function start(program, folder, flags) {
   };
 }
 
-async function assertReady({ url, authority, token }) {
-  const request = get(`${url}/readyz`, { ca: readFileSync(authority), headers: { authorization: `Bearer ${token}` } });
-  const [response] = await once(request, 'response');
-  const checks = await text(response);
-  if (response.statusCode !== 200) throw new Error(`the API server is not ready\n${checks}`);
+async function read({ url, authority, token }, path, more) {
+  const headers = { authorization: `Bearer ${token}`, ...more };
+  const [response] = await once(get(url + path, { ca: readFileSync(authority), headers, agent: false }), 'response');
+  const body = await text(response);
+  if (response.statusCode !== 200) throw new Error(`the API server is not ready\n${body}`);
+  return body;
+}
+
+async function assertNotOffered(access, names) {
+  const { items } = JSON.parse(await read(access, '/apis', DISCOVERY));
+  const offered = items.flatMap(({ metadata, versions }) =>
+    versions.flatMap(({ resources = [] }) => resources.map(({ resource }) => `${resource}.${metadata.name}`)),
+  );
+  const left = names.filter((name) => offered.includes(name));
+  if (left.length > 0) throw new Error(`the API server still offers ${left.join(', ')}`);
 }
 
 /** Starts etcd and kube-apiserver on loopback. They end with this process at the latest. */
@@ -96,20 +107,22 @@ export async function startProcesses() {
   };
   process.once('exit', kill);
   const access = { url, authority: join(folder, 'apiserver.crt'), token };
+  async function eventually(attempt) {
+    for (const deadline = Date.now() + 60_000; ; await sleep(100)) {
+      servers.forEach(({ assertRunning }) => assertRunning());
+      try {
+        return await attempt();
+      } catch (error) {
+        if (Date.now() > deadline) throw error;
+      }
+    }
+  }
   return {
     access,
     etcdUrl,
-    async ready() {
-      const deadline = Date.now() + 60_000;
-      for (; ; await sleep(100)) {
-        servers.forEach(({ assertRunning }) => assertRunning());
-        try {
-          return await assertReady(access);
-        } catch (error) {
-          if (Date.now() > deadline) throw error;
-        }
-      }
-    },
+    ready: () => eventually(() => read(access, '/readyz')),
+    /** Waits until it has noticed that the CRDs of these names are gone. */
+    forgets: (names) => eventually(() => assertNotOffered(access, names)),
     async stop() {
       process.off('exit', kill);
       for (const { child } of servers) child.ref();

@@ -21,17 +21,21 @@ export async function snapshot(etcdUrl) {
   return new Map(kvs.map(({ key, mod_revision }) => [Buffer.from(key, 'base64').toString(), mod_revision]));
 }
 
-/** Deletes all that was created since `before`, and says whether the server is now as good as new. */
+/**
+ * Deletes all that was created since `before`, and gives the names of the CRDs among it. It gives nothing when that
+ * would not make the server as good as new.
+ */
 export async function restore(etcdUrl, before) {
   const now = await snapshot(etcdUrl);
   const created = [...now.keys()].filter((key) => !before.has(key));
   const changed = [...before.keys()].filter((key) => now.get(key) !== before.get(key));
-  if ([...created, ...changed].some((key) => ADMISSION.test(key))) return false;
-  if (changed.some((key) => DEFINITION.test(key) || !now.has(key))) return false;
+  if ([...created, ...changed].some((key) => ADMISSION.test(key))) return undefined;
+  if (changed.some((key) => DEFINITION.test(key) || !now.has(key))) return undefined;
+  const definitions = created.filter((key) => DEFINITION.test(key)).map((key) => key.split('/').pop());
   while (created.length > 0) {
     // etcd's limit for one transaction.
     const success = created.splice(0, 128).map((key) => ({ request_delete_range: { key: base64(key) } }));
     await call(etcdUrl, 'txn', { success });
   }
-  return true;
+  return definitions;
 }
