@@ -15,6 +15,9 @@ export const CLIENT_ENV = unlessStock({ LANG: 'fr_FR.UTF-8', LANGUAGE: 'en' });
 export const helmWords = (words) =>
   ['install', 'upgrade'].includes(words[0]) ? [...words, ...unlessStock(['--disable-openapi-validation'], [])] : words;
 
+/** A server shares its cores with the tests, so its threads would only wait for each other. */
+export const SERVER_ENV = unlessStock({ GOGC: '600', GOMAXPROCS: '1' });
+
 const UNUSED_APIS = [
   'autoscaling/v1',
   'autoscaling/v2',

@@ -9,7 +9,7 @@ import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PROGRAMS } from '../tools';
-import { SERVER_FLAGS } from '../tuning';
+import { SERVER_ENV, SERVER_FLAGS } from '../tuning';
 
 const LOOPBACK = '127.0.0.1';
 const DISCOVERY = { accept: 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList' };
@@ -27,7 +27,7 @@ function start(program, folder, flags) {
   const logFile = join(folder, `${basename(program)}.log`);
   const log = openSync(logFile, 'w');
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-  const child = spawn(program, args, { env: { GOGC: '300' }, stdio: ['ignore', log, log] });
+  const child = spawn(program, args, { env: SERVER_ENV, stdio: ['ignore', log, log] });
   // An idle server must not keep jest alive.
   child.unref();
   closeSync(log);
