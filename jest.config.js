@@ -2,8 +2,8 @@ module.exports = {
   testMatch: ['<rootDir>/test/**/*.test.ts'],
   testEnvironment: '<rootDir>/test/support/environment.ts',
   testSequencer: '<rootDir>/test/support/sequencer.js',
-  // One more than there are cores, since many tests wait for a roll or a server.
-  maxWorkers: Math.min(require('node:os').availableParallelism() + 1, 4),
+  // Two for each core, since many tests wait for a roll or a server.
+  maxWorkers: Math.min(require('node:os').availableParallelism() * 2, 4),
   setupFilesAfterEnv: ['<rootDir>/test/support/no-processes.ts'],
   globalTeardown: '<rootDir>/test/support/absent-data.js',
   // In jest's sandbox, each use of a global is a slow call into Node.
