@@ -76,9 +76,8 @@ function testCommands(version, install) {
       .split('\n')
       .map((line) => line.split('\t')[0]);
 
-  // A manifest hands every command to the executable alike, so one of them takes the whole list.
-  test('reaches the commands, and their help says so', () => {
-    for (const name of LONG || version === 'helm3' ? SUBCOMMANDS.keys() : ['upgrade', 'check'])
+  test('reaches every command, and its help says so', () => {
+    for (const name of SUBCOMMANDS.keys())
       expect(succeed(talosHash([name, '--help']))).toContain(`Usage: helm talos-hash ${name}`);
   });
 
