@@ -101,7 +101,9 @@ for (const version of HELMS) {
         stream(pool(), role([rule])),
         stream(template(), deployment().replace('kind: TalosConfigTemplate', 'kind: talosconfigtemplate')),
         stream(template(), deployment().replace('kind: TalosConfigTemplate', '')),
-        stream(template(), deployment().replace(GROUP, 'bootstrap.example.com')),
+        ...['apiVersion: bootstrap.example.com/v1', 'apiGroup: example.com', 'group: example.com'].map((line) =>
+          stream(template(), deployment().replace(`apiVersion: ${GROUP}/v1alpha3`, line)),
+        ),
         stream(pool(), template({ name: '' })),
         pool({ metadata: 'labels: []' }),
         pool({ spec: 'me: {kind: TalosConfigTemplate, name: w}\n' }),

@@ -13,8 +13,7 @@
     {{- if and .managed (hasPrefix $provider .group) (or (not $kind) (eq (include "talos-hash._spelling" $kind) (include "talos-hash._spelling" .kind))) -}}
       {{- $fault := not $kind | ternary "no kind" (print "the kind " (toJson $kind)) }}{{ $fix := printf "write kind: %s." .kind -}}
       {{- if eq $kind .kind }}{{ $fault = "another API group" }}{{ $fix = printf "use the API group %s." .group }}{{ end -}}
-      {{- $hasApiGroup := or (include "talos-hash._string" $reference.value.apiVersion) (kindIs "string" $reference.value.apiGroup) -}}
-      {{- if or (ne $kind .kind) (and $hasApiGroup (not $reference.ofProvider)) -}}
+      {{- if or (ne $kind .kind) (not $reference.ofProvider) -}}
         {{- $says := printf "names a %s with %s, and would be left behind when that is renamed" .kind $fault -}}
         {{- template "talos-hash._finding" list $run $reference.object "malformed-reference" $reference.place $says $fix -}}
       {{- end -}}
