@@ -107,10 +107,17 @@ function controlPlaneBatches(pool: Pool, machines: readonly Resource[]): Batch[]
   });
 }
 
+/** A pause from its creation has kept it empty. Other types of pool can have machines with no object to show for them. */
+function isUnstarted({ pause, type }: Pool, runner: Resource, members: Members): boolean {
+  const isEmpty = members.of(runner).length === 0 && countAt(runner, 'status', 'replicas') === 0;
+  return isEmpty && pause === 'everything' && (type === 'deployment' || type === 'set');
+}
+
 /** The machines that a live pool has. `read` is the `poolReader` of the live objects. */
 export function liveBatches(pool: Pool, members: Members, read: (resource: Resource) => Pool[]): Batch[] {
   const runner = members.runnerOf(pool);
   if (!runner) return batchesAsWritten(pool);
+  if (isUnstarted(pool, runner, members)) return [];
   const own = runner === pool.resource ? members.of(runner) : [];
   if (own.length > 0 && pool.type === 'control-plane') return controlPlaneBatches(pool, own);
   if (own.length === 0 || pool.type !== 'deployment')

@@ -1,7 +1,7 @@
 import { liveResource } from '../../../src/kube/resource.js';
 import { compareWithLive } from '../../../src/pools/plan/compare.js';
 import { runRender } from '../../../src/rename/render.js';
-import { cluster, controlPlane, streamOf, workers } from '../../support/pools.js';
+import { cluster, controlPlane, PAUSED, streamOf, workers } from '../../support/pools.js';
 import { rendered } from '../../support/streams.js';
 
 const marked = (objects, metadata) =>
@@ -69,6 +69,22 @@ test('a dropped size stays if someone other than the deployer set it', () => {
   expect(sizedBy(wrote('clusterName', 'template'), wrote('replicas'))).toEqual([0]);
   expect(sizedBy(wrote('clusterName', 'template', 'replicas'))).toEqual(['scale-down', 1]);
   expect(sizedBy()).toEqual(['scale-down', 1]);
+});
+
+describe.each(['MachineDeployment', 'MachineSet'])('a %s with no members', (kind) => {
+  const paused = workers('w', { kind, annotations: { [PAUSED]: '' } });
+  const shrunk = workers('w', { kind, replicas: 1 });
+
+  test('has no machine to lose if it or its Cluster was created paused', () => {
+    expect(plan([deployed(paused)], shrunk).headlines).toEqual({ w: ['scale-up', 0] });
+    const live = [deployed([cluster({ paused: true }), workers('w', { kind })])];
+    expect(plan(live, [cluster(), shrunk]).headlines).toEqual({ w: ['scale-up', 0] });
+  });
+
+  test('has the machines that its status counts, paused or not', () => {
+    const live = deployed(paused).map((each) => (each.kind === kind ? { ...each, status: { replicas: 2 } } : each));
+    expect(plan([live], shrunk).headlines).toEqual({ w: ['scale-down', 1] });
+  });
 });
 
 test('workers of another release are held against the rendered control plane', () => {
