@@ -63,6 +63,12 @@ async function resize(store, deployment, newSet, oldSets) {
   if (isDone && !deployment.spec.paused) await Promise.all(oldSets.map((set) => store.delete(set)));
 }
 
+/** Cluster API adds it before it looks for a pause, so even a pool that was created paused outlives its deletion. */
+export const withFinalizer = (reconcile) => (site, deployment) =>
+  deployment.metadata.finalizers || isLeaving(deployment)
+    ? reconcile(site, deployment)
+    : site.store.patch(deployment, { metadata: { finalizers: [FINALIZER] } });
+
 export async function reconcileDeployment({ store, wakeAt }, deployment) {
   const sets = store.ownedBy(deployment, 'MachineSet').sort(byAge);
   if (isLeaving(deployment)) return remove(store, deployment, sets);
@@ -74,8 +80,7 @@ export async function reconcileDeployment({ store, wakeAt }, deployment) {
   const revision = Math.max(0, ...oldSets.map(revisionOf)) + 1;
   const annotations = newSet && revisionOf(newSet) < revision ? { [REVISION]: String(revision) } : undefined;
   if (annotations) newSet = await store.patch(newSet, { metadata: { annotations } });
-  if (annotations || !deployment.metadata.finalizers)
-    await store.patch(deployment, { metadata: { annotations, finalizers: [FINALIZER] } });
+  if (annotations) await store.patch(deployment, { metadata: { annotations } });
   // Cluster API 1.13 does not even scale a paused pool that has no set for its spec.
   if (newSet) await resize(store, deployment, newSet, oldSets);
 

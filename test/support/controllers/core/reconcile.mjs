@@ -1,5 +1,5 @@
 import { holds, isPaused, withConditions } from '../objects.mjs';
-import { reconcileDeployment } from './deployments.mjs';
+import { reconcileDeployment, withFinalizer } from './deployments.mjs';
 import { reconcileMachine, reconcileMachinePool } from './machines.mjs';
 import { reconcileSet } from './sets.mjs';
 
@@ -18,6 +18,6 @@ function whenActive(reconcile) {
 export const CORE_CONTROLLERS = [
   ['Machine', whenActive(reconcileMachine)],
   ['MachineSet', whenActive(reconcileSet)],
-  ['MachineDeployment', whenActive(reconcileDeployment)],
+  ['MachineDeployment', withFinalizer(whenActive(reconcileDeployment))],
   ['MachinePool', whenActive(reconcileMachinePool)],
 ];
