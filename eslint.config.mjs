@@ -5,20 +5,16 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 // A folder of src/ imports only from those before it here.
-const TIERS = {
-  foundations: ['base', 'yaml', 'kube', 'capi', 'secrets', 'findings', 'options'],
-  subjects: ['naming', 'helm', 'jobs', 'talos', 'rename', 'pools', 'flux', 'embed'],
-  commands: ['ports', 'report', 'commands'],
-  edges: ['adapters', 'cli'],
-};
-const FOLDERS = Object.values(TIERS).flat();
-const SOLE_IMPORTERS = { yaml: 'yaml', 'js-yaml': 'yaml', 'object-hash': 'naming', unbash: 'jobs' };
+const FOLDERS = ['lib', 'config', 'naming', 'talos', 'capi', 'render', 'system', 'release', 'gitops', 'commands'];
+// Only these may touch files, processes and the clock.
+const IMPURE = ['system', 'commands'];
+const IMPORTERS = { yaml: ['lib'], 'object-hash': ['naming'], unbash: ['naming', 'render'], execa: ['system'] };
 
 function layer(folder) {
-  const pure = !TIERS.edges.includes(folder);
+  const pure = !IMPURE.includes(folder);
   const forbidden = [
     ...FOLDERS.slice(FOLDERS.indexOf(folder) + 1).map((later) => `(\\.\\./)+${later}/.*`),
-    ...Object.keys(SOLE_IMPORTERS).filter((name) => SOLE_IMPORTERS[name] !== folder),
+    ...Object.keys(IMPORTERS).filter((name) => !IMPORTERS[name].includes(folder)),
     ...(pure ? ['node:(?!buffer$|path$|net$|crypto$|zlib$).*'] : []),
   ];
   return {
@@ -40,11 +36,11 @@ const only = (restriction) => ({ '@typescript-eslint/no-restricted-imports': ['e
 const frozenNames = [
   {
     files: ['src/**'],
-    ignores: ['src/rename/checks/**'],
-    rules: only({ regex: '/advice/', message: 'Advice only warns, so only src/rename/checks may import it.' }),
+    ignores: ['src/render/checks/**'],
+    rules: only({ regex: '/advice/', message: 'Advice only warns, so only src/render/checks may import it.' }),
   },
   {
-    files: ['src/jobs/advice/**'],
+    files: ['src/render/checks/advice/**'],
     rules: only({ regex: '/limits', importNames: ['LIMITS'], message: 'Names depend on these. Give advice its own.' }),
   },
 ];

@@ -1,19 +1,19 @@
-import { UsageError } from './base/errors.js';
-import type { Finding } from './findings/finding.js';
-import { readOptions, type Options as AllOptions } from './options/options.js';
-import type { Diff } from './pools/results.js';
-import type { Report } from './rename/results.js';
-import { formatFindings } from './report/text.js';
+import { UsageError } from './lib/errors.js';
+import type { Finding } from './lib/findings/finding.js';
+import { readOptions, type Options as AllOptions } from './config/options.js';
+import type { Diff } from './release/results.js';
+import type { Report } from './render/results.js';
+import { formatFindings } from './lib/format.js';
 import { withStreamChecks } from './commands/check/stream.js';
-import { runDiff } from './commands/diff.js';
-import { asGitOps } from './commands/gitops/stream.js';
-import { runRender } from './rename/render.js';
+import { runDiff } from './release/diff.js';
+import { asGitOps } from './gitops/helmreleases/stream.js';
+import { runRender } from './render/render.js';
 
-export type { Code, Severity } from './findings/catalogue.js';
-export type { Finding, ResourceName } from './findings/finding.js';
-export type { Pin } from './options/pins.js';
-export type { Cause, Diff, Effect, PoolDiff } from './pools/results.js';
-export type { Consumer, Report, TemplateReport } from './rename/results.js';
+export type { Code, Severity } from './lib/findings/catalogue.js';
+export type { Finding, ResourceName } from './lib/findings/finding.js';
+export type { Pin } from './config/pins.js';
+export type { Cause, Diff, Effect, PoolDiff } from './release/results.js';
+export type { Consumer, Report, TemplateReport } from './render/results.js';
 export { UsageError };
 
 export type Input = string | Uint8Array;

@@ -1,5 +1,5 @@
 // Times `talos-hash upgrade` beside a plain `helm upgrade`, up to the roll. Jest is here only to lend an API server.
-import { blockLines } from '../../src/yaml/write.js';
+import { blockLines } from '../../src/lib/yaml/write.js';
 import { describeCluster } from '../../test/support/cluster.js';
 import { HELMS } from '../../test/support/helm.js';
 import { workers } from '../../test/support/pools.js';

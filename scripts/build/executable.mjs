@@ -16,7 +16,7 @@ const withoutCommands = {
 /** As a script, the bundle's value is a function of `require`; as a module, it exports that function. */
 function bundleProgram(outfile, options) {
   return bundle({
-    entryPoints: ['src/cli/main.ts'],
+    entryPoints: ['src/commands/main.ts'],
     outfile,
     banner: { js: '(typeof module === "object" ? module : {}).exports = function (require) {' },
     footer: { js: '};' },

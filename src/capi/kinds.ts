@@ -1,8 +1,6 @@
-import { getIn } from '../base/json.js';
-import type { Resource } from '../kube/resource.js';
-
-export const CORE_GROUP = 'cluster.x-k8s.io';
-export const CONTROL_PLANE_GROUP = `controlplane.${CORE_GROUP}`;
+import { getIn } from '../lib/json.js';
+import { CORE_GROUP } from '../lib/kube/groups.js';
+import type { Resource } from '../lib/kube/resource.js';
 
 /** The kinds that keep a number of worker machines. */
 export const WORKER_KINDS = ['MachineDeployment', 'MachineSet', 'MachinePool'];
@@ -12,14 +10,6 @@ export const BOOTSTRAP_CONSUMERS = [...WORKER_KINDS, 'ClusterClass'];
 
 /** The core kinds that can name a template of any sort. Control planes can too, but each provider has its own kind. */
 export const TEMPLATE_CONSUMERS = [...BOOTSTRAP_CONSUMERS, 'MachineHealthCheck', 'Cluster'];
-
-export function isProviderGroup(group: string): boolean {
-  return group.endsWith(`.${CORE_GROUP}`);
-}
-
-export function isClusterApiGroup(group: string): boolean {
-  return group === CORE_GROUP || isProviderGroup(group);
-}
 
 export function isControlPlaneKind(kind: string): boolean {
   return kind.endsWith('ControlPlane');

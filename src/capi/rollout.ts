@@ -1,4 +1,4 @@
-import { getIn, stringAt, type Json, type JsonObject } from '../base/json.js';
+import { getIn, stringAt, type Json, type JsonObject } from '../lib/json.js';
 import { isControlPlaneKind } from './kinds.js';
 
 /** A MachineDeployment's or a control plane's strategy in machines, with the defaults that Cluster API's webhook would add. */

@@ -1,6 +1,6 @@
 // Where a pool's settings stand. A list of paths holds v1beta1's, then v1beta2's.
-import { getIn, stringAt, type Json } from '../base/json.js';
-import { annotationOf, labelOf, type Resource } from '../kube/resource.js';
+import { getIn, stringAt, type Json } from '../lib/json.js';
+import { annotationOf, labelOf, type Resource } from '../lib/kube/resource.js';
 
 export const MACHINE_SPEC = ['spec', 'template', 'spec'];
 export const PAUSED_ANNOTATION = 'cluster.x-k8s.io/paused';

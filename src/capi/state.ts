@@ -1,6 +1,6 @@
 // What the API server and the controllers record on a live object.
-import { getIn, listAt, stringAt, type Json } from '../base/json.js';
-import type { Resource } from '../kube/resource.js';
+import { getIn, listAt, stringAt, type Json } from '../lib/json.js';
+import type { Resource } from '../lib/kube/resource.js';
 
 export function numberAt(value: Json | undefined, ...path: string[]): number | undefined {
   const found = getIn(value, ...path);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import objectHash from 'object-hash';
-import { mapStrings, walk, type Json, type JsonObject, type Path } from '../base/json.js';
+import { mapStrings, walk, type Json, type JsonObject, type Path } from '../lib/json.js';
 
 const SCHEME = { algorithm: 'sha256', respectType: false } as const;
 

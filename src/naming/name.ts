@@ -1,4 +1,4 @@
-import { HASH_LENGTH } from '../options/options.js';
+import { HASH_LENGTH } from '../config/options.js';
 
 const OBJECT_NAME_LENGTH = 253;
 // A Job's name also becomes the value of a label.

@@ -1,7 +1,7 @@
-import { getIn, listAt, samePath, setIn, stringAt, type Json, type Path } from '../base/json.js';
-import { pinnedNewlines, type Pin } from '../options/pins.js';
-import type { Resource } from '../kube/resource.js';
-import { withoutFinalNewlines } from '../base/text.js';
+import { getIn, listAt, samePath, setIn, stringAt, type Json, type Path } from '../lib/json.js';
+import { pinnedNewlines, type Pin } from '../config/pins.js';
+import type { Resource } from '../lib/kube/resource.js';
+import { withoutFinalNewlines } from '../lib/text.js';
 
 const CONFIG = ['template', 'spec'];
 

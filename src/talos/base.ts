@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from '../base/json.js';
-import { GENERATED } from '../base/placeholder.js';
+import type { Json, JsonObject } from '../lib/json.js';
+import { GENERATED } from '../lib/placeholder.js';
 import type { Config, Minor } from './config.js';
 
 type MachineType = 'worker' | 'controlplane' | 'init';

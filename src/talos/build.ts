@@ -1,5 +1,5 @@
-import { getIn, hasChildren, stringAt, type Json, type Path } from '../base/json.js';
-import { fromPointer } from '../base/pointer.js';
+import { getIn, hasChildren, stringAt, type Json, type Path } from '../lib/json.js';
+import { fromPointer } from '../lib/pointer.js';
 import { ConfigFailure, legacyDocument, type Config } from './config.js';
 import { Patcher } from './patcher.js';
 import type { Step } from './pipeline.js';

@@ -9,11 +9,11 @@ import {
   walk,
   type Json,
   type Path,
-} from '../base/json.js';
-import { fromPointer } from '../base/pointer.js';
-import { describe } from '../kube/identity.js';
-import { redacted } from '../secrets/show.js';
-import { flowText } from '../yaml/write.js';
+} from '../lib/json.js';
+import { fromPointer } from '../lib/pointer.js';
+import { describe } from '../lib/kube/identity.js';
+import { redacted } from '../lib/secrets/show.js';
+import { flowText } from '../lib/yaml/write.js';
 import { MOST_TRACED, type Build } from './build.js';
 import { legacyDocument, type Config } from './config.js';
 import { isSidero } from './holders.js';

@@ -1,4 +1,4 @@
-import type { JsonObject, Path } from '../base/json.js';
+import type { JsonObject, Path } from '../lib/json.js';
 
 /** A machine config: its documents, in order. Strings may hold placeholders, which stand for any value. */
 export type Config = readonly JsonObject[];

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../base/json.js';
+import type { JsonObject } from '../lib/json.js';
 import { isAddress } from './addresses.js';
 import { headerOf } from './documents.js';
 import { at, isPresent, isSet, textOf, textsOf, type Found } from './lookup.js';

@@ -1,13 +1,13 @@
-import { getIn, isObject, type Json, type JsonObject, type Path } from '../base/json.js';
-import { toPointer } from '../base/pointer.js';
-import { shownPath } from '../secrets/show.js';
+import { getIn, isObject, type Json, type JsonObject, type Path } from '../lib/json.js';
+import { toPointer } from '../lib/pointer.js';
+import { shownPath } from '../lib/secrets/show.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { shapeOf, titleOf } from './documents.js';
 import { editable, put, type Owned } from './owned.js';
 import { childShape, type Shape } from './shape.js';
-import { mapEntries, mapItems } from '../base/share.js';
+import { mapEntries, mapItems } from '../lib/share.js';
 import { isUnknown, mayHoldMore, printable } from './unknown.js';
-import { spellingOf } from '../yaml/dialects.js';
+import { spellingOf } from '../lib/yaml/dialects.js';
 
 /** One `$patch: delete`. An empty path is the whole document. */
 export interface Deletion {

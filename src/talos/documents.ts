@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../base/json.js';
-import { didYouMean } from '../base/text.js';
+import { isObject, type Json, type JsonObject } from '../lib/json.js';
+import { didYouMean } from '../lib/text.js';
 import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from './config.js';
 import { encode } from './encode.js';
 import { fitToShape } from './fit.js';
@@ -7,7 +7,7 @@ import { rivalsOf, typedKinds } from './kinds.js';
 import { LEGACY_SHAPE } from './legacy-shape.js';
 import { ANY, type Shape } from './shape.js';
 import { isUnknown, mayHoldMore, printable } from './unknown.js';
-import { spellingOf } from '../yaml/dialects.js';
+import { spellingOf } from '../lib/yaml/dialects.js';
 
 export function headerOf(document: JsonObject, key: 'apiVersion' | 'kind' | 'name'): string {
   const value = document[key];

@@ -1,12 +1,12 @@
-import { isObject, type Json, type JsonObject } from '../base/json.js';
-import { didYouMean } from '../base/text.js';
-import { readPlain } from '../yaml/scalars.js';
+import { isObject, type Json, type JsonObject } from '../lib/json.js';
+import { didYouMean } from '../lib/text.js';
+import { readPlain } from '../lib/yaml/scalars.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { isDuration } from './quantities.js';
-import { mapEntries, mapItems } from '../base/share.js';
+import { mapEntries, mapItems } from '../lib/share.js';
 import { TEXT, TEXTS, type Leaf, type RecordShape, type Shape } from './shape.js';
 import { isUnknown, printablePath } from './unknown.js';
-import { isAliased, spellingOf, untyped, type Scalar } from '../yaml/dialects.js';
+import { isAliased, spellingOf, untyped, type Scalar } from '../lib/yaml/dialects.js';
 
 export interface Reading {
   readonly library: Minor;

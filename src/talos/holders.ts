@@ -1,6 +1,6 @@
-import { getIn, hasChildren, isObject, stringAt, type JsonObject, type Path } from '../base/json.js';
-import { isProviderGroup } from '../capi/kinds.js';
-import type { Resource } from '../kube/resource.js';
+import { getIn, hasChildren, isObject, stringAt, type JsonObject, type Path } from '../lib/json.js';
+import { isProviderGroup } from '../lib/kube/groups.js';
+import type { Resource } from '../lib/kube/resource.js';
 
 export const SIDERO_GROUP = 'metal.sidero.dev';
 export const PATCHED_KINDS = ['TalosConfigTemplate', 'TalosControlPlane', 'ServerClass', 'Server'];

@@ -9,8 +9,8 @@ import {
   type Json,
   type JsonObject,
   type Path,
-} from '../base/json.js';
-import { toPointer } from '../base/pointer.js';
+} from '../lib/json.js';
+import { toPointer } from '../lib/pointer.js';
 import { ConfigFailure, type Config } from './config.js';
 import { asDocument } from './documents.js';
 import type { Owned } from './owned.js';

@@ -1,4 +1,4 @@
-import type { RuleId } from '../findings/rules.js';
+import type { RuleId } from '../lib/findings/rules.js';
 import { MOST_TRACED, type Build } from './build.js';
 import { ConfigFailure, type Config } from './config.js';
 import { decodeDocument, encodeConfig } from './documents.js';

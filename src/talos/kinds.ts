@@ -1,4 +1,4 @@
-import { lazy } from '../base/collections.js';
+import { lazy } from '../lib/collections.js';
 import type { Minor } from './config.js';
 import { KUBERNETES_KINDS } from './kinds/kubernetes.js';
 import { NETWORK_KINDS } from './kinds/network.js';

@@ -1,4 +1,4 @@
-import { lazy } from '../base/collections.js';
+import { lazy } from '../lib/collections.js';
 
 /** The type of each field of Kubernetes 1.36's KubeletConfiguration, as JavaScript sees JSON. */
 const FIELDS_BY_TYPE = {

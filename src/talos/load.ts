@@ -1,4 +1,4 @@
-import { getIn, type JsonObject } from '../base/json.js';
+import { getIn, type JsonObject } from '../lib/json.js';
 import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from './config.js';
 import { asDocument, checkDistinct, decodeDocument, encodeConfig, titleOf } from './documents.js';
 import { configDocuments } from './text.js';

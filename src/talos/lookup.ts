@@ -1,5 +1,5 @@
-import { getIn, isObject, type Json, type JsonObject } from '../base/json.js';
-import { GENERATED, placeholder } from '../base/placeholder.js';
+import { getIn, isObject, type Json, type JsonObject } from '../lib/json.js';
+import { GENERATED, placeholder } from '../lib/placeholder.js';
 import type { Config } from './config.js';
 import { isUnknown, mayHoldMore } from './unknown.js';
 

@@ -1,5 +1,5 @@
-import { getIn, isObject, type Json, type JsonObject, type Path } from '../base/json.js';
-import { flowText } from '../yaml/write.js';
+import { getIn, isObject, type Json, type JsonObject, type Path } from '../lib/json.js';
+import { flowText } from '../lib/yaml/write.js';
 import { partsOfUrl } from './addresses.js';
 import { ConfigFailure, NEWEST_KNOWN, type Minor } from './config.js';
 import { encode, isZero } from './encode.js';

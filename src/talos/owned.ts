@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../base/json.js';
+import type { Json, JsonObject } from '../lib/json.js';
 
 /**
  * Configs share their unchanged branches, so a patch must copy what it edits. These are the lists and mappings that

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, type Path } from '../base/json.js';
+import { isObject, type Json, type JsonObject, type Path } from '../lib/json.js';
 import { titleOf } from './documents.js';
 import { vlanName } from './link-names.js';
 import { at, documentsOf, itemsOf, recordsAt, textOf, type Found } from './lookup.js';

@@ -1,6 +1,6 @@
-import { getIn, setIn, type Json, type JsonObject } from '../base/json.js';
-import { placeholdersToTokens } from '../base/tokens.js';
-import { untyped } from '../yaml/dialects.js';
+import { getIn, setIn, type Json, type JsonObject } from '../lib/json.js';
+import { placeholdersToTokens } from '../lib/tokens.js';
+import { untyped } from '../lib/yaml/dialects.js';
 import { ConfigFailure, type Minor } from './config.js';
 import { takeDeletions, type Deletion } from './deletion.js';
 import { asDocument, checkDistinct, decodeDocument, headerOf } from './documents.js';

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../base/json.js';
+import type { Json, JsonObject } from '../lib/json.js';
 import { ConfigFailure, type Config, type Minor } from './config.js';
 import { applyDeletion } from './deletion.js';
 import { checkDistinct, encodeConfig, headerOf, identityOf, shapeOf, titleOf } from './documents.js';

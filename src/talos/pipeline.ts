@@ -1,6 +1,6 @@
-import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../base/json.js';
-import { GENERATED, hasPlaceholder } from '../base/placeholder.js';
-import type { Place, Resource } from '../kube/resource.js';
+import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../lib/json.js';
+import { GENERATED, hasPlaceholder } from '../lib/placeholder.js';
+import type { Place, Resource } from '../lib/kube/resource.js';
 import { generatedConfig } from './base.js';
 import { ConfigFailure, legacyDocument, NEWEST_KNOWN, type Config } from './config.js';
 import { loadConfig, STRICT_SINCE } from './load.js';

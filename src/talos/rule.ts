@@ -1,5 +1,5 @@
-import type { Code } from '../findings/catalogue.js';
-import type { JsonObject } from '../base/json.js';
+import type { Code } from '../lib/findings/catalogue.js';
+import type { JsonObject } from '../lib/json.js';
 import type { Minor } from './config.js';
 import type { Subject } from './subject.js';
 import type { BadValue } from './survey.js';

@@ -1,7 +1,7 @@
-import { isObject, stringAt, walk, type Json, type JsonObject, type Path } from '../base/json.js';
-import { GENERATED, hasPlaceholder, originsIn, placeholder, replacePlaceholders } from '../base/placeholder.js';
-import { REDACTED, shown, shownPath } from '../secrets/show.js';
-import { flowText } from '../yaml/write.js';
+import { isObject, stringAt, walk, type Json, type JsonObject, type Path } from '../lib/json.js';
+import { GENERATED, hasPlaceholder, originsIn, placeholder, replacePlaceholders } from '../lib/placeholder.js';
+import { REDACTED, shown, shownPath } from '../lib/secrets/show.js';
+import { flowText } from '../lib/yaml/write.js';
 import type { Config } from './config.js';
 
 /** For each field, what takes the place of a whole value that holds a placeholder. The first match counts. */

@@ -1,5 +1,5 @@
-import { lazy } from '../base/collections.js';
-import type { Json, JsonObject } from '../base/json.js';
+import { lazy } from '../lib/collections.js';
+import type { Json, JsonObject } from '../lib/json.js';
 import { legacyDocument, NEWEST_KNOWN, type Config, type Minor } from './config.js';
 import { at, documentsOf, isAbsent, isSet, textOf } from './lookup.js';
 import { badValuesIn, newestIn, type BadValue, type Novelty } from './survey.js';

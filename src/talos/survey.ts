@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, type Path } from '../base/json.js';
+import { isObject, type Json, type JsonObject, type Path } from '../lib/json.js';
 import type { Config, Minor } from './config.js';
 import { headerOf, shapeOf, titleOf } from './documents.js';
 import { LIST_ARGUMENTS_SINCE } from './fit.js';

@@ -1,9 +1,9 @@
-import { isInvalidYaml } from '../base/errors.js';
-import { mapStrings, type Json } from '../base/json.js';
-import { hasPlaceholder } from '../base/placeholder.js';
-import { placeholdersToTokens, tokensToPlaceholders } from '../base/tokens.js';
-import { asSpelled, KUBERNETES, TALOS, type Dialect } from '../yaml/dialects.js';
-import { eachValue } from '../yaml/values.js';
+import { isInvalidYaml } from '../lib/errors.js';
+import { mapStrings, type Json } from '../lib/json.js';
+import { hasPlaceholder } from '../lib/placeholder.js';
+import { placeholdersToTokens, tokensToPlaceholders } from '../lib/tokens.js';
+import { asSpelled, KUBERNETES, TALOS, type Dialect } from '../lib/yaml/dialects.js';
+import { eachValue } from '../lib/yaml/values.js';
 import { ConfigFailure } from './config.js';
 
 /** The documents of a machine config or a patch, each read when it is asked for. An empty one is null. */

@@ -1,6 +1,6 @@
-import { formatPath, isObject, type Json, type Path } from '../base/json.js';
-import { hasPlaceholder, replacePlaceholders } from '../base/placeholder.js';
-import { shownPath } from '../secrets/show.js';
+import { formatPath, isObject, type Json, type Path } from '../lib/json.js';
+import { hasPlaceholder, replacePlaceholders } from '../lib/placeholder.js';
+import { shownPath } from '../lib/secrets/show.js';
 
 /** Whether the value is a placeholder, which may turn out to be a list or a mapping too. */
 export function isUnknown(value: Json | undefined): value is `${string}\0${string}` {

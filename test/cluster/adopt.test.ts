@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withPins } from '../../src/options/write-pins.js';
+import { withPins } from '../../src/config/write-pins.js';
 import { describeCluster } from '../support/cluster.js';
 import { controlPlane, metal } from '../support/configs.js';
 import { flux, helmRelease } from '../support/flux.js';

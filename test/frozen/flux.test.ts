@@ -1,6 +1,6 @@
 import { flux } from '../../src/commands/flux/flux.js';
-import { DEFAULT_HELM_VERSION } from '../../src/flux/view.js';
-import { quirksOf } from '../../src/helm/versions.js';
+import { DEFAULT_HELM_VERSION } from '../../src/gitops/flux/view.js';
+import { quirksOf } from '../../src/render/helm-versions.js';
 import { frozenFlux } from '../support/flux.js';
 
 function run(release, rendered, mode, { version = DEFAULT_HELM_VERSION, ...options } = {}) {

@@ -17,7 +17,7 @@ test('a build that fails at its last step leaves dist/ as it was', () => {
   cpSync(join(ROOT, 'dist'), join(path, 'dist'), { recursive: true });
   const before = [readdirSync(path), contentsOf(join(path, 'dist'))];
   // This bundles well, and fails only when the build runs it.
-  appendFileSync(join(path, 'src/cli/main.ts'), "throw new Error('broken on purpose');\n");
+  appendFileSync(join(path, 'src/commands/main.ts'), "throw new Error('broken on purpose');\n");
   const { status, stderr } = run(process.execPath, ['scripts/build.mjs'], { cwd: path });
   expect([status, stderr]).toEqual([1, expect.stringContaining('The build failed')]);
   expect([readdirSync(path), contentsOf(join(path, 'dist'))]).toEqual(before);

@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symli
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { version as VERSION } from '../../package.json';
-import { SUBCOMMANDS } from '../../src/cli/subcommands.js';
+import { SUBCOMMANDS } from '../../src/commands/cli/subcommands.js';
 import { checkout, gitEnv, NPM_ENV, standInNpm } from '../support/checkout.js';
 import { HELMS } from '../support/helm.js';
 import { describeWith, isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed } from '../support/programs.js';

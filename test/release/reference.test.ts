@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONFIG_SCHEMA } from '../../src/cli/schema.js';
-import { SUBCOMMANDS } from '../../src/cli/subcommands.js';
+import { CONFIG_SCHEMA } from '../../src/commands/cli/schema.js';
+import { SUBCOMMANDS } from '../../src/commands/cli/subcommands.js';
 import { ROOT, succeed, talosHash } from '../support/programs.js';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { splitDocuments } from '../../src/yaml/split.js';
+import { splitDocuments } from '../../src/lib/yaml/split.js';
 import { crdsFor } from './crds.js';
 import { describeWith, isolatedEnv, PROGRAMS, run, scratch, succeed } from './programs.js';
 import { GROUP, objectsOf, template } from './streams.js';

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { TestEnvironment } from 'jest-environment-node';
 import { createSyncFn } from 'synckit';
-import { tuneFor } from '../../src/adapters/optimizer';
+import { tuneFor } from '../../src/system/optimizer';
 import Sequencer from './sequencer';
 import { borrow, stopIdle } from './servers/lender';
 

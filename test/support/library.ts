@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { mapStrings, setIn, walk } from '../../src/base/json.js';
-import { TALOS_CODES } from '../../src/findings/codes/talos.js';
+import { mapStrings, setIn, walk } from '../../src/lib/json.js';
+import { TALOS_CODES } from '../../src/lib/findings/codes/talos.js';
 import { isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed } from './programs.js';
 import { attempt, objectsOf } from './streams.js';
 

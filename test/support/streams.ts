@@ -1,6 +1,6 @@
-import { formatFindings } from '../../src/report/text.js';
-import { runRender } from '../../src/rename/render.js';
-import { readValues } from '../../src/yaml/values.js';
+import { formatFindings } from '../../src/lib/format.js';
+import { runRender } from '../../src/render/render.js';
+import { readValues } from '../../src/lib/yaml/values.js';
 
 export const GROUP = 'bootstrap.cluster.x-k8s.io';
 export const ALL_KINDS = ['TalosConfigTemplate', '*MachineTemplate', 'KubeadmConfigTemplate'];

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { check, render, RenderError } from '../../src/index.js';
-import { CODES } from '../../src/findings/catalogue.js';
+import { CODES } from '../../src/lib/findings/catalogue.js';
 import { chartOf, HELMS } from '../support/helm.js';
 import { JOB_POOL } from '../support/jobs.js';
 import {

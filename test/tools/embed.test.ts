@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { charts } from '../../src/adapters/charts.js';
+import { charts } from '../../src/system/charts.js';
 import { chartOf, HELMS, helmWithPlugin } from '../support/helm.js';
 import { CHART_YAML, helm, objectsIn } from '../support/library.js';
 import {

@@ -1,12 +1,12 @@
 import { check, diff } from '../../src/index.js';
 import { checkChartRun } from '../../src/commands/check/chart.js';
-import { compareWithLive } from '../../src/pools/plan/compare.js';
+import { compareWithLive } from '../../src/release/compare-live.js';
 import { serverRefusals } from '../../src/commands/upgrade/preflight.js';
-import { Stream } from '../../src/kube/stream.js';
-import { liveResource } from '../../src/kube/resource.js';
-import { runRender, withProblems } from '../../src/rename/render.js';
-import { CATALOGUE, CODES } from '../../src/findings/catalogue.js';
-import { formatFindings } from '../../src/report/text.js';
+import { Stream } from '../../src/lib/kube/stream.js';
+import { liveResource } from '../../src/lib/kube/resource.js';
+import { runRender, withProblems } from '../../src/render/render.js';
+import { CATALOGUE, CODES } from '../../src/lib/findings/catalogue.js';
+import { formatFindings } from '../../src/lib/format.js';
 import { add, patched, sharedPatch, typed, worker } from '../support/configs.js';
 import { frozenFlux, helmRelease } from '../support/flux.js';
 import { toolsEnv } from '../support/gitops.js';

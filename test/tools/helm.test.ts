@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pluginFolders } from '../../src/adapters/helm.js';
-import { EVERYDAY_FLAGS, helmFlagsIn } from '../../src/helm/arguments.js';
+import { pluginFolders } from '../../src/system/helm/helm.js';
+import { EVERYDAY_FLAGS, helmFlagsIn } from '../../src/system/helm/arguments.js';
 import { digestOf } from '../../src/naming/digest.js';
 import { chartOf, HELMS, helmWithPlugin } from '../support/helm.js';
 import { describeWith, isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed, talosHash } from '../support/programs.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { decode } from '../../src/yaml/encoding.js';
+import { decode } from '../../src/lib/yaml/encoding.js';
 import { flux, helmRelease } from '../support/flux.js';
 import { apply, job, JOB_POOL } from '../support/jobs.js';
 import { EXECUTABLE, run, scratch, succeed, talosHash } from '../support/programs.js';

@@ -1,5 +1,5 @@
 import { diff } from '../../src/index.js';
-import { sensitiveValues } from '../../src/secrets/search.js';
+import { sensitiveValues } from '../../src/lib/secrets/search.js';
 import { readConfigText } from '../../src/talos/text.js';
 import { patched, worker } from '../support/configs.js';
 import { flux, helmRelease } from '../support/flux.js';

@@ -1,5 +1,5 @@
-import { getIn, walk } from '../../src/base/json.js';
-import { hasPlaceholder } from '../../src/base/placeholder.js';
+import { getIn, walk } from '../../src/lib/json.js';
+import { hasPlaceholder } from '../../src/lib/placeholder.js';
 import { generatedConfig } from '../../src/talos/base.js';
 import { applyJsonPatch } from '../../src/talos/json-patch.js';
 import { typedKinds } from '../../src/talos/kinds.js';

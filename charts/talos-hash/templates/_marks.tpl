@@ -1,4 +1,4 @@
-{{- /* src/rename/stamp.ts is the specification. */ -}}
+{{- /* src/render/stamp.ts is the specification. */ -}}
 
 {{- /* (list METADATA SOURCE_NAME DIGEST OPTIONS): writes our marks. */ -}}
 {{- define "talos-hash._mark" -}}

@@ -1,4 +1,4 @@
-{{- /* Small mistakes that would make the renaming pass something by. src/rename/checks/near-misses.ts is the specification. */ -}}
+{{- /* Small mistakes that would make the renaming pass something by. src/render/checks/near-misses.ts is the specification. */ -}}
 
 {{- define "talos-hash._spelling" -}}
   {{- trim . | lower | trimSuffix "s" -}}
@@ -43,7 +43,7 @@
   {{- end -}}
 {{- end -}}
 
-{{- /* (list RUN DOCUMENT): refuses two objects that a `{{-` has made one. src/rename/checks/glued.ts is the specification. */ -}}
+{{- /* (list RUN DOCUMENT): refuses two objects that a `{{-` has made one. src/render/checks/glued.ts is the specification. */ -}}
 {{- define "talos-hash._checkGlue" -}}
   {{- $run := first . }}{{ $text := print "\n" (trim (last .).text) -}}
   {{- if and (contains "---" $text) (contains "cluster.x-k8s.io" $text) (not (has "glued-documents" $run.options.ignore))

@@ -1,4 +1,4 @@
-{{- /* Compiles `order` fields and TalosConfigPatch documents away. src/rename/patch-order.ts is the specification. */ -}}
+{{- /* Compiles `order` fields and TalosConfigPatch documents away. src/render/patch-order.ts is the specification. */ -}}
 
 {{- define "talos-hash._orderPatches" -}}
   {{- range $object := .objects -}}

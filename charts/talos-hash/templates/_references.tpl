@@ -1,4 +1,4 @@
-{{- /* Any mapping with a `kind` and a `name` is a reference. src/kube/references.ts is the specification. */ -}}
+{{- /* Any mapping with a `kind` and a `name` is a reference. src/lib/kube/references.ts is the specification. */ -}}
 
 {{- /* (list RUN OBJECT) */ -}}
 {{- define "talos-hash._findReferences" -}}

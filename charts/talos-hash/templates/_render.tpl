@@ -17,7 +17,7 @@ and the options kinds, external, hashLength, keep, argocd, ignore, pins and look
 
 {{- /*
 (list FILES RELEASE IS_WHOLE OPTIONS): renames within FILES, a dict of texts by path, and prints the templates to
-carry. IS_WHOLE says that FILES are all of the release. src/rename/build.ts is the specification.
+carry. IS_WHOLE says that FILES are all of the release. src/render/build.ts is the specification.
 
 An "object" here is a dict of a Kubernetes object's value, its identity, and the document that holds it.
 */ -}}

@@ -1,4 +1,4 @@
-{{- /* Moves the `resourceNames` of a Role or ClusterRole. src/rename/roles.ts is the specification. */ -}}
+{{- /* Moves the `resourceNames` of a Role or ClusterRole. src/render/roles.ts is the specification. */ -}}
 
 {{- /* (list RUN OBJECT) */ -}}
 {{- define "talos-hash._moveRules" -}}

@@ -1,4 +1,4 @@
-{{- /* (list RUN OBJECT): checks a document of talos-hash/v1. src/rename/shared-patches.ts is the specification. */ -}}
+{{- /* (list RUN OBJECT): checks a document of talos-hash/v1. src/render/shared-patches.ts is the specification. */ -}}
 {{- define "talos-hash._readOwn" -}}
   {{- $run := first . }}{{ $patch := last . }}{{ $spec := $patch.value.spec }}{{ $faults := list -}}
   {{- $key := print $patch.name " " (include "talos-hash._string" $patch.metadata.namespace) | include "talos-hash._sortKey" -}}

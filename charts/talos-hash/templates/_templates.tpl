@@ -1,4 +1,4 @@
-{{- /* Finds the templates, and gives each its digest and `newName`. src/rename/templates.ts is the specification. */ -}}
+{{- /* Finds the templates, and gives each its digest and `newName`. src/render/templates.ts is the specification. */ -}}
 
 {{- /* (list RUN OBJECT) */ -}}
 {{- define "talos-hash._findTemplate" -}}

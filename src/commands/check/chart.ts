@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import { quirksOf } from '../../helm/versions.js';
-import { unstableSpecs } from '../../pools/history.js';
-import type { Helm } from '../../ports/programs.js';
-import type { Clock, Files } from '../../ports/system.js';
-import { withheldHooks } from '../../rename/checks/helm.js';
-import { runRender, withProblems, type GivenOptions, type Input, type Outcome } from '../../rename/render.js';
+import { quirksOf } from '../../render/helm-versions.js';
+import { unstableSpecs } from '../../release/spec-checks.js';
+import type { Helm } from '../../system/helm/helm.js';
+import type { Clock } from '../../system/clock.js';
+import type { Files } from '../../system/files.js';
+import { withheldHooks } from '../../render/checks/helm.js';
+import { runRender, withProblems, type GivenOptions, type Input, type RenderResult } from '../../render/render.js';
 import { withStreamChecks } from './stream.js';
 
 /** 26 hours apart, so that even a date differs between the two renders. */
@@ -27,7 +28,7 @@ export interface ChartPorts {
 /** One stream's result, and the file or values file that tells it from the others. */
 export interface CheckedRun {
   run: string | undefined;
-  outcome: Outcome;
+  outcome: RenderResult;
 }
 
 export interface ChartRun {
@@ -38,7 +39,7 @@ export interface ChartRun {
   withholdsHooks: boolean;
 }
 
-export function checkChartRun({ first, second, withholdsHooks }: ChartRun, options: GivenOptions): Outcome {
+export function checkChartRun({ first, second, withholdsHooks }: ChartRun, options: GivenOptions): RenderResult {
   const outcome = withStreamChecks(runRender(first, options), first);
   const [renaming, again] = [outcome.renaming, runRender(second, options).renaming];
   if (!renaming) return outcome;

@@ -1,6 +1,6 @@
-import type { Talosctl } from '../../ports/programs.js';
-import { runRender, withProblems, type GivenOptions, type Input } from '../../rename/render.js';
-import type { Report } from '../../rename/results.js';
+import type { Talosctl } from '../../system/talosctl.js';
+import { runRender, withProblems, type GivenOptions, type Input } from '../../render/render.js';
+import type { Report } from '../../render/results.js';
 import { checkChart, type ChartPorts, type ChartSource } from './chart.js';
 import { withStreamChecks } from './stream.js';
 import { talosctlValidator } from './talosctl.js';

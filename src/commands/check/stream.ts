@@ -1,10 +1,10 @@
-import { inputFinding } from '../../findings/finding.js';
-import { versionSkews } from '../../pools/skew.js';
-import { withProblems, type Input, type Outcome } from '../../rename/render.js';
-import { holdsNoObject } from '../empty.js';
+import { inputFinding } from '../../lib/findings/finding.js';
+import { versionSkews } from '../../release/effects/skew.js';
+import { withProblems, type Input, type RenderResult } from '../../render/render.js';
+import { holdsNoObject } from '../../render/empty.js';
 
 /** What `check` finds beyond what a render does. */
-export function withStreamChecks(render: Outcome, input: Input): Outcome {
+export function withStreamChecks(render: RenderResult, input: Input): RenderResult {
   const { renaming, report } = render;
   if (!renaming) return render;
   const { strict, ignore } = renaming.options;

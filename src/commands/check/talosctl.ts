@@ -1,9 +1,11 @@
-import type { Problem } from '../../findings/finding.js';
-import { describe } from '../../kube/identity.js';
-import type { Talosctl } from '../../ports/programs.js';
-import { outlookOf } from '../../rename/checks/machine-config.js';
-import { machinesOf, type Machine } from '../../rename/machines.js';
-import type { Renaming } from '../../rename/renaming.js';
+import { UsageError } from '../../lib/errors.js';
+import type { Say } from '../../system/terminal.js';
+import type { Problem } from '../../lib/findings/finding.js';
+import { describe } from '../../lib/kube/identity.js';
+import type { Talosctl } from '../../system/talosctl.js';
+import { outlookOf } from '../../render/checks/machine-config.js';
+import { machinesOf, type Machine } from '../../render/machines.js';
+import type { Renaming } from '../../render/renaming.js';
 import { Build } from '../../talos/build.js';
 import type { Config } from '../../talos/config.js';
 import { mayBlameStandIn, redactOutput, withStandIns } from '../../talos/stand-ins.js';
@@ -65,4 +67,25 @@ export async function talosctlValidator(talosctl: Talosctl, mode: string | undef
     }
     return problems;
   };
+}
+
+/** Asks talosctl about the configs, if one is at hand that knows their version. */
+export async function talosctlProblems(renaming: Renaming, talosctl: Talosctl, say: Say): Promise<Problem[]> {
+  const version = await talosctl.version().catch((error: unknown) => {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  });
+  const machines = machinesOf(renaming);
+  const isKnown = (machine: Machine): boolean =>
+    outlookOf(machine, renaming.options).likely.some(({ contract }) => contract <= (minorOf(version ?? '') ?? 0));
+  if (machines.length === 0) return [];
+  if (version === undefined || !machines.every(isKnown)) {
+    say(
+      `Checking machine configs by our own rules alone: ${version ? `talosctl ${version} is older than they are` : 'there is no talosctl'}`,
+    );
+    return [];
+  }
+  say(`Validating machine configs with talosctl ${version}`);
+  const validate = await talosctlValidator({ ...talosctl, version: () => Promise.resolve(version) }, undefined);
+  return validate(renaming);
 }

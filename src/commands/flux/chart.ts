@@ -1,18 +1,18 @@
-import { lazy } from '../../base/collections.js';
-import { UsageError } from '../../base/errors.js';
-import { listAt, stringAt } from '../../base/json.js';
-import type { Circumstance } from '../../flux/later.js';
-import { composeValues, type ValuesSource } from '../../flux/values.js';
-import type { Rendering } from '../../flux/view.js';
-import { splitHelmArguments } from '../../helm/pull.js';
-import type { Helm } from '../../ports/programs.js';
-import { loadChart, type LoadPorts } from '../load-chart.js';
+import { lazy } from '../../lib/collections.js';
+import { UsageError } from '../../lib/errors.js';
+import { listAt, stringAt } from '../../lib/json.js';
+import type { RenderVariant } from '../../gitops/flux/render-variants.js';
+import { composeValues, type ValuesSource } from '../../gitops/flux/values.js';
+import type { Rendering } from '../../gitops/flux/view.js';
+import { splitHelmArguments } from '../../system/helm/pull.js';
+import type { Helm } from '../../system/helm/helm.js';
+import { loadChart, type LoadPorts } from '../../system/helm/load-chart.js';
 import type { Reconciliation } from './compile.js';
-import { canCapture, renderChart } from './controller.js';
+import { canCapture, renderChart } from '../../gitops/flux/controller.js';
 
 export type ChartRenderer = (
   sources: readonly ValuesSource[],
-  circumstances?: readonly Circumstance[],
+  circumstances?: readonly RenderVariant[],
 ) => Promise<Rendering>;
 
 /** Renders the chart that `--chart` names, with the HelmRelease's release name, version and values. */

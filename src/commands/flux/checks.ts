@@ -1,24 +1,24 @@
 // What can be said of an entry without rendering the chart again.
-import { equal, getIn, startsWith, type JsonObject } from '../../base/json.js';
-import { MEBIBYTE } from '../../base/limits.js';
-import type { Problem } from '../../findings/finding.js';
-import { differingObjects, type Entry } from '../../flux/entry.js';
-import type { Circumstance } from '../../flux/later.js';
-import { patchedNamesakes } from '../../flux/namesakes.js';
-import { committedEntry, type HelmRelease } from '../../flux/release.js';
-import { unsubstituted, type ValuesSource } from '../../flux/values.js';
-import { everything, type View } from '../../flux/view.js';
-import { DROPS_FINAL_NEWLINE } from '../../helm/versions.js';
-import type { Place } from '../../kube/resource.js';
-import { Stream } from '../../kube/stream.js';
+import { equal, getIn, startsWith, type JsonObject } from '../../lib/json.js';
+import { MEBIBYTE } from '../../lib/limits.js';
+import type { Problem } from '../../lib/findings/finding.js';
+import { differingObjects, type Entry } from '../../gitops/flux/entry.js';
+import type { RenderVariant } from '../../gitops/flux/render-variants.js';
+import { patchedNamesakes } from '../../gitops/flux/duplicate-objects.js';
+import { committedEntry, type HelmRelease } from '../../gitops/flux/release.js';
+import { unsubstituted, type ValuesSource } from '../../gitops/flux/values.js';
+import { everything, type View } from '../../gitops/flux/view.js';
+import { DROPS_FINAL_NEWLINE } from '../../render/helm-versions.js';
+import type { Place } from '../../lib/kube/resource.js';
+import { Stream } from '../../lib/kube/stream.js';
 import { isConfigText } from '../../naming/newlines.js';
-import type { Renaming } from '../../rename/renaming.js';
-import { flowText } from '../../yaml/write.js';
+import type { Renaming } from '../../render/renaming.js';
+import { flowText } from '../../lib/yaml/write.js';
 import type { Compiled } from './compile.js';
 
 export type Recompile = (
   sources: readonly ValuesSource[],
-  circumstances?: readonly Circumstance[],
+  circumstances?: readonly RenderVariant[],
 ) => Promise<Compiled>;
 
 export interface Generated {

@@ -1,16 +1,16 @@
-import { compileEntry, type Entry } from '../../flux/entry.js';
-import { clashingNamesakes } from '../../flux/namesakes.js';
-import type { HelmRelease } from '../../flux/release.js';
-import { controllerView, everything, type Rendering, type View } from '../../flux/view.js';
-import type { HelmQuirks } from '../../helm/versions.js';
-import { keyOf } from '../../kube/identity.js';
-import type { Resource } from '../../kube/resource.js';
-import { Stream } from '../../kube/stream.js';
-import type { Kustomize } from '../../ports/programs.js';
-import { runRender, withProblems, type GivenOptions, type Outcome } from '../../rename/render.js';
-import { asKustomizeReads } from '../../yaml/kustomize.js';
-import { flowText } from '../../yaml/write.js';
-import { postRender } from './controller.js';
+import { compileEntry, type Entry } from '../../gitops/flux/entry.js';
+import { duplicateObjects } from '../../gitops/flux/duplicate-objects.js';
+import type { HelmRelease } from '../../gitops/flux/release.js';
+import { controllerView, everything, type Rendering, type View } from '../../gitops/flux/view.js';
+import type { HelmQuirks } from '../../render/helm-versions.js';
+import { keyOf } from '../../lib/kube/identity.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { Stream } from '../../lib/kube/stream.js';
+import type { Kustomize } from '../../system/kustomize.js';
+import { runRender, withProblems, type GivenOptions, type RenderResult } from '../../render/render.js';
+import { asKustomizeReads } from '../../lib/yaml/kustomize.js';
+import { flowText } from '../../lib/yaml/write.js';
+import { postRender } from '../../gitops/flux/controller.js';
 
 /** One HelmRelease, and how its controller will render it. */
 export interface Reconciliation {
@@ -21,7 +21,7 @@ export interface Reconciliation {
 
 export interface Compiled {
   view: View;
-  outcome: Outcome;
+  outcome: RenderResult;
   /** Missing when the render is refused. */
   entry?: Entry;
   /** The entry as talos-hash 0.1.0 wrote it, with guards that hold for one Helm's last newlines only. */
@@ -38,7 +38,7 @@ export async function compile(
   const view = controllerView(rendering, controllerHelm, strategy);
   const stream = Stream.of(view.text, options.namespace);
   const resources = everything(stream);
-  const clashes = clashingNamesakes(resources, strategy);
+  const clashes = duplicateObjects(resources, strategy);
   if (clashes.length > 0) return { view, outcome: withProblems(runRender(view.text, options), clashes) };
 
   const throughEarlier = (text: string): Promise<string> => postRender(text, helmRelease, kustomize, entryIndex);

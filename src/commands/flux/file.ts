@@ -1,15 +1,15 @@
 // The file that holds the HelmRelease: finding it there, and writing the entry back.
 import { dirname, join, resolve } from 'node:path';
-import { InputError, UsageError } from '../../base/errors.js';
-import { getIn, listAt, setIn, stringAt, type JsonObject } from '../../base/json.js';
-import type { Finding } from '../../findings/finding.js';
-import { HelmReleaseFault, helmReleasesIn, readHelmRelease, type HelmRelease } from '../../flux/release.js';
-import { describe } from '../../kube/identity.js';
-import type { Resource } from '../../kube/resource.js';
-import { Stream } from '../../kube/stream.js';
-import type { Files } from '../../ports/system.js';
-import { unreadableFindings } from '../../rename/render.js';
-import { decode, type Decoded } from '../../yaml/encoding.js';
+import { UsageError } from '../../lib/errors.js';
+import { getIn, listAt, setIn, stringAt, type JsonObject } from '../../lib/json.js';
+import type { Finding } from '../../lib/findings/finding.js';
+import { HelmReleaseFault, helmReleasesIn, readHelmRelease, type HelmRelease } from '../../gitops/flux/release.js';
+import { describe } from '../../lib/kube/identity.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { Stream } from '../../lib/kube/stream.js';
+import { readText, type Files } from '../../system/files.js';
+import { unreadableFindings } from '../../render/render.js';
+import type { Decoded } from '../../lib/yaml/encoding.js';
 
 export interface ManifestFile {
   path: string;
@@ -18,14 +18,6 @@ export interface ManifestFile {
   /** Its HelmReleases, ConfigMaps and Secrets. */
   resources: Resource[];
   unreadable: Finding[];
-}
-
-export function readText(files: Files, path: string): Decoded {
-  try {
-    return decode(files.read(path));
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(error.code, `${path}: ${error.message}`) : error;
-  }
 }
 
 export function readManifests(files: Files, path: string): ManifestFile {

@@ -1,13 +1,15 @@
-import type { Finding } from '../../findings/finding.js';
-import { valuesSources } from '../../flux/values.js';
-import type { HelmQuirks } from '../../helm/versions.js';
-import type { Helm, Kustomize } from '../../ports/programs.js';
-import { withProblems, type GivenOptions } from '../../rename/render.js';
-import type { LoadPorts } from '../load-chart.js';
+import type { Finding } from '../../lib/findings/finding.js';
+import { valuesSources } from '../../gitops/flux/values.js';
+import type { HelmQuirks } from '../../render/helm-versions.js';
+import type { Helm } from '../../system/helm/helm.js';
+import type { Kustomize } from '../../system/kustomize.js';
+import { withProblems, type GivenOptions } from '../../render/render.js';
+import type { LoadPorts } from '../../system/helm/load-chart.js';
 import { chartRenderer, type ChartRenderer } from './chart.js';
 import { entryProblems, stalePatches, tooLarge, type Generated, type Recompile } from './checks.js';
 import { compile } from './compile.js';
-import { aboutHelmRelease, findHelmRelease, readManifests, readText, textWithEntry, valueWithEntry } from './file.js';
+import { aboutHelmRelease, findHelmRelease, readManifests, textWithEntry, valueWithEntry } from './file.js';
+import { readText } from '../../system/files.js';
 import { dependenceOnSecrets, literalSecrets } from './secrets.js';
 import { unstableProblems } from './unstable.js';
 

@@ -1,12 +1,12 @@
 // Guards copy specs into Git, so nothing secret may be in what they copy.
-import { ProgramRefusal } from '../../base/errors.js';
-import { entriesAt, equal, formatPath, stringsIn, type Path } from '../../base/json.js';
-import type { Problem } from '../../findings/finding.js';
-import { secretsCopied, WAYS_OUT, withAltered } from '../../flux/secrets.js';
-import { dataOf, ownText, type ValuesSource } from '../../flux/values.js';
-import { describe } from '../../kube/identity.js';
-import { Stream } from '../../kube/stream.js';
-import { shownPath } from '../../secrets/show.js';
+import { ProgramRefusal } from '../../lib/errors.js';
+import { entriesAt, equal, formatPath, stringsIn, type Path } from '../../lib/json.js';
+import type { Problem } from '../../lib/findings/finding.js';
+import { secretsCopied, WAYS_OUT, withAltered } from '../../gitops/flux/secrets.js';
+import { dataOf, ownText, type ValuesSource } from '../../gitops/flux/values.js';
+import { describe } from '../../lib/kube/identity.js';
+import { Stream } from '../../lib/kube/stream.js';
+import { shownPath } from '../../lib/secrets/show.js';
 import type { Generated, Recompile } from './checks.js';
 
 type Dependence = 'none' | 'depends' | { untested: Path };

@@ -1,16 +1,16 @@
 // A guard holds only if the chart renders the same thing again, at any time and on any upgrade.
-import { ProgramRefusal } from '../../base/errors.js';
-import type { Problem } from '../../findings/finding.js';
-import { unmatchedPatches } from '../../flux/entry.js';
-import { laterCircumstances, type Circumstance } from '../../flux/later.js';
-import { chartOriginOf } from '../../flux/sources.js';
-import { unstableSpecs } from '../../pools/history.js';
+import { ProgramRefusal } from '../../lib/errors.js';
+import type { Problem } from '../../lib/findings/finding.js';
+import { unmatchedPatches } from '../../gitops/flux/entry.js';
+import { renderVariants, type RenderVariant } from '../../gitops/flux/render-variants.js';
+import { chartOriginOf } from '../../gitops/flux/sources.js';
+import { unstableSpecs } from '../../release/spec-checks.js';
 import type { Generated, Recompile } from './checks.js';
 
 /** The objects on which the entry would fail; undefined if the chart does not render at all then. */
 async function failingObjects(
   { sources, entry }: Generated,
-  circumstances: readonly Circumstance[],
+  circumstances: readonly RenderVariant[],
   recompile: Recompile,
 ): Promise<string[] | undefined> {
   try {
@@ -24,7 +24,7 @@ async function failingObjects(
 
 export async function unstableProblems(generated: Generated, recompile: Recompile): Promise<Problem[]> {
   const { helmRelease, renaming, sources } = generated;
-  const circumstances = laterCircumstances(chartOriginOf(helmRelease, []));
+  const circumstances = renderVariants(chartOriginOf(helmRelease, []));
   // One render clears most charts. Only the others need one for each cause.
   if ((await failingObjects(generated, circumstances, recompile))?.length === 0) return [];
 

@@ -1,17 +1,25 @@
-import { unique } from '../../base/collections.js';
-import { UsageError } from '../../base/errors.js';
-import { entriesAt } from '../../base/json.js';
-import { isClusterApiGroup } from '../../capi/kinds.js';
-import { releasesIn } from '../../helm/records.js';
-import { describe } from '../../kube/identity.js';
-import type { Resource } from '../../kube/resource.js';
-import { helmReleaseOf } from '../../pools/deployer.js';
-import { configMapsOf, isWorkload } from '../../pools/jobs.js';
-import { obstacleOf } from '../../pools/previous.js';
-import { isManagedTemplate, type Inventory } from '../../pools/prune/judge.js';
-import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster, type Listing, type Scope } from '../../ports/cluster.js';
-import type { Clock, Say } from '../../ports/system.js';
-import { listRecords } from '../live.js';
+import { unique } from '../../lib/collections.js';
+import { UsageError } from '../../lib/errors.js';
+import { entriesAt } from '../../lib/json.js';
+import { isClusterApiGroup } from '../../lib/kube/groups.js';
+import { releasesIn } from '../../system/helm/records.js';
+import { describe } from '../../lib/kube/identity.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { helmReleaseOf } from '../../release/owner.js';
+import { configMapsOf, isWorkload } from '../../release/job-uses.js';
+import { obstacleOf } from '../../release/previous.js';
+import { isManagedTemplate, type Inventory } from './judge.js';
+import {
+  ALL_NAMESPACES,
+  failedAs,
+  type ApiType,
+  type Cluster,
+  type Listing,
+  type Scope,
+} from '../../system/kubectl/cluster.js';
+import type { Clock } from '../../system/clock.js';
+import type { Say } from '../../system/terminal.js';
+import { listRecords } from '../../release/live.js';
 import type { Access, Removal } from './sweep.js';
 
 export interface PrunePorts {

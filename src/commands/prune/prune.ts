@@ -1,7 +1,7 @@
-import { UsageError } from '../../base/errors.js';
-import type { Policy } from '../../pools/prune/judge.js';
-import { ALL_NAMESPACES, type Scope } from '../../ports/cluster.js';
-import type { PruneReport } from '../../report/prune.js';
+import { UsageError } from '../../lib/errors.js';
+import type { Policy } from './judge.js';
+import { ALL_NAMESPACES, type Scope } from '../../system/kubectl/cluster.js';
+import type { PruneReport } from './text.js';
 import { accessTo, type PrunePorts } from './access.js';
 import { sweep } from './sweep.js';
 

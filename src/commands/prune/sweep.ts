@@ -1,11 +1,11 @@
-import { UsageError } from '../../base/errors.js';
-import { stringAt } from '../../base/json.js';
-import { describe, keyOf } from '../../kube/identity.js';
-import type { Resource } from '../../kube/resource.js';
-import { judge, type Policy, type PruneDecision, type Inventory } from '../../pools/prune/judge.js';
-import { isUse, type Reason } from '../../pools/prune/reason.js';
-import type { Say } from '../../ports/system.js';
-import { blindSpot, type Action, type PrunedTemplate, type PruneReport } from '../../report/prune.js';
+import { UsageError } from '../../lib/errors.js';
+import { stringAt } from '../../lib/json.js';
+import { describe, keyOf } from '../../lib/kube/identity.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { judge, type Policy, type PruneDecision, type Inventory } from './judge.js';
+import { isUse, type Reason } from './reason.js';
+import type { Say } from '../../system/terminal.js';
+import { blindSpot, type Action, type PrunedTemplate, type PruneReport } from './text.js';
 
 /** A long run of deletions must not go on trusting one check. */
 export const CHECK_LASTS_MS = 15_000;

@@ -1,6 +1,7 @@
-import { UsageError } from '../../base/errors.js';
-import type { PoolStatus } from '../../pools/status/judge.js';
-import type { Clock, Say } from '../../ports/system.js';
+import { UsageError } from '../../lib/errors.js';
+import type { PoolStatus } from './judge.js';
+import type { Clock } from '../../system/clock.js';
+import type { Say } from '../../system/terminal.js';
 
 /** A roll outlasts a restart of the API server, and so should the wait. */
 const FAILURES_BORNE = 2;

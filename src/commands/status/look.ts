@@ -1,14 +1,16 @@
-import { UsageError } from '../../base/errors.js';
-import { listAt, stringAt } from '../../base/json.js';
-import { CONTROL_PLANE_GROUP, CORE_GROUP, isControlPlaneKind } from '../../capi/kinds.js';
-import type { Resource } from '../../kube/resource.js';
-import { helmReleaseOf } from '../../pools/deployer.js';
-import { configMapsOf } from '../../pools/jobs.js';
-import { judgePools, templatesWanted, type PoolStatus, type Snapshot } from '../../pools/status/judge.js';
-import { failedAs, type ApiType, type Cluster, type Scope } from '../../ports/cluster.js';
-import type { Clock, Say } from '../../ports/system.js';
-import { withDetails } from '../../report/status-details.js';
-import { fetchDeployed } from '../live.js';
+import { UsageError } from '../../lib/errors.js';
+import { listAt, stringAt } from '../../lib/json.js';
+import { CONTROL_PLANE_GROUP, CORE_GROUP } from '../../lib/kube/groups.js';
+import { isControlPlaneKind } from '../../capi/kinds.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { helmReleaseOf } from '../../release/owner.js';
+import { configMapsOf } from '../../release/job-uses.js';
+import { judgePools, templatesWanted, type PoolStatus, type Snapshot } from './judge.js';
+import { failedAs, type ApiType, type Cluster, type Scope } from '../../system/kubectl/cluster.js';
+import type { Clock } from '../../system/clock.js';
+import type { Say } from '../../system/terminal.js';
+import { withDetails } from './details.js';
+import { fetchDeployed } from '../../release/live.js';
 
 type Scripts = Pick<Snapshot, 'scripts' | 'scriptsError'>;
 

@@ -1,6 +1,6 @@
-import type { PoolStatus } from '../../pools/status/judge.js';
-import { ALL_NAMESPACES, type Cluster, type Scope } from '../../ports/cluster.js';
-import { requireNamespace } from '../live.js';
+import type { PoolStatus } from './judge.js';
+import { ALL_NAMESPACES, type Cluster, type Scope } from '../../system/kubectl/cluster.js';
+import { requireNamespace } from '../../release/live.js';
 import { follow, type FollowPorts } from './follow.js';
 import { poolWatcher } from './look.js';
 

@@ -1,6 +1,7 @@
-import { isFlagOn } from '../../helm/arguments.js';
-import type { Canary } from '../../pools/upgrade/canary.js';
-import type { PostRender, WaitingUpgrade } from '../../ports/deployer.js';
+import { isFlagOn } from '../../system/helm/arguments.js';
+import type { Canary } from './canary.js';
+import type { PostRender } from '../../system/helm/relay.js';
+import type { WaitingUpgrade } from '../../system/helm/deployer.js';
 import { allowReturn, claimKept } from './claims.js';
 import { departure, manifestFor, prepare, type Prepared } from './prepare.js';
 import { Stop } from './request.js';

@@ -1,16 +1,17 @@
 // The render, the plan, and the user's consent. Nothing is written here but the record of a run that died.
-import { UsageError } from '../../base/errors.js';
-import { fails, nameOf, toFindings } from '../../findings/finding.js';
-import { losesMachines, trippedGates } from '../../pools/gate.js';
-import { resourcesAfter } from '../../pools/rendered.js';
-import { escapees, findCanary, type Canary } from '../../pools/upgrade/canary.js';
-import type { DryRun } from '../../ports/deployer.js';
-import type { Diff } from '../../pools/results.js';
-import { formatTripped } from '../../report/diff.js';
-import { label } from '../../report/text.js';
-import { formatPlan } from '../../report/upgrade.js';
+import { UsageError } from '../../lib/errors.js';
+import { fails, nameOf, toFindings } from '../../lib/findings/finding.js';
+import { losesMachines, trippedGates } from '../../release/fail-on.js';
+import { resourcesAfter } from '../../render/renaming.js';
+import { escapees, findCanary, type Canary } from './canary.js';
+import type { DryRun } from '../../system/helm/deployer.js';
+import type { Diff } from '../../release/results.js';
+import { formatTripped } from '../../release/report/text.js';
+import { label } from '../../lib/format.js';
+import { formatPlan } from './text.js';
 import { isPending } from './history.js';
-import { hookProblems, serverRefusals, talosctlProblems } from './preflight.js';
+import { hookProblems, serverRefusals } from './preflight.js';
+import { talosctlProblems } from '../check/talosctl.js';
 import { manifestFor, planOf, prepare, type Prepared } from './prepare.js';
 import { Stop } from './request.js';
 import type { Run } from './run.js';

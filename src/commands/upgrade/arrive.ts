@@ -1,8 +1,8 @@
-import { describe } from '../../kube/identity.js';
-import { annotationOf } from '../../kube/resource.js';
-import { indexOf } from '../../pools/live.js';
-import { mendFor, straysOf, type Stray } from '../../pools/upgrade/arrival.js';
-import { markable, UNGUARDED } from '../../pools/upgrade/marks.js';
+import { describe } from '../../lib/kube/identity.js';
+import { annotationOf } from '../../lib/kube/resource.js';
+import { indexOf } from '../../lib/kube/lookup.js';
+import { mendFor, straysOf, type Stray } from './arrival.js';
+import { markable, UNGUARDED } from '../../release/marks.js';
 import { setUnguarded } from './claims.js';
 import { planOf } from './prepare.js';
 import { Stop } from './request.js';

@@ -1,11 +1,11 @@
-import { markAsOurs } from '../adopt.js';
-import type { ReleaseId } from '../../helm/records.js';
-import { ANNOTATION, isManaged, type Resource } from '../../kube/resource.js';
-import { helmReleaseOf } from '../../pools/deployer.js';
-import { indexOf } from '../../pools/live.js';
-import { resourcesAfter } from '../../pools/rendered.js';
-import { markable, markOf, UNGUARDED } from '../../pools/upgrade/marks.js';
-import type { Cluster } from '../../ports/cluster.js';
+import { markAsOurs } from '../adopt/adopt.js';
+import type { ReleaseId } from '../../system/helm/records.js';
+import { ANNOTATION, isManaged, type Resource } from '../../lib/kube/resource.js';
+import { helmReleaseOf } from '../../release/owner.js';
+import { indexOf } from '../../lib/kube/lookup.js';
+import { resourcesAfter } from '../../render/renaming.js';
+import { markable, markOf, UNGUARDED } from '../../release/marks.js';
+import type { Cluster } from '../../system/kubectl/cluster.js';
 import type { Prepared } from './prepare.js';
 import type { Manifest } from './survey.js';
 

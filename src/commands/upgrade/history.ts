@@ -1,4 +1,4 @@
-import { UsageError } from '../../base/errors.js';
+import { UsageError } from '../../lib/errors.js';
 import {
   CURRENT_RECORDS,
   recordAsFailed,
@@ -6,11 +6,11 @@ import {
   revisionsIn,
   type ReleaseId,
   type Revision,
-} from '../../helm/records.js';
-import { annotationOf } from '../../kube/resource.js';
-import { HELM_STORES } from '../live.js';
-import { UPGRADE_MARK } from '../../pools/upgrade/marks.js';
-import { failedAs, type ApiType } from '../../ports/cluster.js';
+} from '../../system/helm/records.js';
+import { annotationOf } from '../../lib/kube/resource.js';
+import { HELM_STORES } from '../../release/live.js';
+import { UPGRADE_MARK } from '../../release/marks.js';
+import { failedAs, type ApiType } from '../../system/kubectl/cluster.js';
 import type { UpgradePorts } from './request.js';
 
 const HEARTBEAT = 'talos-hash/heartbeat';

@@ -1,25 +1,19 @@
-import { UsageError } from '../../base/errors.js';
-import { entriesAt, equal, setIn, type JsonObject } from '../../base/json.js';
-import { isClusterApiGroup, isTemplateKind } from '../../capi/kinds.js';
-import { talosctlValidator } from '../check/talosctl.js';
-import type { Problem } from '../../findings/finding.js';
-import type { ApplyMethod } from '../../helm/apply-method.js';
-import { ANNOTATION, isHook } from '../../kube/resource.js';
-import { Stream } from '../../kube/stream.js';
-import { indexOf } from '../../pools/live.js';
-import { withRemovals } from '../../pools/upgrade/arrival.js';
-import type { Cluster } from '../../ports/cluster.js';
-import type { DryRun } from '../../ports/deployer.js';
-import type { Talosctl } from '../../ports/programs.js';
-import type { Say } from '../../ports/system.js';
-import { buildRenaming } from '../../rename/build.js';
-import { withDocuments } from '../../rename/carry.js';
-import { withheldHooks } from '../../rename/checks/helm.js';
-import { outlookOf } from '../../rename/checks/machine-config.js';
-import { isCarried } from '../../rename/gather.js';
-import { machinesOf, type Machine } from '../../rename/machines.js';
-import type { Renaming } from '../../rename/renaming.js';
-import { minorOf } from '../../talos/versions.js';
+import { entriesAt, equal, setIn, type JsonObject } from '../../lib/json.js';
+import { isClusterApiGroup } from '../../lib/kube/groups.js';
+import { isTemplateKind } from '../../capi/kinds.js';
+import type { Problem } from '../../lib/findings/finding.js';
+import type { ApplyMethod } from '../../system/helm/apply-method.js';
+import { ANNOTATION, isHook } from '../../lib/kube/resource.js';
+import { Stream } from '../../lib/kube/stream.js';
+import { indexOf } from '../../lib/kube/lookup.js';
+import { withRemovals } from './arrival.js';
+import type { Cluster } from '../../system/kubectl/cluster.js';
+import type { DryRun } from '../../system/helm/deployer.js';
+import { buildRenaming } from '../../render/build.js';
+import { withDocuments } from '../../render/carry.js';
+import { withheldHooks } from '../../render/checks/helm.js';
+import { isCarried } from '../../render/gather.js';
+import type { Renaming } from '../../render/renaming.js';
 import { Survey } from './survey.js';
 
 function withoutHelmsNote(value: JsonObject): JsonObject {
@@ -67,25 +61,4 @@ export async function serverRefusals(
 export function hookProblems({ stream, hooks }: DryRun, { options }: Renaming): Problem[] {
   if (hooks === '') return [];
   return withheldHooks(buildRenaming(Stream.of(withDocuments(stream, hooks), options.namespace), options));
-}
-
-/** Asks talosctl about the configs, if one is at hand that knows their version. */
-export async function talosctlProblems(renaming: Renaming, talosctl: Talosctl, say: Say): Promise<Problem[]> {
-  const version = await talosctl.version().catch((error: unknown) => {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  });
-  const machines = machinesOf(renaming);
-  const isKnown = (machine: Machine): boolean =>
-    outlookOf(machine, renaming.options).likely.some(({ contract }) => contract <= (minorOf(version ?? '') ?? 0));
-  if (machines.length === 0) return [];
-  if (version === undefined || !machines.every(isKnown)) {
-    say(
-      `Checking machine configs by our own rules alone: ${version ? `talosctl ${version} is older than they are` : 'there is no talosctl'}`,
-    );
-    return [];
-  }
-  say(`Validating machine configs with talosctl ${version}`);
-  const validate = await talosctlValidator({ ...talosctl, version: () => Promise.resolve(version) }, undefined);
-  return validate(renaming);
 }

@@ -1,12 +1,12 @@
-import type { HelmFlag } from '../../helm/arguments.js';
-import type { Gate } from '../../pools/gate.js';
-import type { Policy } from '../../pools/prune/judge.js';
-import type { Cluster } from '../../ports/cluster.js';
-import type { Deployer } from '../../ports/deployer.js';
-import type { Talosctl } from '../../ports/programs.js';
-import type { GivenOptions } from '../../rename/render.js';
-import type { Paint } from '../../report/text.js';
-import type { UpgradeOutcome } from '../../report/upgrade.js';
+import type { HelmFlag } from '../../system/helm/arguments.js';
+import type { Gate } from '../../release/fail-on.js';
+import type { Policy } from '../prune/judge.js';
+import type { Cluster } from '../../system/kubectl/cluster.js';
+import type { Deployer } from '../../system/helm/deployer.js';
+import type { Talosctl } from '../../system/talosctl.js';
+import type { GivenOptions } from '../../render/render.js';
+import type { Paint } from '../../lib/format.js';
+import type { UpgradeOutcome } from './text.js';
 import type { FollowPorts } from '../status/follow.js';
 
 export interface UpgradeRequest {

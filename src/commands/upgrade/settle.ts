@@ -1,8 +1,8 @@
 // Decides what the end of a roll means for the run: go on, give up, or go back.
-import { formatDuration } from '../../base/text.js';
-import type { PoolStatus } from '../../pools/status/judge.js';
-import { hasMoved } from '../../pools/upgrade/canary.js';
-import type { PoolDiff } from '../../pools/results.js';
+import { formatDuration } from '../../lib/text.js';
+import type { PoolStatus } from '../status/judge.js';
+import { hasMoved } from './canary.js';
+import type { PoolDiff } from '../../release/results.js';
 import { arrive } from './arrive.js';
 import { allowReturn } from './claims.js';
 import { Stop } from './request.js';

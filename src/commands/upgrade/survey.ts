@@ -1,15 +1,15 @@
-import { CORE_GROUP } from '../../capi/kinds.js';
-import { baseRevision, type ReleaseId, type Revision } from '../../helm/records.js';
-import type { Resource } from '../../kube/resource.js';
-import { Stream } from '../../kube/stream.js';
-import { listingOnce, listLive, namespacesOf, type Lister } from '../live.js';
-import { DEFAULT_OPTIONS } from '../../options/options.js';
-import { comparedTypes } from '../../pools/plan/compare.js';
-import { markable, rememberedOptions } from '../../pools/upgrade/marks.js';
-import type { ApiType, Cluster } from '../../ports/cluster.js';
-import { buildRenaming } from '../../rename/build.js';
-import type { RenameOptions, Renaming } from '../../rename/renaming.js';
-import type { GivenOptions } from '../../rename/render.js';
+import { CORE_GROUP } from '../../lib/kube/groups.js';
+import { baseRevision, type ReleaseId, type Revision } from '../../system/helm/records.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { Stream } from '../../lib/kube/stream.js';
+import { listingOnce, listLive, namespacesOf, type Lister } from '../../release/live.js';
+import { DEFAULT_OPTIONS } from '../../config/options.js';
+import { comparedTypes } from '../../release/compare-live.js';
+import { markable, rememberedOptions } from '../../release/marks.js';
+import type { ApiType, Cluster } from '../../system/kubectl/cluster.js';
+import { buildRenaming } from '../../render/build.js';
+import type { RenameOptions, Renaming } from '../../render/renaming.js';
+import type { GivenOptions } from '../../render/render.js';
 
 /** A manifest that Helm has applied or will, with its names as they stand. */
 export interface Manifest {

@@ -1,4 +1,4 @@
-import { hasChildren } from '../../base/json.js';
+import { hasChildren } from '../../lib/json.js';
 import {
   between,
   DISK_EXPRESSION,

@@ -1,4 +1,4 @@
-import type { JsonObject, Path } from '../../base/json.js';
+import type { JsonObject, Path } from '../../lib/json.js';
 import { addressOf, bitsOf, isAddress, isEverywhere, isPrefix, isZeroAddress } from '../addresses.js';
 import type { Addressing } from './legacy.js';
 import { compact, type LooseFields, type Move } from './move.js';

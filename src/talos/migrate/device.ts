@@ -1,4 +1,4 @@
-import type { Path } from '../../base/json.js';
+import type { Path } from '../../lib/json.js';
 import { vlanName } from '../link-names.js';
 import { commonFields, emitDhcp, emitVip } from './addressing.js';
 import { isAddressAndPort, isPrefix } from '../addresses.js';

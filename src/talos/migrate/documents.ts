@@ -1,4 +1,4 @@
-import { equal, isObject, type Json, type JsonObject } from '../../base/json.js';
+import { equal, isObject, type Json, type JsonObject } from '../../lib/json.js';
 import { claimOf } from '../documents.js';
 import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
 import type { Move, Typed } from './move.js';

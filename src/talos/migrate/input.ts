@@ -1,7 +1,7 @@
-import { isObject } from '../../base/json.js';
-import { countNewlines } from '../../base/text.js';
-import { asSpelled, TALOS } from '../../yaml/dialects.js';
-import { readDocuments, type PlacedDocument } from '../../yaml/values.js';
+import { isObject } from '../../lib/json.js';
+import { countNewlines } from '../../lib/text.js';
+import { asSpelled, TALOS } from '../../lib/yaml/dialects.js';
+import { readDocuments, type PlacedDocument } from '../../lib/yaml/values.js';
 import { ConfigFailure } from '../config.js';
 import type { Typed } from './move.js';
 

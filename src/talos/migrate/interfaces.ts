@@ -1,4 +1,4 @@
-import { formatPath, stringAt, stringsAt } from '../../base/json.js';
+import { formatPath, stringAt, stringsAt } from '../../lib/json.js';
 import { claimOf } from '../documents.js';
 import { leadsOut } from './addressing.js';
 import { translateDevice } from './device.js';

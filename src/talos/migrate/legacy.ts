@@ -1,5 +1,5 @@
-import { getIn, isObject, walk, type Json, type JsonObject, type Path } from '../../base/json.js';
-import { mapEntries, mapItems } from '../../base/share.js';
+import { getIn, isObject, walk, type Json, type JsonObject, type Path } from '../../lib/json.js';
+import { mapEntries, mapItems } from '../../lib/share.js';
 import { ConfigFailure, NEWEST_KNOWN } from '../config.js';
 import { fitToShape } from '../fit.js';
 import { LEGACY_SHAPE } from '../legacy-shape.js';

@@ -1,7 +1,7 @@
-import { formatPath, samePath, stringAt, type JsonObject, type Path } from '../../base/json.js';
-import { countNewlines } from '../../base/text.js';
-import { splicesFor } from '../../yaml/rewrite.js';
-import { applySplices, shifted } from '../../yaml/splice.js';
+import { formatPath, samePath, stringAt, type JsonObject, type Path } from '../../lib/json.js';
+import { countNewlines } from '../../lib/text.js';
+import { splicesFor } from '../../lib/yaml/rewrite.js';
+import { applySplices, shifted } from '../../lib/yaml/splice.js';
 import { ConfigFailure } from '../config.js';
 import { claimOf } from '../documents.js';
 import { Documents } from './documents.js';

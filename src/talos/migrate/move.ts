@@ -1,4 +1,4 @@
-import { startsWith, type Json, type JsonObject, type Path } from '../../base/json.js';
+import { startsWith, type Json, type JsonObject, type Path } from '../../lib/json.js';
 
 /** A field of the v1alpha1 document that stops the whole migration. The message holds no value. */
 export class BadField extends Error {

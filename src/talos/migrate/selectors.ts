@@ -1,4 +1,4 @@
-import { stringAt, type JsonObject, type Path } from '../../base/json.js';
+import { stringAt, type JsonObject, type Path } from '../../lib/json.js';
 import { shortHash } from '../link-names.js';
 import type { Device, Selector } from './legacy.js';
 import type { Move } from './move.js';

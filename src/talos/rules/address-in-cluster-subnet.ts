@@ -1,4 +1,4 @@
-import { isObject } from '../../base/json.js';
+import { isObject } from '../../lib/json.js';
 import { addressOf, contains, lengthOf } from '../addresses.js';
 import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
 import { at, documentsOf, itemsOf, textOf, textsOf } from '../lookup.js';

@@ -1,4 +1,4 @@
-import type { RuleId } from '../../findings/rules.js';
+import type { RuleId } from '../../lib/findings/rules.js';
 import type { Rule } from '../rule.js';
 import { address } from './address.js';
 import { addressInClusterSubnet } from './address-in-cluster-subnet.js';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../base/json.js';
+import type { JsonObject } from '../../lib/json.js';
 import { at, isSet, isUnset, textOf, type Found } from '../lookup.js';
 import { typedParts } from '../parts.js';
 import { TALOS_TYPES, type Rule } from '../rule.js';

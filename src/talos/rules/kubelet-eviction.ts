@@ -1,4 +1,4 @@
-import { getIn } from '../../base/json.js';
+import { getIn } from '../../lib/json.js';
 import { at, keysOf, textOf } from '../lookup.js';
 import { hasKubeletFlag, kubeletConfigs } from '../parts.js';
 import type { Rule } from '../rule.js';

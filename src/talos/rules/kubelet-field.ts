@@ -1,5 +1,5 @@
-import { getIn, isObject, type Json } from '../../base/json.js';
-import { didYouMean, nearest } from '../../base/text.js';
+import { getIn, isObject, type Json } from '../../lib/json.js';
+import { didYouMean, nearest } from '../../lib/text.js';
 import { kubeletFields, type KubeletType } from '../kubelet-fields.js';
 import { keysOf } from '../lookup.js';
 import { kubeletConfigs } from '../parts.js';

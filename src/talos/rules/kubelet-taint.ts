@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../base/json.js';
+import { isObject, type Json } from '../../lib/json.js';
 import { isLabelKey, isTaintValue } from '../labels.js';
 import { at, itemsOf } from '../lookup.js';
 import { kubeletConfigs, kubeletFlagEntries } from '../parts.js';

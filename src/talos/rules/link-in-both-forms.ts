@@ -1,5 +1,5 @@
-import { groupBy, unique } from '../../base/collections.js';
-import type { JsonObject } from '../../base/json.js';
+import { groupBy, unique } from '../../lib/collections.js';
+import type { JsonObject } from '../../lib/json.js';
 import { headerOf } from '../documents.js';
 import { DHCP_KINDS, LINK_KINDS, VIP_KINDS } from '../kinds.js';
 import { at, documentsOf, itemsOf, textOf, textsOf } from '../lookup.js';

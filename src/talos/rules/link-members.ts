@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../base/json.js';
+import type { JsonObject } from '../../lib/json.js';
 import { at, isPresent, isSet, textsOf, type Found } from '../lookup.js';
 import { activeInterfacesOf, interfacesOf } from '../parts.js';
 import { TALOS_VALIDATION, type Rule } from '../rule.js';

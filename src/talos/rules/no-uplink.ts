@@ -1,4 +1,4 @@
-import { getIn, type Json } from '../../base/json.js';
+import { getIn, type Json } from '../../lib/json.js';
 import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
 import { at, documentsOf, itemsOf, textOf, type Found } from '../lookup.js';
 import { legacyLinks } from '../parts.js';

@@ -1,6 +1,6 @@
-import { walk } from '../../base/json.js';
-import { replacePlaceholders } from '../../base/placeholder.js';
-import { countNewlines } from '../../base/text.js';
+import { walk } from '../../lib/json.js';
+import { replacePlaceholders } from '../../lib/placeholder.js';
+import { countNewlines } from '../../lib/text.js';
 import type { Config } from '../config.js';
 import type { Rule } from '../rule.js';
 import { isUnknown } from '../unknown.js';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../base/json.js';
+import type { JsonObject } from '../../lib/json.js';
 import { at, isPresent, isSet, isUnset, textOf } from '../lookup.js';
 import { typedParts } from '../parts.js';
 import { bytesOf } from '../quantities.js';

@@ -1,9 +1,9 @@
-import { walk } from '../../../src/base/json.js';
+import { walk } from '../../../src/lib/json.js';
 import { ConfigFailure } from '../../../src/talos/config.js';
 import { loadConfig } from '../../../src/talos/load.js';
 import { readPatch } from '../../../src/talos/patch-text.js';
 import { Patcher } from '../../../src/talos/patcher.js';
-import { flowText } from '../../../src/yaml/write.js';
+import { flowText } from '../../../src/lib/yaml/write.js';
 
 /** That of the talosctl in the tests. */
 export const LIBRARY = 12;

@@ -1,4 +1,4 @@
-import { preview } from '../../../src/commands/preview.js';
+import { preview } from '../../../src/commands/preview/preview.js';
 import { check } from '../../../src/index.js';
 import { add, controlPlane, metal, patched, sidero, typed, worker } from '../../support/configs.js';
 import { apply, job, JOB_POOL, RIGHTS } from '../../support/jobs.js';

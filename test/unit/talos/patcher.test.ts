@@ -1,4 +1,4 @@
-import { placeholder } from '../../../src/base/placeholder.js';
+import { placeholder } from '../../../src/lib/placeholder.js';
 import { generatedConfig } from '../../../src/talos/base.js';
 import { loadConfig } from '../../../src/talos/load.js';
 import {

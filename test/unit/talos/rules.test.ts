@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { walk } from '../../../src/base/json.js';
-import { placeholder } from '../../../src/base/placeholder.js';
-import { isCode } from '../../../src/findings/catalogue.js';
-import { RULE_IDS } from '../../../src/findings/rules.js';
+import { walk } from '../../../src/lib/json.js';
+import { placeholder } from '../../../src/lib/placeholder.js';
+import { isCode } from '../../../src/lib/findings/catalogue.js';
+import { RULE_IDS } from '../../../src/lib/findings/rules.js';
 import { check } from '../../../src/index.js';
-import { explainCode, explainRule } from '../../../src/report/catalogue.js';
+import { explainCode, explainRule } from '../../../src/commands/explain/text.js';
 import { generatedConfig } from '../../../src/talos/base.js';
 import { Patcher } from '../../../src/talos/patcher.js';
 import { readPatch } from '../../../src/talos/patch-text.js';

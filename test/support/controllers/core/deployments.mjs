@@ -1,5 +1,14 @@
-import { byAge, CORE, createdAt, isLeaving, isV1beta1, nameAfter } from '../objects.mjs';
-import { ownerReference, sum, withConditions } from '../objects.mjs';
+import {
+  byAge,
+  CORE,
+  createdAt,
+  isLeaving,
+  isV1beta1,
+  nameAfter,
+  ownerReference,
+  sum,
+  withConditions,
+} from '../objects.mjs';
 import { onDelete, pausedScaling, rollingUpdate, strategyOf } from './rolling.mjs';
 import { missingTemplates, scalingUp } from './sets.mjs';
 

@@ -1,0 +1,85 @@
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { talosctl } from '../../system/talosctl.js';
+import { UsageError } from '../../lib/errors.js';
+import { check, type CheckRequest } from './check.js';
+import { checkStreams } from './helmreleases.js';
+import type { Finding } from '../../lib/findings/finding.js';
+import { formatCheck, formatGithub, type FileLine } from './text.js';
+import { formatJson } from '../../lib/format.js';
+import { EXIT, type Command } from '../cli/command.js';
+import { Arguments } from '../cli/flags.js';
+import { GITOPS_FLAGS, GITOPS_PORTS, gitOpsRequest } from '../cli/gitops.js';
+import { print, readStreams } from '../../system/terminal.js';
+import { AS_IS_FLAG, OPTION_FLAGS, optionsFrom } from '../cli/options.js';
+import { chosenFormat, formatFlag, stdoutPaint } from '../cli/output.js';
+
+const FORMATS = ['text', 'json', 'github'] as const;
+
+function namespaceIn(helmArgs: string[]): string | undefined {
+  const { namespace } = parseArgs({
+    args: helmArgs,
+    options: { namespace: { type: 'string', short: 'n' } },
+    strict: false,
+  }).values;
+  return typeof namespace === 'string' ? namespace : undefined;
+}
+
+async function sourceFrom(args: Arguments): Promise<CheckRequest['source']> {
+  const chart = args.last('chart');
+  if (chart !== undefined && args.operands.length === 0) {
+    if (['name', 'source', 'values-from'].some((flag) => args.has(flag)))
+      throw new UsageError('name the file of HelmReleases, or "-" for stdin');
+    return { chart, release: args.last('release'), valuesFiles: args.all('values'), helmArgs: args.passedOn };
+  }
+  if (args.has('values') || args.has('release'))
+    throw new UsageError('--values and --release need --chart, and no files');
+  const names = args.operands.length > 0 ? args.operands : ['-'];
+  const inputs = await readStreams(names);
+  return { streams: inputs.map((input, index) => ({ file: names[index] === '-' ? undefined : names[index], input })) };
+}
+
+function validationFrom(args: Arguments): CheckRequest['validation'] {
+  const mode = args.last('talos-mode');
+  if (mode !== undefined && !args.has('talosctl')) throw new UsageError('--talos-mode needs --talosctl');
+  if (mode !== undefined && mode !== 'metal' && mode !== 'cloud')
+    throw new UsageError('--talos-mode must be metal or cloud');
+  return args.has('talosctl') ? { mode } : undefined;
+}
+
+/** A stream line says nothing about the chart file, so only a stream file gets one. */
+function locate({ run, source, line }: Finding, chart: string | undefined): FileLine {
+  if (run?.startsWith('HelmRelease ')) return {};
+  if (chart === undefined && run !== undefined) return { file: run, line: line ?? undefined };
+  if (source === null) return {};
+  return { file: chart === undefined ? source : join(chart, source.slice(source.indexOf('/') + 1)) };
+}
+
+export const command: Command = {
+  usage: 'talos-hash check [FILE…]\n       talos-hash check --chart DIR [--values FILE]… [-- HELM ARGUMENTS]',
+  flags: {
+    ...GITOPS_FLAGS,
+    chart: { value: 'DIR', help: 'render this chart twice; with files, render their HelmReleases from it' },
+    values: { value: 'FILE', help: 'one run for each; repeatable (default: each ci/*-values.yaml)' },
+    release: { value: 'NAME', help: 'the release name to render with' },
+    ...AS_IS_FLAG,
+    talosctl: { help: 'also run talosctl validate on each machine config' },
+    'talos-mode': { value: 'metal|cloud', help: 'its mode (default: metal on Sidero, else cloud)' },
+    format: formatFlag(FORMATS),
+    ...OPTION_FLAGS,
+  },
+  passesOn: true,
+  async run(args) {
+    const format = chosenFormat(args, FORMATS);
+    const given = optionsFrom(args);
+    const options = args.has('chart') ? { ...given, namespace: namespaceIn(args.passedOn) ?? given.namespace } : given;
+    const [validation, source, ports] = [validationFrom(args), await sourceFrom(args), { ...GITOPS_PORTS, talosctl }];
+    const report = await ('chart' in source
+      ? check({ source, options, validation }, ports)
+      : checkStreams({ ...gitOpsRequest(args, options), ...source, validation }, ports));
+    const chart = args.last('chart');
+    if (format === 'text') print(formatCheck(report, await stdoutPaint()));
+    else print(format === 'json' ? formatJson(report) : formatGithub(report, (finding) => locate(finding, chart)));
+    return report.ok ? EXIT.fine : EXIT.findings;
+  },
+};

@@ -1,0 +1,84 @@
+import { fails, type Finding } from '../../lib/findings/finding.js';
+import { describe } from '../../lib/kube/identity.js';
+import { unstableSpecs } from '../../release/spec-checks.js';
+import type { Talosctl } from '../../system/talosctl.js';
+import type { Clock } from '../../system/clock.js';
+import { runRender, type GivenOptions, type Input } from '../../render/render.js';
+import type { Report } from '../../render/results.js';
+import { check, type CheckRequest } from './check.js';
+import { fluxFindings } from '../../gitops/helmreleases/checks.js';
+import { attributed } from '../../gitops/helmreleases/merge.js';
+import { safeFindings } from '../../gitops/helmreleases/redact.js';
+import {
+  findingsOn,
+  hasFailed,
+  helmReleaseRenderer,
+  type GitOpsPorts,
+  type RenderedRelease,
+} from '../../gitops/helmreleases/render.js';
+import { objectsInFiles, suppliesFor, type GitOpsRequest } from '../../gitops/helmreleases/request.js';
+import { asGitOps, chooseHelmReleases, orNothing } from '../../gitops/helmreleases/stream.js';
+
+export interface GitOpsCheckRequest extends GitOpsRequest, Pick<CheckRequest, 'validation'> {
+  streams: readonly { file: string | undefined; input: Input }[];
+}
+
+async function unstableFindings(rendered: RenderedRelease): Promise<Finding[]> {
+  const { stream, sources, options } = rendered;
+  const first = runRender(stream, options).renaming;
+  const second = first?.templates.length && runRender(await rendered.again(sources), options).renaming;
+  return first && second ? findingsOn(unstableSpecs(first, second), options) : [];
+}
+
+const refused = (findings: Finding[]): Report => ({ ok: false, findings, templates: [] });
+
+/** `check` for streams, each of which may be one of HelmReleases. */
+export async function checkStreams(
+  request: GitOpsCheckRequest,
+  ports: GitOpsPorts & { clock: Clock; talosctl: Talosctl },
+): Promise<Report> {
+  const { streams, options, validation, names, given, asked } = request;
+  const checkOne = (file: string | undefined, input: Input, judged: GivenOptions): Promise<Report> =>
+    check({ source: { streams: [{ file, input }] }, options: judged, validation }, ports);
+  const asRead = asked
+    ? asGitOps(
+        streams.map(({ input }) => input),
+        options,
+        true,
+      )
+    : streams.map(({ input }) => asGitOps([input], options, false)?.[0]);
+  const gitOps = (asRead ?? []).filter((stream) => stream !== undefined);
+  if (gitOps.length === 0) return check({ source: { streams }, options, validation }, ports);
+
+  const chosen = chooseHelmReleases(gitOps, names);
+  const more = objectsInFiles(given.valuesFrom, options.namespace, ports.files);
+  const render = await helmReleaseRenderer(request, ports);
+  const reports: Report[] = [];
+  for (const [index, { file, input }] of streams.entries()) {
+    const stream = asRead?.[index];
+    if (!stream) {
+      reports.push(await checkOne(file, input, options));
+      continue;
+    }
+    if (stream.unreadable.length > 0) reports.push(refused(stream.unreadable.map((each) => ({ ...each, run: file }))));
+    if (stream.ownPools) reports.push(await checkOne(file, stream.ownPools, { ...options, asIs: true }));
+    const helmReleases = chosen[gitOps.indexOf(stream)] ?? [];
+    const supplies = suppliesFor(stream, helmReleases, given, more, ports.files);
+    for (const helmRelease of helmReleases) {
+      const rendered = await render(helmRelease, supplies);
+      if (hasFailed(rendered)) {
+        reports.push(refused([rendered.failure]));
+        continue;
+      }
+      const report = await checkOne(describe(helmRelease), orNothing(rendered.stream), rendered.options);
+      const inChart = attributed([...report.findings, ...(await unstableFindings(rendered))], helmRelease);
+      const findings = safeFindings([...fluxFindings(rendered), ...inChart], [rendered]);
+      reports.push({ ...report, ok: report.ok && !fails(findings, { strict: options.strict === true }), findings });
+    }
+  }
+  return {
+    ok: reports.every(({ ok }) => ok),
+    findings: reports.flatMap(({ findings }) => findings),
+    templates: reports.flatMap(({ templates }) => templates),
+  };
+}

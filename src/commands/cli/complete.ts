@@ -1,0 +1,54 @@
+// Answers Helm's shell completion, by way of the plugins' plugin.complete.
+import { CODES } from '../../lib/findings/catalogue.js';
+import { RULE_IDS } from '../../lib/findings/rules.js';
+import { IGNORABLE } from '../../config/options.js';
+import { EXIT, type Command, type Subcommands } from './command.js';
+import type { Flag, Flags } from './flags.js';
+import { flagsOf } from './help.js';
+import { print } from '../../system/terminal.js';
+import { render } from '../post-render.js';
+
+/** The last line of an answer tells the shell whether to offer file names. */
+const FILES = ':0';
+const NO_FILES = ':4';
+
+/** Undefined where the value is a path. */
+function valuesOf({ value = '' }: Flag): readonly string[] | undefined {
+  if (value === 'CODE') return IGNORABLE;
+  if (value.includes('|')) return value.split('|');
+  return /FILE|DIR|PATH|CHART/.test(value) ? undefined : [];
+}
+
+function flagNamed(word: string, flags: Flags): Flag | undefined {
+  return Object.entries(flags).find(
+    ([name, { short }]) => word === `--${name}` || (short && word === `-${short}`),
+  )?.[1];
+}
+
+/** `words` ends in the one being typed. A candidate may have a tab and a description after it. */
+async function answer(words: readonly string[], subcommands: Subcommands): Promise<string[]> {
+  const [typed = '', previous = ''] = words.toReversed();
+  const offer = (candidates: readonly string[] | undefined, start = typed): string[] =>
+    candidates ? [...candidates.filter((each) => each.startsWith(start)), NO_FILES] : [FILES];
+  if (words.slice(0, -1).includes('--')) return [FILES];
+
+  const command = (await subcommands.get(words[0] ?? '')?.load())?.command ?? render;
+  const flags = flagsOf(command);
+  const [, flagWord = previous, start = typed] = /^(--[^=]+)=(.*)/.exec(typed) ?? [];
+  const flag = flagNamed(flagWord, flags);
+  if (flag?.value) return offer(valuesOf(flag), start);
+  if (typed.startsWith('-')) return offer(Object.entries(flags).map(([name, { help }]) => `--${name}\t${help}`));
+  if (words.length <= 1) return offer([...subcommands].map(([name, { about }]) => `${name}\t${about}`));
+  return offer(command.usage.includes('[CODE|RULE]') ? [...CODES, ...RULE_IDS] : undefined);
+}
+
+export function complete(subcommands: Subcommands): Command {
+  return {
+    usage: 'talos-hash complete -- WORD…',
+    flags: {},
+    async run({ operands }) {
+      print(`${(await answer(operands, subcommands)).join('\n')}\n`);
+      return EXIT.fine;
+    },
+  };
+}

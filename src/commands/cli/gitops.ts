@@ -1,0 +1,70 @@
+// The flags with which diff, check and plan render a stream of HelmReleases.
+import { charts } from '../../system/charts.js';
+import { clock } from '../../system/clock.js';
+import type { Connection } from '../../system/kubectl/connection.js';
+import { files } from '../../system/files.js';
+import { git } from '../../system/git.js';
+import { helm } from '../../system/helm/helm.js';
+import { kustomize } from '../../system/kustomize.js';
+import { flag } from '../../system/program.js';
+import { UsageError } from '../../lib/errors.js';
+import type { GitOpsRequest, Given } from '../../gitops/helmreleases/request.js';
+import { DEFAULT_HELM_VERSION } from '../../gitops/flux/view.js';
+import { quirksOf } from '../../render/helm-versions.js';
+import type { GivenOptions } from '../../render/render.js';
+import type { Arguments, Flags } from './flags.js';
+
+export const GITOPS_FLAGS: Flags = {
+  name: { value: 'NAME', help: 'render only these HelmReleases; repeatable, * and NAMESPACE/NAME allowed' },
+  chart: { value: 'CHART', help: 'render HelmReleases from this chart, not from their sources' },
+  source: { value: 'NAME=DIR', help: 'a checkout that stands for this Flux source; repeatable' },
+  'values-from': { value: 'FILE', help: 'ConfigMaps, Secrets and sources that the HelmReleases name; repeatable' },
+  'helm-version': { value: 'VERSION', help: `the Helm inside Flux (default ${DEFAULT_HELM_VERSION})` },
+};
+
+export const OLD_GITOPS_FLAGS: Flags = {
+  'old-chart': { value: 'CHART', help: '--chart for OLD (default: the same chart)' },
+  'old-source': { value: 'NAME=DIR', help: '--source for OLD' },
+  'old-values-from': { value: 'FILE', help: '--values-from for OLD' },
+};
+
+export const GITOPS_PORTS = { charts, clock, files, git, helm, kustomize };
+
+export function givenFrom(args: Arguments, prefix: '' | 'old-' = ''): Given {
+  const flags = { chart: `--${prefix}chart`, source: `--${prefix}source`, valuesFrom: `--${prefix}values-from` };
+  const checkouts = args.all(`${prefix}source`).map((text): [string, string] => {
+    const [, name, folder] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+    if (name === undefined || folder === undefined)
+      throw new UsageError(`${flags.source} takes NAME=DIR, not "${text}"`);
+    return [name, folder];
+  });
+  const valuesFrom = args.all(`${prefix}values-from`);
+  return { chart: args.last(`${prefix}chart`), checkouts: new Map(checkouts), valuesFrom, flags };
+}
+
+export function gitOpsRequest(args: Arguments, options: GivenOptions): GitOpsRequest {
+  const own = Object.keys({ ...GITOPS_FLAGS, ...OLD_GITOPS_FLAGS }).filter((flag) => flag !== 'helm-version');
+  return {
+    options,
+    names: args.all('name'),
+    given: givenFrom(args),
+    controllerHelm: quirksOf(args.last('helm-version') ?? DEFAULT_HELM_VERSION),
+    helmArgs: args.passedOn,
+    asked: own.some((flag) => args.has(flag)) || args.passedOn.length > 0,
+  };
+}
+
+/**
+ * For a command that takes `count` streams. Words after `--` are for Helm, but until the streams are named they are
+ * operands.
+ */
+export function takeOperands(args: Arguments, count: number): void {
+  const isStream = (): boolean => count > 1 || !/^-./.test(args.passedOn[0] ?? '');
+  while (args.operands.length < count && args.passedOn.length > 0 && isStream())
+    args.operands.push(...args.passedOn.splice(0, 1));
+}
+
+/** With these, a chart's `lookup` reads the cluster that `plan` compares with, as it will under Flux. */
+export function lookupArguments({ kubeconfig, context }: Connection): string[] {
+  return ['--dry-run=server', '--is-upgrade', ...flag('kube-context', context), ...flag('kubeconfig', kubeconfig)];
+}

@@ -1,0 +1,34 @@
+import { CODES, isCode, type Code } from '../../lib/findings/catalogue.js';
+import { isRuleId, RULE_IDS } from '../../lib/findings/rules.js';
+import { RULES } from '../../talos/rules/all.js';
+import { UsageError } from '../../lib/errors.js';
+import { didYouMean } from '../../lib/text.js';
+import { cataloguePage, explainCode, explainRule, listCodes } from './text.js';
+import { paragraphs } from '../../lib/format.js';
+import { EXIT, type Command } from '../cli/command.js';
+import { print } from '../../system/terminal.js';
+import { chosenFormat, formatFlag } from '../cli/output.js';
+
+const FORMATS = ['text', 'markdown'] as const;
+
+function explain(word: string): string {
+  return isRuleId(word) ? explainRule(word) : explainCode(knownCode(word));
+}
+
+/** A rule stands for its code. */
+function knownCode(word: string): Code {
+  if (isCode(word)) return word;
+  if (isRuleId(word)) return RULES[word].code;
+  throw new UsageError(`unknown code "${word}"; ${didYouMean(word, [...CODES, ...RULE_IDS])}`.trim());
+}
+
+export const command: Command = {
+  usage: 'talos-hash explain [CODE|RULE]',
+  flags: { format: formatFlag(FORMATS) },
+  run(args) {
+    const codes = args.operands.map(knownCode);
+    if (chosenFormat(args, FORMATS) === 'markdown') print(cataloguePage(codes.length > 0 ? codes : CODES));
+    else print(codes.length > 0 ? paragraphs(...args.operands.map(explain)) : listCodes());
+    return EXIT.fine;
+  },
+};

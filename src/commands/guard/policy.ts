@@ -1,0 +1,74 @@
+import type { JsonObject } from '../../lib/json.js';
+import { BOOTSTRAP_CONSUMERS } from '../../capi/kinds.js';
+import { CONTROL_PLANE_GROUP, CORE_GROUP } from '../../lib/kube/groups.js';
+import { pluralOf } from '../../lib/kube/rbac.js';
+import { ANNOTATION } from '../../lib/kube/resource.js';
+import { UNGUARDED, UPGRADE_MARK } from '../../release/marks.js';
+
+const NAME = 'talos-hash-guard';
+const API_VERSION = 'admissionregistration.k8s.io/v1';
+
+const annotated = (object: string, key: string): string => `${object}.metadata.?annotations['${key}'].hasValue()`;
+const oldAnnotation = (key: string, fallback: string): string =>
+  `oldObject.metadata.?annotations['${key}'].orValue('${fallback}')`;
+
+/**
+ * Helm removes an annotation that its last manifest had and its next one lacks. So an update that drops our mark comes
+ * from a render that did not go through `upgrade`. Every other writer leaves the mark alone.
+ */
+export function guardPolicy(namespace: string | undefined): JsonObject[] {
+  const update = { apiVersions: ['*'], operations: ['UPDATE'], scope: 'Namespaced' };
+  const poolKinds = [...BOOTSTRAP_CONSUMERS, 'Cluster', 'Machine'];
+  const message = [
+    `'this pool is managed by talos-hash, and this change bypasses it. Run: helm talos-hash upgrade '`,
+    oldAnnotation(ANNOTATION.releaseName, 'RELEASE'),
+    `' CHART -n '`,
+    oldAnnotation(ANNOTATION.releaseNamespace, 'NAMESPACE'),
+    `'. To let it through all the same: kubectl annotate ' + request.resource.resource + '.' + request.resource.group`,
+    `' ' + request.name + ' -n ' + request.namespace + ' ${UNGUARDED}=true'`,
+  ];
+  const policy = {
+    failurePolicy: 'Fail',
+    matchConstraints: {
+      resourceRules: [
+        { apiGroups: [CORE_GROUP], resources: poolKinds.map(pluralOf), ...update },
+        { apiGroups: [CONTROL_PLANE_GROUP], resources: ['*'], ...update },
+      ],
+    },
+    matchConditions: [
+      { name: 'marked', expression: annotated('oldObject', UPGRADE_MARK) },
+      {
+        // Cluster API copies a MachineDeployment's annotations to its MachineSets, and removes them again.
+        name: 'not-a-copy',
+        expression: "!oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'MachineDeployment')",
+      },
+    ],
+    validations: [
+      {
+        expression: [
+          annotated('object', UPGRADE_MARK),
+          annotated('oldObject', UNGUARDED),
+          annotated('object', UNGUARDED),
+        ].join(' || '),
+        messageExpression: message.join(' + '),
+        reason: 'Forbidden',
+      },
+    ],
+  };
+  const binding = {
+    policyName: NAME,
+    validationActions: ['Deny'],
+    ...(namespace && {
+      matchResources: { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } } },
+    }),
+  };
+  return [
+    { apiVersion: API_VERSION, kind: 'ValidatingAdmissionPolicy', metadata: { name: NAME }, spec: policy },
+    {
+      apiVersion: API_VERSION,
+      kind: 'ValidatingAdmissionPolicyBinding',
+      metadata: { name: namespace ? `${NAME}-${namespace}` : NAME },
+      spec: binding,
+    },
+  ];
+}

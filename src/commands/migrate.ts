@@ -1,0 +1,33 @@
+import { InputError } from '../lib/errors.js';
+import { ConfigFailure } from '../talos/config.js';
+import { migrate, type Message } from '../talos/migrate/migrate.js';
+import { decode } from '../lib/yaml/encoding.js';
+import { EXIT, type Command } from './cli/command.js';
+import { print, printError, readOneStream } from '../system/terminal.js';
+
+function report(label: string, messages: readonly Message[]): void {
+  for (const { path, line, text } of messages) printError(`${label}: ${path} (line ${line}): ${text}\n`);
+}
+
+export const command: Command = {
+  usage: 'talos-hash migrate [FILE]',
+  flags: {
+    'all-links-named': { help: 'no NIC relies on default DHCP: move links even if none has DHCP or a default route' },
+  },
+  async run(args) {
+    const bytes = await readOneStream(args.operands, 'migrate takes one machine config or patch');
+    try {
+      const input = decode(bytes);
+      const { text, stays, notes } = migrate(input.text, { allLinksNamed: args.has('all-links-named') });
+      print(input.encode(text));
+      report('note', notes);
+      report('not migrated', stays);
+      return stays.length > 0 ? EXIT.findings : EXIT.fine;
+    } catch (error) {
+      // The usual advice for unreadable YAML is about Helm, which has no part here.
+      if (!(error instanceof ConfigFailure || error instanceof InputError)) throw error;
+      printError(`talos-hash: cannot migrate: ${error.message}\n`);
+      return EXIT.findings;
+    }
+  },
+};

@@ -1,0 +1,147 @@
+import { unique } from '../../lib/collections.js';
+import { UsageError } from '../../lib/errors.js';
+import { getIn, stringAt } from '../../lib/json.js';
+import { isClusterApiGroup } from '../../lib/kube/groups.js';
+import { reinstallProblem } from '../../gitops/flux/reinstall.js';
+import { HELM_RELEASE_GROUP, readHelmRelease, type HelmRelease } from '../../gitops/flux/release.js';
+import { VERSION_THAT_DROPS_NOTHING } from '../../render/helm-versions.js';
+import { keyOf } from '../../lib/kube/identity.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { kustomizationOf } from '../../release/owner.js';
+import { comparedTypes, compareWithLive } from '../../release/compare-live.js';
+import type { Cluster } from '../../system/kubectl/cluster.js';
+import type { Clock } from '../../system/clock.js';
+import { runRender, type GivenOptions } from '../../render/render.js';
+import type { Renaming } from '../../render/renaming.js';
+import type { Diff } from '../../release/results.js';
+import { diffOf, notCompared, runDiff } from '../../release/diff.js';
+import { managementTypes } from '../../release/live.js';
+import { plan, type PlanRequest } from './plan.js';
+import { fluxFindings } from '../../gitops/helmreleases/checks.js';
+import { diffFor, mergeDiffs } from '../../gitops/helmreleases/merge.js';
+import { safeDiff } from '../../gitops/helmreleases/redact.js';
+import {
+  failed,
+  findingsOn,
+  hasFailed,
+  helmReleaseRenderer,
+  type GitOpsPorts,
+  type RenderedRelease,
+} from '../../gitops/helmreleases/render.js';
+import { objectsInFiles, suppliesFor, type GitOpsRequest } from '../../gitops/helmreleases/request.js';
+import { asGitOps, chooseHelmReleases, isWanted, orNothing } from '../../gitops/helmreleases/stream.js';
+
+export type GitOpsPlanRequest = GitOpsRequest & PlanRequest;
+
+type Ports = GitOpsPorts & { cluster: Cluster; clock: Clock };
+
+/** Its objects go to another cluster. */
+const isRemote = ({ value }: Resource): boolean => getIn(value, 'spec', 'kubeConfig') !== undefined;
+
+async function liveHelmReleases(cluster: Cluster): Promise<Resource[]> {
+  const types = (await cluster.types()).filter(({ name }) => name === `helmreleases.${HELM_RELEASE_GROUP}`);
+  if (types.length === 0) return [];
+  const { objects, everywhere } = await cluster.listPermitted(types);
+  return everywhere ? objects : cluster.list(types, cluster.namespace);
+}
+
+/** The live HelmReleases that the stream's Flux Kustomization has applied, and that the stream no longer holds. */
+function goneFrom(inStream: readonly Resource[], live: readonly Resource[]): Resource[] {
+  const keys = new Set(inStream.map(keyOf));
+  const owners = new Set(
+    [...inStream, ...live.filter((each) => keys.has(keyOf(each)))].flatMap((each) => kustomizationOf(each) ?? []),
+  );
+  return live.filter((each) => !keys.has(keyOf(each)) && owners.has(kustomizationOf(each) ?? ''));
+}
+
+/** What goes when a HelmRelease is uninstalled, or renders no pool any more. */
+async function removal(
+  { resource, releaseName, targetNamespace }: HelmRelease,
+  options: GivenOptions,
+  { cluster, clock }: Ports,
+): Promise<Diff> {
+  const namespace = targetNamespace ?? cluster.namespace;
+  const nothing = runRender('', { ...options, namespace });
+  const renaming = nothing.renaming as Renaming;
+  const types = comparedTypes(await managementTypes(cluster), renaming);
+  const live = isRemote(resource) ? [] : await cluster.list(types, namespace);
+  return diffOf(
+    nothing,
+    compareWithLive({ renaming, now: clock.now(), release: { name: releaseName, namespace } }, live),
+  );
+}
+
+/** The words by which `--capacity` may name this render's pools. */
+const poolNames = (resources: readonly Resource[]): string[] =>
+  resources.flatMap(({ namespace, name }) => [`${name}`, `${namespace}/${name}`]);
+
+const clusterApiObjects = (stream: string, options: GivenOptions): Resource[] | undefined =>
+  runRender(stream, options).renaming?.resources.filter(({ group }) => isClusterApiGroup(group));
+
+/** `plan` for a stream, which may be one of HelmReleases. */
+export async function planStream(request: GitOpsPlanRequest, ports: Ports): Promise<Diff> {
+  const { cluster, clock, files } = ports;
+  const { input, names, given, asked, capacities } = request;
+  const options = { ...request.options, namespace: cluster.namespace };
+  const [stream] = asGitOps([input], options, asked) ?? [];
+  if (!stream) return plan({ ...request, options }, ports);
+  if (request.release !== undefined) throw new UsageError('a HelmRelease names its own release; pick one with --name');
+  if (stream.unreadable.length > 0) return { context: cluster.context, ...notCompared(stream.unreadable) };
+
+  const [helmReleases = []] = chooseHelmReleases([stream], names);
+  const supplies = suppliesFor(stream, helmReleases, given, objectsInFiles(given.valuesFrom, undefined, files), files);
+  const render = await helmReleaseRenderer({ ...request, options }, ports);
+  const live = await liveHelmReleases(cluster);
+  const unused = new Set(capacities.keys());
+
+  const planRendered = (text: string, judged: GivenOptions, release?: string): Promise<Diff> => {
+    const own = unique(poolNames(clusterApiObjects(text, judged) ?? [])).filter((name) => capacities.has(name));
+    for (const name of own) unused.delete(name);
+    const room = new Map([...capacities].filter(([name]) => own.includes(name)));
+    // A rendered HelmRelease has already lost whatever newlines it will lose.
+    return plan(
+      { input: text, options: judged, capacities: room, release, helmVersion: VERSION_THAT_DROPS_NOTHING },
+      ports,
+    );
+  };
+
+  const planOne = async (rendered: RenderedRelease): Promise<Diff> => {
+    const { helmRelease, stream: text, options: judged } = rendered;
+    const { resource } = helmRelease;
+    const hasPools = clusterApiObjects(text, judged)?.length !== 0;
+    if (hasPools && isRemote(resource))
+      return notCompared([failed(resource, 'has a kubeConfig, so its pools are in another cluster').failure]);
+    const counterpart = live.find((each) => keyOf(each) === keyOf(resource));
+    const running = counterpart && {
+      helmRelease: readHelmRelease(counterpart),
+      chartName: stringAt(counterpart.value, 'status', 'history', 0, 'chartName'),
+    };
+    const reinstall = running && reinstallProblem(running, rendered);
+    const diff = reinstall
+      ? mergeDiffs([
+          await removal(running.helmRelease, options, ports),
+          runDiff('', orNothing(text), judged, clock.now()),
+        ])
+      : await (hasPools ? planRendered(text, judged, helmRelease.releaseName) : removal(helmRelease, options, ports));
+    const own = [
+      ...findingsOn(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
+      ...fluxFindings(rendered),
+    ];
+    return safeDiff(diffFor(resource, diff, own, options), [rendered]);
+  };
+
+  const diffs: Diff[] = [];
+  for (const resource of helmReleases) {
+    const rendered = await render(resource, supplies);
+    diffs.push(hasFailed(rendered) ? notCompared([rendered.failure]) : await planOne(rendered));
+  }
+  for (const resource of goneFrom(stream.helmReleases, live).filter((each) => isWanted(each, names)))
+    diffs.push(diffFor(resource, await removal(readHelmRelease(resource), options, ports), [], options));
+  if (stream.ownPools) diffs.push(await planRendered(stream.ownPools, { ...options, asIs: true }));
+
+  const merged = mergeDiffs(diffs);
+  const [unknown] = unused;
+  if (unknown !== undefined && !merged.uncompared)
+    throw new UsageError(`--capacity names no pool "${unknown}" that is upgraded`);
+  return { context: cluster.context, ...merged };
+}

@@ -1,0 +1,99 @@
+import { groupBy } from '../../lib/collections.js';
+import { isClusterApiGroup } from '../../lib/kube/groups.js';
+import { isTemplateKind, isTopologyCopy } from '../../capi/kinds.js';
+import { createdAt, deletedAt } from '../../capi/state.js';
+import type { StoredRelease } from '../../system/helm/records.js';
+import { describe } from '../../lib/kube/identity.js';
+import { ANNOTATION, annotationOf, isManaged, isSkipped, type Resource } from '../../lib/kube/resource.js';
+import type { Reason } from './reason.js';
+import { familyKey, familyName, newestFirst } from './family.js';
+import { releaseReasons } from './releases.js';
+import { usesByReference, usesByScript } from './uses.js';
+
+const MOST_USERS = 3;
+
+/** One look at the cluster. */
+export interface Inventory {
+  /** Those among `objects` that are to be judged. */
+  templates: Resource[];
+  /** Cluster API objects, Jobs, CronJobs and ConfigMaps. */
+  objects: Resource[];
+  releases: StoredRelease[];
+  sawAllNamespaces: boolean;
+}
+
+export interface Policy {
+  minAgeSeconds: number;
+  keepLast: number;
+}
+
+export interface PruneDecision {
+  template: Resource;
+  goes: boolean;
+  reasons: Reason[];
+}
+
+/** The label alone is not enough: it may have been copied onto a pool or a Cluster. */
+export function isManagedTemplate(resource: Resource): boolean {
+  const { group, kind, value } = resource;
+  const isTemplate = isTemplateKind(kind) || annotationOf(value, ANNOTATION.digest) !== undefined;
+  return isTemplate && isClusterApiGroup(group) && isManaged(resource);
+}
+
+function namedBy(code: Reason['code'], users: Set<Resource> | undefined): Reason[] {
+  if (!users) return [];
+  const more = users.size > MOST_USERS ? ` and ${users.size - MOST_USERS} more` : '';
+  return [{ code, message: `named by ${[...users].slice(0, MOST_USERS).map(describe).join(', ')}${more}` }];
+}
+
+function marksOn(template: Resource): Reason[] {
+  const reasons: Reason[] = [];
+  if (isTopologyCopy(template)) reasons.push({ code: 'topology-owned', message: "owned by a Cluster's topology" });
+  if (isSkipped(template)) reasons.push({ code: 'skipped', message: `annotated ${ANNOTATION.skip}` });
+  if (deletedAt(template)) reasons.push({ code: 'terminating', message: 'already being deleted' });
+  return reasons;
+}
+
+/** `rank` is the number of unused templates of its family that are newer. */
+function judgeUnused(
+  template: Resource,
+  rank: number,
+  { minAgeSeconds, keepLast }: Policy,
+  now: number,
+): PruneDecision {
+  const reasons: Reason[] = [];
+  const made = createdAt(template);
+  // One of unknown age is kept too.
+  if (made === 0 || Math.max(0, now - made) < minAgeSeconds * 1000)
+    reasons.push({ code: 'too-young', message: 'younger than --min-age' });
+  if (rank < keepLast) {
+    const place = keepLast === 1 ? 'the newest unused one' : `among the ${keepLast} newest unused ones`;
+    reasons.push({ code: 'keep-last', message: `${place} of ${familyName(template)}` });
+  }
+  if (reasons.length > 0) return { template, goes: false, reasons };
+  const message = `unused, older than --min-age, and beyond --keep-last for ${familyName(template)}`;
+  return { template, goes: true, reasons: [{ code: 'unused', message }] };
+}
+
+/** A decision for each template, by family and newest first. `now` is in milliseconds. */
+export function judge({ templates, objects, releases }: Inventory, policy: Policy, now: number): PruneDecision[] {
+  if (templates.length === 0) return [];
+  const consumers = usesByReference(
+    templates,
+    objects.filter(({ group }) => isClusterApiGroup(group)),
+  );
+  const jobs = usesByScript(templates, objects);
+  const ofReleases = releaseReasons(templates, releases);
+  return [...groupBy(templates, familyKey).values()].flatMap((family) => {
+    let unused = 0;
+    return family.sort(newestFirst).map((template) => {
+      const reasons = [
+        ...namedBy('referenced', consumers.get(template)),
+        ...namedBy('named-by-job', jobs.get(template)),
+        ...ofReleases(template),
+        ...marksOn(template),
+      ];
+      return reasons.length > 0 ? { template, goes: false, reasons } : judgeUnused(template, unused++, policy, now);
+    });
+  });
+}

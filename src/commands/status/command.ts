@@ -1,0 +1,54 @@
+import { clock } from '../../system/clock.js';
+import { UsageError } from '../../lib/errors.js';
+import { formatDuration, plural } from '../../lib/text.js';
+import { status } from './status.js';
+import { ALL_NAMESPACES } from '../../system/kubectl/cluster.js';
+import { formatJson } from '../../lib/format.js';
+import { formatStatus } from './text.js';
+import { EXIT, type Command } from '../cli/command.js';
+import { ALL_NAMESPACES_FLAG, CLUSTER_FLAGS, connect, durationFlag } from '../cli/connect.js';
+import { Arguments, type Flags } from '../cli/flags.js';
+import { print, say } from '../../system/terminal.js';
+import { chosenFormat, formatFlag, stdoutPaint } from '../cli/output.js';
+import { stderrProgress } from './progress.js';
+
+const FORMATS = ['text', 'json'] as const;
+const STALLED_AFTER = '15m';
+
+export const STALLED_AFTER_FLAG: Flags = {
+  'stalled-after': {
+    value: 'DURATION',
+    help: `call a pool stalled after this long with no progress (default ${STALLED_AFTER})`,
+  },
+};
+
+export const stalledAfterFrom = (args: Arguments): number => durationFlag(args, 'stalled-after', STALLED_AFTER);
+
+export const command: Command = {
+  usage: 'talos-hash status',
+  flags: {
+    wait: { value: 'DURATION', help: 'follow the pools until none is in progress, and exit with 1 after this long' },
+    ...STALLED_AFTER_FLAG,
+    format: formatFlag(FORMATS),
+    ...ALL_NAMESPACES_FLAG,
+    ...CLUSTER_FLAGS,
+  },
+  async run(args) {
+    if (args.operands.length > 0) throw new UsageError('status takes no operand; choose pools with --namespace or -A');
+    const format = chosenFormat(args, FORMATS);
+    const stalledAfterSeconds = stalledAfterFrom(args);
+    const waitSeconds = args.has('wait') ? durationFlag(args, 'wait', '0') : undefined;
+    const { cluster, scope } = await connect(args);
+    const ports = { cluster, clock, say, progress: await stderrProgress() };
+    const result = await status({ scope, stalledAfterSeconds, waitSeconds }, ports);
+
+    if (format === 'json') print(formatJson(result));
+    else {
+      print(formatStatus(result.pools, scope === ALL_NAMESPACES, await stdoutPaint()));
+      const unfinished = plural(result.pools.filter(({ inProgress }) => inProgress).length, 'pool');
+      if (result.timedOut)
+        print(`Gave up after ${formatDuration(waitSeconds ?? 0)}, with ${unfinished} in progress.\n`);
+    }
+    return result.ok ? EXIT.fine : EXIT.findings;
+  },
+};

@@ -1,0 +1,151 @@
+import { formatPath, stringAt } from '../../lib/json.js';
+import { formatDuration, plural } from '../../lib/text.js';
+import { ANNOTATION, type Resource } from '../../lib/kube/resource.js';
+import { releaseTitle } from '../../release/owner.js';
+import type { Machines } from '../../capi/census.js';
+import type { JobState } from './job-state.js';
+import type { Diagnosis, JudgedPool, PoolStatus, TemplateStatus } from './judge.js';
+import type { StallEvidence } from './stall.js';
+
+const NAMES_SHOWN = 3;
+const SEE_CONTROLLER = 'fix: see that the Cluster API controller runs, and read its log.';
+const HELD = {
+  deleting: 'It is being deleted.',
+  paused: 'It is paused, so no machine is replaced until it or its Cluster is resumed.',
+  'on-delete': 'Its strategy is OnDelete, so an old machine is replaced only when you delete it.',
+} as const;
+
+function named(machines: readonly Resource[]): string {
+  const names = machines.slice(0, NAMES_SHOWN).map(({ name, value }) => {
+    const phase = stringAt(value, 'status', 'phase');
+    return phase ? `${name} (${phase})` : name;
+  });
+  return names.join(', ') + (machines.length > NAMES_SHOWN ? ` and ${machines.length - NAMES_SHOWN} more` : '');
+}
+
+function aboutDeadlock(
+  { rollout, oldWanted, maxUnavailable: cure }: StallEvidence,
+  { newAvailable }: Machines,
+): [string, string] {
+  if (cure === null)
+    return [
+      'A control plane gives up no old machine until its new one has joined.',
+      'fix: if the new machine is queuing, add a host. If it cannot boot, roll back.',
+    ];
+  const { replicas, maxUnavailable, path } = rollout;
+  return [
+    `${replicas} replicas - ${maxUnavailable} maxUnavailable = ${replicas - maxUnavailable} must stay. ` +
+      `${oldWanted} old + ${newAvailable} new available = ${oldWanted + newAvailable}, so no old machine may go.`,
+    `fix: if the new machines are queuing for capacity, add some, or set ${formatPath([...path, 'rollingUpdate', 'maxUnavailable'])} ` +
+      `to ${cure}. If they cannot boot, roll back: that setting would cost a working machine.`,
+  ];
+}
+
+function aboutStall(stall: StallEvidence, machines: Machines): string[] {
+  const { cause, awaited, maker, asked, oldWanted } = stall;
+  const waitingFor = awaited.length > 0 ? [`Not available: ${named(awaited)}.`] : [];
+  switch (cause) {
+    case 'no-machine-set':
+      return ["No MachineSet has the pool's present spec.", SEE_CONTROLLER];
+    case 'deleting':
+      return [
+        awaited.length > 0
+          ? `Still being deleted: ${named(awaited)}.`
+          : 'An old MachineSet has not scaled down as told.',
+        "fix: read the Machines' conditions; a PodDisruptionBudget, a volume or a deletion hook may hold them.",
+      ];
+    case 'updating':
+      return [
+        `Still updating in place, which needs no spare host: ${named(awaited)}.`,
+        "fix: read the Machines' Updating condition, and the log of the update extension.",
+      ];
+    case 'not-created':
+      return [
+        `${maker.kind} ${maker.name} has created ${machines.new} of ${plural(asked, 'machine')}.`,
+        `fix: read that ${maker.kind}'s conditions and events.`,
+      ];
+    case 'not-available':
+      return [
+        `${machines.newAvailable} of ${plural(machines.wanted, 'machine')} available${oldWanted === 0 ? ', and no old one is left to make room' : ''}.`,
+        ...waitingFor,
+        "fix: read the Machines' conditions; add capacity if they are queuing, or roll back if they cannot boot.",
+      ];
+    case 'deadlock': {
+      const [why, fix] = aboutDeadlock(stall, machines);
+      return [why, ...waitingFor, fix];
+    }
+    case 'controller':
+      return ['The strategy allows a next step, but none was taken.', SEE_CONTROLLER];
+  }
+}
+
+function aboutJob(job: JobState | null, scriptsError: string | undefined): string[] {
+  if (!job && scriptsError !== undefined) return [`Whether a Job creates it is unknown: ${scriptsError}`];
+  const again = 'deploy the release again';
+  if (!job) return ['No Job names it: if one was to create it, that Job has expired or was deleted.', `fix: ${again}.`];
+  const { namespace, name, state, reason } = job;
+  const subject = `Job ${namespace}/${name}, which names it,`;
+  const why = reason === null ? '' : ` (${reason})`;
+  const log = `read its log (kubectl logs -n ${namespace} job/${name})`;
+  switch (state) {
+    case 'failed':
+      return [`${subject} has failed${why}.`, `fix: ${log}, mend the cause, delete the Job and ${again}.`];
+    case 'complete':
+      return [
+        `${subject} has completed, so the template was deleted since, or the script hid a failure.`,
+        `fix: ${log}, delete the Job and ${again}.`,
+      ];
+    case 'suspended':
+      return [`${subject} is suspended.`, 'fix: resume the Job.'];
+    default:
+      return [`${subject} is ${state}${why}.`];
+  }
+}
+
+function aboutTemplate(
+  { kind, name, state, job, deployedName }: TemplateStatus,
+  { scriptsError, release }: Diagnosis,
+): string[] {
+  const drift =
+    release && deployedName !== undefined
+      ? [
+          `It names ${kind} ${name}, but its deployed Helm release ${releaseTitle(release)} names ${deployedName}. A failed upgrade, or an edit by hand, has moved it.`,
+          'fix: run "talos-hash upgrade", which moves it to what the chart says. A plain helm upgrade may leave it where it is.',
+        ]
+      : [];
+  if (state === 'missing')
+    return [`${kind} ${name} does not exist, so no machine can be created.`, ...aboutJob(job, scriptsError), ...drift];
+  if (state !== 'differs') return drift;
+  return [
+    `${kind} ${name} is not what was hashed: its spec, its name and its ${ANNOTATION.digest} do not agree.`,
+    'fix: see the difference with "talos-hash plan". Put it into the chart, or delete the template and deploy again.',
+    ...drift,
+  ];
+}
+
+function aboutHold({ held, heldFor }: JudgedPool['status'], { isDone, isStale }: Diagnosis): string[] {
+  if (heldFor !== undefined)
+    return [
+      `"talos-hash upgrade --canary ${heldFor}" holds it.`,
+      'fix: if that upgrade was interrupted, run it again, which releases the pool.',
+    ];
+  if (held) return isDone ? [] : [HELD[held]];
+  return isStale ? ['Its controller has not yet acted on its latest spec.'] : [];
+}
+
+export function withDetails({ status, diagnosis }: JudgedPool): PoolStatus {
+  const { verdict, held, scalingUp, machines, templates } = status;
+  const { stall, idleSeconds, lostByOldSets } = diagnosis;
+  if (held === 'deleting') return { ...status, details: aboutHold(status, diagnosis) };
+  const details = [
+    ...(scalingUp !== null && (stall || verdict === 'blocked') ? [`Cluster API says: ${scalingUp}`] : []),
+    ...(stall ? [`No progress for ${formatDuration(idleSeconds)}.`, ...aboutStall(stall, machines)] : []),
+    ...templates.flatMap((template) => aboutTemplate(template, diagnosis)),
+    ...aboutHold(status, diagnosis),
+    ...lostByOldSets.map(
+      ({ set, kind, name }) =>
+        `The old MachineSet ${set} has lost ${kind} ${name}: it cannot replace a machine, nor scale down before Cluster API v1.9.`,
+    ),
+  ];
+  return { ...status, details };
+}

@@ -1,0 +1,98 @@
+import { getIn, listAt, stringAt } from '../../lib/json.js';
+import { deadlocks, rolloutOf, unavailableFor, type Rollout } from '../../capi/rollout.js';
+import { conditionOf, countAt, createdAt, deletedAt, timeAt } from '../../capi/state.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { isAvailable, isUpdating, total, type Census } from '../../capi/census.js';
+
+export interface Stall {
+  cause: 'no-machine-set' | 'deleting' | 'not-created' | 'not-available' | 'updating' | 'deadlock' | 'controller';
+  /** For a MachineDeployment's deadlock: the smallest value that lets an old machine go. */
+  maxUnavailable: number | null;
+}
+
+/** A stall, with what a report needs to explain it. */
+export interface StallEvidence extends Stall {
+  /** The Machines that the pool is waiting for. */
+  awaited: Resource[];
+  /** The MachineSet, or else the pool, that is to create the new machines, and how many. */
+  maker: Resource;
+  asked: number;
+  /** How many old machines are still meant to run. */
+  oldWanted: number;
+  rollout: Rollout;
+}
+
+/** The API server records when each writer last changed its fields: the only trace of a rollback or a resumption. */
+function specWrittenAt({ value }: Resource): number[] {
+  return listAt(value, 'metadata', 'managedFields')
+    .filter((entry) => getIn(entry, 'fieldsV1', 'f:spec') !== undefined)
+    .map((entry) => timeAt(entry, 'time'));
+}
+
+function becameAt(resource: Resource, type: string, status: 'True' | 'False'): number {
+  const condition = conditionOf(resource, type);
+  return stringAt(condition, 'status') === status ? timeAt(condition, 'lastTransitionTime') : 0;
+}
+
+/**
+ * The last step forward, by the cluster's own timestamps. That a new Machine was created is none: a health check that
+ * replaces a queuing Machine every ten minutes would hide a deadlock for ever.
+ */
+export function lastProgress(
+  { pool, machines, newSet, oldSets, newMachines, oldMachines }: Census,
+  now: number,
+): number {
+  const { resource, rolloutAfter } = pool;
+  const owners = [resource, ...(newSet ? [newSet] : []), ...oldSets.map((set) => set.resource)];
+  return [
+    ...owners.flatMap((each) => [createdAt(each), ...specWrittenAt(each)]),
+    rolloutAfter <= now ? rolloutAfter : 0,
+    becameAt(resource, 'Paused', 'False'),
+    becameAt(resource, 'MachinesSpecUpToDate', 'False'),
+    ...oldMachines.map(deletedAt),
+    ...newMachines.flatMap((machine) =>
+      ['Available', 'NodeHealthy', 'Updating'].map((type) => becameAt(machine, type, 'True')),
+    ),
+    // A pool that loses a machine long after its roll gets the same time to replace it.
+    machines.old === 0 ? becameAt(resource, 'MachinesReady', 'False') : 0,
+    pool.type === 'machine' ? becameAt(resource, 'Available', 'False') : 0,
+  ].reduce((latest, time) => Math.max(latest, time));
+}
+
+/** Why a pool does not move. */
+export function stallOf({ pool, machines, newSet, oldSets, newMachines, oldMachines }: Census): StallEvidence {
+  const hasSets = pool.type === 'deployment' || pool.type === 'set';
+  const rollout = rolloutOf(pool.resource.value, machines.wanted);
+  const oldWanted = hasSets ? total(oldSets, 'spec', 'replicas') : machines.old;
+  const asked = hasSets ? countAt(newSet, 'spec', 'replicas') : machines.wanted - machines.old;
+  const because = (
+    cause: Stall['cause'],
+    awaited: Resource[] = [],
+    maxUnavailable: number | null = null,
+  ): StallEvidence => ({
+    cause,
+    maxUnavailable,
+    awaited,
+    maker: newSet ?? pool.resource,
+    asked,
+    oldWanted,
+    rollout,
+  });
+  if (hasSets && !newSet) return because('no-machine-set');
+
+  const leaving = [...oldMachines, ...(machines.new > machines.wanted ? newMachines : [])].filter(deletedAt);
+  if (leaving.length > 0 || machines.old > oldWanted) return because('deleting', leaving);
+  const updating = [...newMachines, ...oldMachines].filter(isUpdating);
+  if (updating.length > 0) return because('updating', updating);
+  if (machines.new < asked) return because('not-created');
+  if (machines.newAvailable >= machines.new) return because('controller');
+
+  const pending = newMachines.filter((machine) => !isAvailable(machine));
+  if (oldWanted === 0 || pool.type === 'machine-pool') return because('not-available', pending);
+  // A control plane takes no step at all until every machine has joined.
+  if (pool.isControlPlane) return because('deadlock', pending);
+  const counted = oldWanted + machines.newAvailable;
+  return deadlocks(rollout, counted)
+    ? because('deadlock', pending, unavailableFor(rollout, counted))
+    : because('controller');
+}

@@ -1,0 +1,55 @@
+import { groupBy, unique } from '../../lib/collections.js';
+import { entriesAt, getIn, isObject, type Json, type JsonObject } from '../../lib/json.js';
+import { keyInAnyGroup, keyInAnyNamespace } from '../../lib/kube/identity.js';
+import { findReferences } from '../../lib/kube/references.js';
+import { isHook, type Resource } from '../../lib/kube/resource.js';
+import type { FindResource } from '../../lib/kube/lookup.js';
+import { type Renaming, resourcesAfter } from '../../render/renaming.js';
+import type { PoolDiff } from '../../release/results.js';
+import { markOf, UPGRADE_MARK } from '../../release/marks.js';
+
+/** An object of the manifest that the cluster does not reflect. */
+export interface Stray {
+  wanted: Resource;
+  live: Resource;
+  /** Continues a sentence that starts with the object. */
+  says: string;
+}
+
+/** `plan` compares the same manifest with the cluster, so any cause in it is a change that has not arrived. */
+export function straysOf(manifest: Renaming, findLive: FindResource, plan: readonly PoolDiff[]): Stray[] {
+  const pending = new Map(plan.map((pool) => [keyInAnyGroup(pool), pool]));
+  const links = groupBy(
+    manifest.links.filter(({ via, targets }) => via === 'object' && targets.length > 0),
+    ({ resource }) => resource,
+  );
+  return resourcesAfter(manifest).flatMap((wanted, index): Stray[] => {
+    const live = wanted.host || isHook(wanted) ? undefined : findLive(wanted);
+    if (!live) return [];
+    const named = new Set(findReferences(live).map(keyInAnyNamespace));
+    const missed = links.get(manifest.resources[index] ?? wanted)?.find((link) => !named.has(keyInAnyNamespace(link)));
+    const { causes = [], renames = [], effects = [] } = pending.get(keyInAnyGroup(wanted)) ?? {};
+    const differs = effects.includes('replace') && (renames[0]?.kind ?? causes[0]?.field);
+    const says =
+      (missed && `does not name the ${missed.kind} ${missed.name}`) ||
+      (differs && `differs from the release in ${differs}`) ||
+      (markOf(wanted) !== undefined && markOf(live) !== markOf(wanted) && `lacks its annotation ${UPGRADE_MARK}`);
+    return says ? [{ wanted, live, says }] : [];
+  });
+}
+
+/** `wanted` as a merge patch: what only `before` has is set to null. */
+export function withRemovals(wanted: Json, before: Json | undefined): Json {
+  if (!isObject(wanted) || !isObject(before)) return wanted;
+  const keys = unique([...Object.keys(wanted), ...Object.keys(before)]);
+  return Object.fromEntries(keys.map((key) => [key, withRemovals(getIn(wanted, key) ?? null, getIn(before, key))]));
+}
+
+/** The patch that Helm left out. The size stays, since an autoscaler may have chosen it. `failed` is what moved the pool. */
+export function mendFor({ wanted }: Stray, failed: Resource | undefined): JsonObject {
+  const spec = entriesAt(withRemovals(wanted.value.spec ?? {}, failed?.value.spec)).filter(
+    ([key]) => key !== 'replicas',
+  );
+  const mark = markOf(wanted);
+  return { ...(mark && { metadata: { annotations: { [UPGRADE_MARK]: mark } } }), spec: Object.fromEntries(spec) };
+}

@@ -1,0 +1,130 @@
+// The pools of a Cluster's topology are not in the release: Cluster API makes them, and passes each change on to them.
+import { getIn, stringAt } from '../../lib/json.js';
+import { CORE_GROUP } from '../../lib/kube/groups.js';
+import { isPoolKind, isTopologyCopy } from '../../capi/kinds.js';
+import { clusterNameOf } from '../../capi/settings.js';
+import { conditionIs, conditionOf, countAt, deletedAt, isStatusStale, numberAt } from '../../capi/state.js';
+import { findReferences } from '../../lib/kube/references.js';
+import { annotationOf, type Resource } from '../../lib/kube/resource.js';
+import { isCluster } from '../../capi/clusters.js';
+import { indexOf, type FindResource } from '../../lib/kube/lookup.js';
+import type { Pool } from '../../capi/pool.js';
+import { poolReader } from '../../capi/read.js';
+import type { PoolDiff } from '../../release/results.js';
+import { Members } from '../../capi/machines.js';
+import type { PoolStatus } from '../status/judge.js';
+
+const CLONED_FROM = `${CORE_GROUP}/cloned-from`;
+const RECONCILED = 'TopologyReconciled';
+
+interface Found {
+  cluster: Resource;
+  /** Undefined when it is in another namespace. */
+  ownClass: Resource | undefined;
+  pools: Resource[];
+}
+
+export interface Topology extends Found {
+  /** Why its pools do not have the latest change yet. */
+  pending: string | undefined;
+}
+
+export const shapesTopology = (resource: Resource): boolean =>
+  resource.kind === 'ClusterClass' || (isCluster(resource) && getIn(resource.value, 'spec', 'topology') !== undefined);
+
+function classOf({ value, namespace }: Resource): {
+  kind: string;
+  namespace: string | undefined;
+  name: string | undefined;
+} {
+  const text = (...path: string[]): string | undefined => stringAt(value, 'spec', 'topology', ...path) || undefined;
+  return {
+    kind: 'ClusterClass',
+    namespace: text('classNamespace') ?? text('classRef', 'namespace') ?? namespace,
+    name: text('class') ?? text('classRef', 'name'),
+  };
+}
+
+/** The part of its class that an entry of a topology is made from. */
+function partFor({ type, name, patchInputs }: Pool, parts: readonly Pool[]): Pool | undefined {
+  const [, list] = name.split('/');
+  const suffix = type === 'control-plane' ? 'controlPlane' : `${list}/${stringAt(patchInputs, 'workerClass')}`;
+  return parts.find((part) => part.name === `${part.resource.name}/${suffix}`);
+}
+
+function originalOf({ value }: Resource): string | undefined {
+  const [groupKind, name] = ['groupkind', 'name'].map((key) => annotationOf(value, `${CLONED_FROM}-${key}`));
+  return groupKind && name && `${groupKind.split('.')[0]} ${name}`;
+}
+
+/** The template that a pool still runs a copy of, although its part of the class no longer names it. */
+function outdatedIn({ cluster, ownClass, pools }: Found, findLive: FindResource): string | undefined {
+  const [read, members] = [poolReader([]), new Members(pools)];
+  const parts = ownClass ? read(ownClass) : [];
+  return read(cluster).flatMap((entry) => {
+    const [part, pool] = [partFor(entry, parts), members.runnerOf(entry)];
+    if (!part || !pool || deletedAt(pool)) return [];
+    const named = part.uses.map(({ kind, name }) => `${kind} ${name}`);
+    return [pool, ...findReferences(pool).flatMap((each) => findLive(each) ?? [])]
+      .flatMap((copy) => originalOf(copy) || [])
+      .filter((original) => !named.includes(original));
+  })[0];
+}
+
+function pendingIn(topology: Found, findLive: FindResource): string | undefined {
+  const { cluster, ownClass } = topology;
+  const condition = conditionOf(cluster, RECONCILED);
+  // The Cluster's own observedGeneration is another controller's, which may be ahead.
+  const isBehind = (numberAt(condition, 'observedGeneration') ?? Infinity) < countAt(cluster, 'metadata', 'generation');
+  if (!condition || isBehind || [cluster, ownClass].some((each) => each && isStatusStale(each)))
+    return 'Cluster API has not looked at the latest topology yet.';
+  if (!conditionIs(cluster, RECONCILED))
+    return `Cluster API says: ${stringAt(condition, 'message')?.replace(/\s+/g, ' ')}`;
+  const outdated = outdatedIn(topology, findLive);
+  return outdated && `A pool still has its copy of ${outdated}, which the class no longer names for it.`;
+}
+
+/** The topologies whose Cluster or whose class is among the `released` objects. `live` holds no Machine or MachineSet. */
+export function topologiesOf(released: readonly Resource[], live: readonly Resource[]): Topology[] {
+  const [findReleased, findLive] = [indexOf(released), indexOf(live)];
+  const made = live.filter((each) => isTopologyCopy(each) && isPoolKind(each.kind));
+  const isOurs = (each: Resource): boolean => (findReleased(each) ?? findReleased(classOf(each))) !== undefined;
+  return live
+    .filter((each) => isCluster(each) && shapesTopology(each) && isOurs(each))
+    .map((cluster) => {
+      const pools = made.filter((each) => each.namespace === cluster.namespace && clusterNameOf(each) === cluster.name);
+      const found = { cluster, ownClass: findLive(classOf(cluster)), pools };
+      return { ...found, pending: pendingIn(found, findLive) };
+    });
+}
+
+/** Whether `topologies` show the roll of every class in a plan. Nothing shows when new patches alone reach a Cluster. */
+export function showsEveryRoll(planned: readonly PoolDiff[], topologies: readonly Topology[]): boolean {
+  const isInView = ({ namespace, name }: PoolDiff): boolean =>
+    topologies.some(({ ownClass }) => ownClass?.namespace === namespace && name?.startsWith(`${ownClass?.name}/`));
+  return planned
+    .filter(({ kind, effects }) => kind === 'ClusterClass' && effects.includes('replace'))
+    .every((part) => part.renames.length > 0 && isInView(part));
+}
+
+/** A line among the pools, for a Cluster that has yet to pass a change on. */
+export function pendingStatus({ cluster, pending = '' }: Topology, isStalled: boolean): PoolStatus {
+  const { kind, namespace = '', name = '' } = cluster;
+  // Someone has paused it, or has put off the upgrade of a pool.
+  const isPaused = /Paused$|Deferred$/.test(stringAt(conditionOf(cluster, RECONCILED), 'reason') ?? '');
+  return {
+    kind,
+    namespace,
+    name,
+    verdict: isStalled && !isPaused ? 'stalled' : 'rolling',
+    held: isPaused ? 'paused' : null,
+    needsAttention: isStalled && !isPaused,
+    inProgress: !isStalled && !isPaused,
+    templates: [],
+    machines: { wanted: 0, new: 0, newAvailable: 0, old: 0, oldAvailable: 0 },
+    lastProgress: null,
+    scalingUp: null,
+    stall: null,
+    details: [pending],
+  };
+}

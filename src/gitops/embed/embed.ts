@@ -1,0 +1,67 @@
+import { posix } from 'node:path';
+import { UsageError } from '../../lib/errors.js';
+import { chartFolders, filesUnder, type ChartFiles } from '../../system/helm/chart.js';
+import { LIBRARY } from './library.js';
+import { differingKeys, readSettings, SETTINGS_FILE, templateJson, type Settings } from './settings.js';
+import { wrap } from './wrap.js';
+
+const OWN_FOLDER = 'templates/talos-hash/';
+const FILE_LIST = '_talos-hash-files.tpl';
+
+/** Every wrapped file calls the definition, so a chart that has lost this file fails, and never renders fixed names. */
+const FIRST_FILE = `{{- /* Helm runs the deepest file first. _embedded.tpl says what this one does. */ -}}
+{{- define "talos-hash.output" }}{{ template "talos-hash._renamed" . }}{{ end -}}
+{{- include "talos-hash._embedded" . -}}
+`;
+
+const depthOf = (path: string): number => path.split('/').length;
+
+function isRendered(path: string): boolean {
+  return !posix.basename(path).startsWith('_') && !path.endsWith('NOTES.txt');
+}
+
+/** Latin-1 keeps every byte. Helm drops a byte order mark only at the very start of a file. */
+function wrapped(content: Buffer): Buffer {
+  return Buffer.from(wrap(content.toString('latin1').replace(/^\xef\xbb\xbf/, '')), 'latin1');
+}
+
+/** The files of an earlier run go, in the chart and in each subchart: the renaming has to see the whole release. */
+function withoutOwnFiles(chart: ChartFiles, settings: Settings): Map<string, Buffer> {
+  const files = new Map(chart);
+  for (const folder of chartFolders(chart)) {
+    const own = [...filesUnder(chart, folder + OWN_FOLDER).keys()];
+    const stored = chart.get(folder + SETTINGS_FILE);
+    if (!stored) {
+      if (folder === '' && own.length > 0) throw new UsageError(`embed needs ${OWN_FOLDER}, which the chart uses`);
+      continue;
+    }
+    const differing = folder === '' ? [] : differingKeys(readSettings(stored, folder), settings);
+    if (differing.length > 0)
+      throw new UsageError(`${folder} was embedded with other options (${differing.join(', ')}); pass the same ones`);
+    for (const path of own) files.delete(folder + OWN_FOLDER + path);
+  }
+  return files;
+}
+
+/** The same chart with the renaming built in. Its subcharts must be folders. */
+export function embedIn(chart: ChartFiles, settings: Settings): ChartFiles {
+  const files = withoutOwnFiles(chart, settings);
+  // Helm has applied it already. It would now reach our files too, and those of subcharts that were archives.
+  files.delete('.helmignore');
+
+  let deepest = 0;
+  for (const templates of chartFolders(files).map((folder) => `${folder}templates/`)) {
+    const rendered = [...filesUnder(files, templates)].filter(([path]) => isRendered(path));
+    for (const [path, content] of rendered) {
+      files.set(templates + path, wrapped(content));
+      deepest = Math.max(deepest, depthOf(templates + path));
+    }
+    files.set(templates + FILE_LIST, Buffer.from(templateJson(rendered.map(([path]) => path).sort())));
+  }
+
+  for (const [name, text] of Object.entries(LIBRARY)) files.set(OWN_FOLDER + name, Buffer.from(text));
+  files.set(SETTINGS_FILE, Buffer.from(templateJson(settings)));
+  const padding = 'first/'.repeat(Math.max(0, deepest + 1 - depthOf(OWN_FOLDER)));
+  files.set(`${OWN_FOLDER}${padding}render.yaml`, Buffer.from(FIRST_FILE));
+  return new Map([...files].sort(([left], [right]) => (left < right ? -1 : 1)));
+}

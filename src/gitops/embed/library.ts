@@ -1,0 +1,40 @@
+import embedded from '../../../charts/talos-hash/templates/_embedded.tpl';
+import exact from '../../../charts/talos-hash/templates/_exact.tpl';
+import live from '../../../charts/talos-hash/templates/_live.tpl';
+import marks from '../../../charts/talos-hash/templates/_marks.tpl';
+import name from '../../../charts/talos-hash/templates/_name.tpl';
+import nearMisses from '../../../charts/talos-hash/templates/_near-misses.tpl';
+import options from '../../../charts/talos-hash/templates/_options.tpl';
+import patches from '../../../charts/talos-hash/templates/_patches.tpl';
+import read from '../../../charts/talos-hash/templates/_read.tpl';
+import references from '../../../charts/talos-hash/templates/_references.tpl';
+import render from '../../../charts/talos-hash/templates/_render.tpl';
+import roles from '../../../charts/talos-hash/templates/_roles.tpl';
+import scheme from '../../../charts/talos-hash/templates/_scheme.tpl';
+import scripts from '../../../charts/talos-hash/templates/_scripts.tpl';
+import sharedPatches from '../../../charts/talos-hash/templates/_shared-patches.tpl';
+import templates from '../../../charts/talos-hash/templates/_templates.tpl';
+import values from '../../../charts/talos-hash/templates/_values.tpl';
+import write from '../../../charts/talos-hash/templates/_write.tpl';
+
+/** The templates of the library chart, by file name. */
+export const LIBRARY: Readonly<Record<string, string>> = {
+  '_embedded.tpl': embedded,
+  '_exact.tpl': exact,
+  '_live.tpl': live,
+  '_marks.tpl': marks,
+  '_name.tpl': name,
+  '_near-misses.tpl': nearMisses,
+  '_options.tpl': options,
+  '_patches.tpl': patches,
+  '_read.tpl': read,
+  '_references.tpl': references,
+  '_render.tpl': render,
+  '_roles.tpl': roles,
+  '_scheme.tpl': scheme,
+  '_scripts.tpl': scripts,
+  '_shared-patches.tpl': sharedPatches,
+  '_templates.tpl': templates,
+  '_values.tpl': values,
+  '_write.tpl': write,
+};

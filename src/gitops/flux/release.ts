@@ -1,0 +1,91 @@
+import { createHash } from 'node:crypto';
+import { UsageError } from '../../lib/errors.js';
+import { getIn, isObject, listAt, stringAt, type Json, type JsonObject } from '../../lib/json.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import type { Stream } from '../../lib/kube/stream.js';
+
+export const HELM_RELEASE_GROUP = 'helm.toolkit.fluxcd.io';
+
+/** Opens the first patch of our entry in `spec.postRenderers`, which is how we know it again. */
+export const ENTRY_MARK = '# Written by "talos-hash flux". Do not edit: run it again.';
+
+/** Whether hooks pass through the post-renderers with the other objects, on their own, or not at all. */
+const STRATEGIES = ['combined', 'separate', 'nohooks'] as const;
+export type Strategy = (typeof STRATEGIES)[number];
+
+/** Flux's object, which tells helm-controller to install one chart. */
+export interface HelmRelease {
+  resource: Resource;
+  /** What the chart sees as `.Release.Name`. */
+  releaseName: string;
+  /** Where the chart's objects go; undefined when the HelmRelease does not say. */
+  targetNamespace: string | undefined;
+  strategy: Strategy | undefined;
+  /** The entries of `spec.postRenderers`. */
+  postRenderers: Json[];
+  /** Where our entry is among them, or else where it would be added. */
+  entryIndex: number;
+}
+
+/** What a HelmRelease asks for cannot be done. The message continues a sentence that starts with the HelmRelease. */
+export class HelmReleaseFault extends UsageError {}
+
+/** As helm-controller fits a name into Helm's 53 characters. */
+function shortened(name: string): string {
+  return name.length <= 53
+    ? name
+    : `${name.slice(0, 40)}-${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
+}
+
+function isOurs(entry: Json): boolean {
+  return listAt(entry, 'kustomize', 'patches').some((patch) => stringAt(patch, 'patch')?.startsWith(ENTRY_MARK));
+}
+
+export function helmReleasesIn(stream: Stream): Resource[] {
+  return stream
+    .mentioning(['HelmRelease'])
+    .filter(({ group, kind }) => group === HELM_RELEASE_GROUP && kind === 'HelmRelease');
+}
+
+export function readHelmRelease(resource: Resource): HelmRelease {
+  const { value, name, namespace } = resource;
+  if (name === undefined || !isObject(value.spec)) throw new HelmReleaseFault('needs a name and a spec');
+  if (!isObject(value.spec.values ?? {})) throw new HelmReleaseFault('has values that are not a mapping');
+  for (const key of ['postRenderers', 'valuesFrom'])
+    if (!Array.isArray(value.spec[key] ?? [])) throw new HelmReleaseFault(`has ${key} that are not a list`);
+  const given = value.spec.postRenderStrategy ?? undefined;
+  const strategy = STRATEGIES.find((each) => each === given);
+  if (given !== strategy)
+    throw new HelmReleaseFault(`has a postRenderStrategy that is none of ${STRATEGIES.join(', ')}`);
+
+  const postRenderers = listAt(value, 'spec', 'postRenderers');
+  if (postRenderers.filter(isOurs).length > 1)
+    throw new HelmReleaseFault('has several entries of ours in postRenderers; delete all but one');
+  const target = stringAt(value, 'spec', 'targetNamespace');
+  const releaseName = shortened(stringAt(value, 'spec', 'releaseName') || (target ? `${target}-${name}` : name));
+  // Helm would take it for a flag.
+  if (releaseName.startsWith('-')) throw new HelmReleaseFault('has a release name that starts with "-"');
+  return {
+    resource,
+    releaseName,
+    targetNamespace: target || namespace,
+    strategy,
+    postRenderers,
+    entryIndex: postRenderers.some(isOurs) ? postRenderers.findIndex(isOurs) : postRenderers.length,
+  };
+}
+
+/** Our entry, if the HelmRelease has one. */
+export function committedEntry({ postRenderers, entryIndex }: HelmRelease): Json | undefined {
+  return postRenderers[entryIndex];
+}
+
+/** The `kustomize` settings of some entries of `spec.postRenderers`. */
+export function kustomizeSettings(postRenderers: readonly Json[]): JsonObject[] {
+  return postRenderers.map((entry) => getIn(entry, 'kustomize')).filter(isObject);
+}
+
+/** The HelmRelease's spec as it would be without our entry. */
+export function withoutEntry({ resource, postRenderers, entryIndex }: HelmRelease): JsonObject {
+  return { ...(resource.value.spec as JsonObject), postRenderers: postRenderers.toSpliced(entryIndex, 1) };
+}

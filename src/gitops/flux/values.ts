@@ -1,0 +1,142 @@
+import { unique } from '../../lib/collections.js';
+import { InputError } from '../../lib/errors.js';
+import {
+  entriesAt,
+  getIn,
+  isObject,
+  listAt,
+  stringAt,
+  stringsIn,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../../lib/json.js';
+import { inNamespace } from '../../lib/kube/identity.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { readValues } from '../../lib/yaml/values.js';
+import { HelmReleaseFault, withoutEntry, type HelmRelease } from './release.js';
+import { assign, readSetPath, readSetValue } from './strvals.js';
+
+/** One entry of `valuesFrom`, looked up. */
+export interface ValuesSource {
+  label: string;
+  isSecret: boolean;
+  value: Json;
+  targetPath: Path | undefined;
+}
+
+/** The decoded entries of a ConfigMap or a Secret. */
+export function dataOf({ kind, value }: Resource): Map<string, string> {
+  const entries = (key: string, decode: (text: string) => string): [string, string][] =>
+    entriesAt(value, key).flatMap(([name, text]) => (typeof text === 'string' ? [[name, decode(text)]] : []));
+  const fromBase64 = (text: string): string => Buffer.from(text, 'base64').toString();
+  return new Map(
+    kind === 'Secret' ? [...entries('data', fromBase64), ...entries('stringData', String)] : entries('data', String),
+  );
+}
+
+function readValuesText(text: string, label: string): JsonObject {
+  try {
+    const [values = {}] = readValues(text);
+    if (isObject(values)) return values;
+    throw new HelmReleaseFault(`takes values from ${label}, which is not a mapping`);
+  } catch (error) {
+    throw error instanceof InputError ? new HelmReleaseFault(`cannot read ${label}: ${error.message}`) : error;
+  }
+}
+
+const MASK = '**SOPS**';
+
+/** `flux build` prints a mask in place of each value that SOPS has encrypted. */
+export function isMasked(value: Json): boolean {
+  return stringsIn(value).some((text) => text === MASK || text === Buffer.from(MASK).toString('base64'));
+}
+
+export function isEncrypted(value: Json): boolean {
+  const hasCiphertext = stringsIn(value).some((text) => text.includes('ENC[AES256_GCM,'));
+  return getIn(value, 'sops') !== undefined || hasCiphertext || isMasked(value);
+}
+
+/** SOPS may have encrypted the manifest, or the file from which kustomize generated it. */
+function holdsCiphertext(manifest: Resource, key: string): boolean {
+  return manifest.value.sops !== undefined || isEncrypted(dataOf(manifest).get(key) ?? null);
+}
+
+const keyNamedBy = (reference: Json): string => stringAt(reference, 'valuesKey') || 'values.yaml';
+
+/** An entry of `valuesFrom`, for messages. */
+export function describeValuesFrom(reference: Json): string {
+  return `${stringAt(reference, 'kind')} ${stringAt(reference, 'name')}, key ${keyNamedBy(reference)}`;
+}
+
+/** With `lenient`, one that is missing or encrypted is passed over. Otherwise the error asks for it through `flag`. */
+export function valuesSources(
+  helmRelease: Resource,
+  manifests: readonly Resource[],
+  { lenient = false, flag = '--values-from' },
+): ValuesSource[] {
+  return listAt(helmRelease.value, 'spec', 'valuesFrom').flatMap((reference): ValuesSource[] => {
+    const [kind, name, label] = [
+      stringAt(reference, 'kind'),
+      stringAt(reference, 'name'),
+      describeValuesFrom(reference),
+    ];
+    const candidates = manifests.filter((each) => each.group === '' && each.kind === kind && each.name === name);
+    // A decrypted copy may lack the namespace that kustomize gave the encrypted one.
+    const readable = candidates.filter((each) => !holdsCiphertext(each, keyNamedBy(reference)));
+    const [manifest] = [readable, candidates].flatMap((each) => inNamespace(each, helmRelease.namespace).slice(-1));
+    const text = manifest && dataOf(manifest).get(keyNamedBy(reference));
+    if (manifest && !readable.includes(manifest)) {
+      if (lenient) return [];
+      throw new HelmReleaseFault(`needs ${kind} ${name}, which is encrypted; give ${flag} a decrypted copy`);
+    }
+    if (text === undefined) {
+      if (lenient || getIn(reference, 'optional') === true) return [];
+      throw new HelmReleaseFault(`needs ${label}; give its manifest with ${flag}`);
+    }
+    const isSecret = kind === 'Secret';
+    const targetPath = stringAt(reference, 'targetPath');
+    if (!targetPath) return [{ label, isSecret, value: readValuesText(text, label), targetPath: undefined }];
+    const value = getIn(reference, 'literal') === true ? text : readSetValue(text);
+    if (value === undefined)
+      throw new HelmReleaseFault(`needs ${label}, which Flux would cut at its comma; write "\\," or set literal: true`);
+    return [{ label, isSecret, value, targetPath: readSetPath(targetPath) }];
+  });
+}
+
+/** Shares the branches that only one side has, as helm-controller does. */
+export function merged(base: JsonObject, overlay: JsonObject): JsonObject {
+  const entries = Object.entries(overlay).map(([key, value]): [string, Json] => {
+    const below = getIn(base, key);
+    return [key, isObject(below) && isObject(value) ? merged(below, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(entries) };
+}
+
+/**
+ * helm-controller merges the inline values in before each `targetPath` and again at the end. A `targetPath` therefore
+ * beats them only where it writes into a branch that the merge left shared, and this does the same.
+ */
+export function composeValues(helmRelease: Resource, sources: readonly ValuesSource[]): JsonObject {
+  const given = structuredClone(getIn(helmRelease.value, 'spec', 'values'));
+  const inline = isObject(given) ? given : {};
+  let result: JsonObject = {};
+  for (const { value, targetPath } of structuredClone(sources)) {
+    result = merged(result, targetPath ? inline : (value as JsonObject));
+    if (targetPath) assign(result, targetPath, value);
+  }
+  return merged(result, inline);
+}
+
+/** All the text that the user has put into a HelmRelease. */
+export function ownText(helmRelease: HelmRelease): string {
+  return stringsIn(withoutEntry(helmRelease)).join('\n');
+}
+
+/** Each `${VAR}` of the values that is still there in `rendered`. A Flux Kustomization's `postBuild` may fill it in. */
+export function unsubstituted(helmRelease: HelmRelease, sources: readonly ValuesSource[], rendered: Json): string[] {
+  const given = [ownText(helmRelease), ...sources.flatMap(({ value }) => stringsIn(value))].join('\n');
+  const result = stringsIn(rendered).join('\n');
+  const reaching = [...given.matchAll(/\$\{(\w+)[^}]*\}/g)].filter(([text]) => result.includes(text.slice(1)));
+  return unique(reaching.map(([, name]) => `\${${name}}`));
+}

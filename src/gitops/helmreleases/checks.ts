@@ -1,0 +1,63 @@
+// What is wrong with a rendered HelmRelease only because Flux applies it, with no talos-hash after it.
+import { listAt } from '../../lib/json.js';
+import { isClusterApiGroup } from '../../lib/kube/groups.js';
+import type { Finding, Problem } from '../../lib/findings/finding.js';
+import { committedEntry } from '../flux/release.js';
+import { describeValuesFrom, unsubstituted } from '../flux/values.js';
+import { describe } from '../../lib/kube/identity.js';
+import { ANNOTATION, annotationOf } from '../../lib/kube/resource.js';
+import { endsInOwnHash } from '../../naming/name.js';
+import { runRender } from '../../render/render.js';
+import type { Renaming } from '../../render/renaming.js';
+import { isOwnDocument } from '../../render/shared-patches.js';
+import { findingsOn, type RenderedRelease } from './render.js';
+
+type Complaint = Omit<Problem, 'resource' | 'path'>;
+
+function notRenamed({ helmRelease }: RenderedRelease, { resources, templates }: Renaming): Complaint[] {
+  const fix = 'use a chart that "talos-hash embed" wrote, or run "talos-hash flux --write" on the HelmRelease.';
+  const own = resources.find(isOwnDocument);
+  if (own) {
+    const says = `gets no renaming, so its ${own.kind} document reaches the cluster, which refuses it`;
+    return [{ code: 'flux-not-renamed', says, fix }];
+  }
+  // A pinned template in a heredoc has neither sign, but only our entry can pin one.
+  const fixed = templates.find(
+    ({ resource, managed, name, digest = '' }) =>
+      managed && !annotationOf(resource.value, ANNOTATION.digest) && !endsInOwnHash(name, digest),
+  );
+  if (!fixed || committedEntry(helmRelease) !== undefined) return [];
+  const says = `gets no renaming, so a change to the spec of ${describe(fixed)} will reach no machine`;
+  return [{ code: 'flux-not-renamed', says, fix, isDoubtful: true }];
+}
+
+function substitutions({ helmRelease, sources }: RenderedRelease, { resources }: Renaming): Complaint[] {
+  const ofClusterApi = resources.filter(({ group }) => isClusterApiGroup(group)).map(({ value }) => value);
+  const variables = unsubstituted(helmRelease, sources, ofClusterApi);
+  if (variables.length === 0) return [];
+  const says = `has values with ${variables.join(', ')} that reach a pool, and a change to what postBuild puts there is not seen`;
+  return [{ code: 'flux-substitution', says, fix: 'give the stream that "flux build kustomization" prints.' }];
+}
+
+function absentValues({ helmRelease, sources }: RenderedRelease, { resources }: Renaming): Complaint[] {
+  if (resources.length === 0) return [];
+  return listAt(helmRelease.resource.value, 'spec', 'valuesFrom')
+    .map(describeValuesFrom)
+    .filter((label) => !sources.some((source) => source.label === label))
+    .map((label) => ({
+      code: 'flux-optional-values',
+      says: `was rendered without the optional ${label}, which the cluster may have`,
+      fix: 'give its manifest with --values-from. If there is none, pass --ignore flux-optional-values.',
+    }));
+}
+
+export function fluxFindings(rendered: RenderedRelease): Finding[] {
+  const { renaming } = runRender(rendered.stream, rendered.options);
+  if (!renaming) return [];
+  const complaints = [notRenamed, substitutions, absentValues].flatMap((check) => check(rendered, renaming));
+  const { resource } = rendered.helmRelease;
+  return findingsOn(
+    complaints.map((complaint) => ({ ...complaint, resource, path: [] })),
+    rendered.options,
+  );
+}

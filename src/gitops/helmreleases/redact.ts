@@ -1,0 +1,132 @@
+// A value from a `valuesFrom` Secret is secret wherever the chart puts it, and whatever the chart does to it. What
+// depends on one is found by rendering again with the Secret's values altered.
+import { unique } from '../../lib/collections.js';
+import { ProgramRefusal } from '../../lib/errors.js';
+import { getIn, stringsIn, walk, type Json } from '../../lib/json.js';
+import { escapeRegExp } from '../../lib/text.js';
+import { runDiff } from '../../release/diff.js';
+import type { Finding } from '../../lib/findings/finding.js';
+import { HelmReleaseFault } from '../flux/release.js';
+import { spellingsOf, withSecretsAltered } from '../flux/secrets.js';
+import type { ValuesSource } from '../flux/values.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import type { Cause, Diff } from '../../release/results.js';
+import { sensitiveValues } from '../../lib/secrets/search.js';
+import { REDACTED } from '../../lib/secrets/show.js';
+import { credentialsInText } from '../../lib/secrets/texts.js';
+import { readConfigText } from '../../talos/text.js';
+import type { RenderedRelease } from './render.js';
+
+const SHORTEST_WORD = 3;
+
+/** Matches a Secret's scalars as whole words in any case, however short. A match inside a word would be chance. */
+function wordsOf(values: readonly Json[]): RegExp | undefined {
+  const words: string[] = [];
+  walk([...values], (item) => typeof item !== 'object' && typeof item !== 'boolean' && words.push(String(item).trim()));
+  const wanted = unique(words).filter(({ length }) => length >= SHORTEST_WORD && length < 256);
+  return wanted.length > 0
+    ? new RegExp(String.raw`(?<![\w-])(${wanted.map(escapeRegExp).join('|')})(?![\w-])`, 'gi')
+    : undefined;
+}
+
+/** Returns a function that takes the secrets of these HelmReleases' values out of a text. */
+function scrubber(resources: readonly Resource[], sources: readonly ValuesSource[]): (text: string) => string {
+  const ofSecrets = sources.filter(({ isSecret }) => isSecret).map(({ value }) => value);
+  const inline = resources.map(({ value }) => getIn(value, 'spec', 'values') ?? null);
+  const sensitive = [...inline, ...sources.map(({ value }) => value)].flatMap((values) =>
+    sensitiveValues(values, [], readConfigText),
+  );
+  const secrets = [...stringsIn(ofSecrets), ...sensitive.flatMap(({ parts }) => parts)];
+  const spellings = unique(secrets.flatMap((secret) => spellingsOf(secret.trim()))).sort((a, b) => b.length - a.length);
+  const words = wordsOf(ofSecrets);
+  return (text) => {
+    const result = spellings.reduce((rest, spelling) => rest.replaceAll(spelling, REDACTED), text);
+    return words ? result.replace(words, REDACTED) : result;
+  };
+}
+
+const isRefusal = (error: unknown): error is Error =>
+  error instanceof ProgramRefusal || error instanceof HelmReleaseFault;
+
+/** Helm quotes values freely. A word of its message is shown only if it says the same with other secrets. */
+export async function safeFailure(
+  { message }: Error,
+  resource: Resource,
+  sources: readonly ValuesSource[],
+  withOtherSecrets: (() => Promise<string>) | undefined,
+): Promise<string> {
+  const scrubbed = credentialsInText(message).reduce(
+    (text, credential) => text.replaceAll(credential, REDACTED),
+    scrubber([resource], sources)(message),
+  );
+  if (!withOtherSecrets) return scrubbed;
+  try {
+    await withOtherSecrets();
+    return 'the reason depends on a Secret; at your own terminal, --show-secrets prints it';
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    const shared = new Set(error.message.split(/\s+/));
+    const masked = scrubbed.split(/\s+/).map((word) => (shared.has(word) ? word : REDACTED));
+    return masked.filter((word, index) => word !== REDACTED || masked[index - 1] !== REDACTED).join(' ');
+  }
+}
+
+/** Where that cannot be tested, every value counts as depending on a Secret. */
+async function dependsOnSecret(rendered: RenderedRelease): Promise<(cause: Cause) => boolean> {
+  const { sources, stream, options } = rendered;
+  if (!sources.some(({ isSecret }) => isSecret)) return () => false;
+  try {
+    const { pools } = runDiff(stream, await rendered.again(withSecretsAltered(sources)), options, 0);
+    if (pools.length === 0 || pools.some(({ status }) => status === 'added' || status === 'removed')) return () => true;
+    const changed = pools.flatMap(({ causes }) => causes);
+    const [fields, values] = [new Set(changed.map(({ field }) => field)), new Set(changed.map(({ before }) => before))];
+    values.delete(undefined);
+    return ({ field, before, after }) => fields.has(field) || values.has(before) || values.has(after);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return () => true;
+  }
+}
+
+function scrubberFor(renders: readonly RenderedRelease[]): (text: string) => string {
+  if (renders.some(({ options }) => options.showSecrets)) return (text) => text;
+  return scrubber(
+    renders.map(({ helmRelease }) => helmRelease.resource),
+    renders.flatMap(({ sources }) => sources),
+  );
+}
+
+export function safeFindings(findings: readonly Finding[], renders: readonly RenderedRelease[]): Finding[] {
+  const scrub = scrubberFor(renders);
+  return findings.map(({ message, fix, ...finding }) => ({
+    ...finding,
+    message: scrub(message),
+    fix: scrub(fix),
+    ...(finding.path !== undefined && { path: scrub(finding.path) }),
+    ...(finding.value !== undefined && { value: scrub(finding.value) }),
+  }));
+}
+
+/** `renders` are the sides of the diff. */
+export async function safeDiff(diff: Diff, renders: readonly RenderedRelease[]): Promise<Diff> {
+  if (renders.some(({ options }) => options.showSecrets)) return diff;
+  const tests: ((cause: Cause) => boolean)[] = [];
+  if (diff.pools.some(({ causes }) => causes.length > 0))
+    for (const rendered of renders) tests.push(await dependsOnSecret(rendered));
+  const scrub = scrubberFor(renders);
+  const safeCause = (cause: Cause): Cause => {
+    const isHidden = tests.some((test) => test(cause));
+    const sides = (['before', 'after'] as const).filter((side) => cause[side] !== undefined);
+    const values = sides.map((side) => {
+      const value = isHidden ? REDACTED : cause[side];
+      return [side, typeof value === 'string' ? scrub(value) : value] as const;
+    });
+    return { ...cause, field: scrub(cause.field), ...Object.fromEntries(values) };
+  };
+  const pools = diff.pools.map((pool) => ({
+    ...pool,
+    causes: pool.causes.map(safeCause),
+    notes: pool.notes.map(scrub),
+  }));
+  return { ...diff, pools, findings: safeFindings(diff.findings, renders) };
+}

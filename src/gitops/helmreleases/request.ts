@@ -1,0 +1,62 @@
+import { unique } from '../../lib/collections.js';
+import { UsageError } from '../../lib/errors.js';
+import { HelmReleaseFault, readHelmRelease } from '../flux/release.js';
+import { chartOriginOf, likelyChartName, type ChartOrigin } from '../flux/sources.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { Stream } from '../../lib/kube/stream.js';
+import { type Files, readText } from '../../system/files.js';
+import type { ChartChoice } from './charts.js';
+import type { RenderSettings, Supplies } from './render.js';
+import type { GitOpsStream } from './stream.js';
+
+/** What the user gives for one stream. */
+export interface Given extends ChartChoice {
+  /** Files with ConfigMaps, Secrets and sources that the stream lacks, or holds encrypted. */
+  valuesFrom: readonly string[];
+}
+
+export interface GitOpsRequest extends RenderSettings {
+  /** Patterns for the HelmReleases to render; all of them if there is none. */
+  names: readonly string[];
+  given: Given;
+  /** The user passed an option that only HelmReleases take. */
+  asked: boolean;
+}
+
+export function objectsInFiles(paths: readonly string[], namespace: string | undefined, files: Files): Resource[] {
+  return paths.flatMap((path) => {
+    const stream = Stream.of(readText(files, path).text, namespace);
+    const objects = stream.mentioning(['kind']);
+    const [fault] = stream.unreadable;
+    if (fault) throw new UsageError(`${path}: ${fault.message} (line ${fault.line})`);
+    return objects;
+  });
+}
+
+/** Undefined also for a HelmRelease at fault, which rendering reports. */
+export function originOf(helmRelease: Resource, objects: readonly Resource[]): ChartOrigin | undefined {
+  try {
+    return chartOriginOf(readHelmRelease(helmRelease), objects);
+  } catch (error) {
+    if (error instanceof HelmReleaseFault) return undefined;
+    throw error;
+  }
+}
+
+export function suppliesFor(
+  stream: GitOpsStream,
+  helmReleases: readonly Resource[],
+  given: Given,
+  more: readonly Resource[],
+  files: Files,
+): Supplies {
+  const objects = [...stream.objects, ...more];
+  const origins = helmReleases.flatMap((helmRelease) => originOf(helmRelease, objects) ?? []);
+  const charts = unique(origins.flatMap((origin) => likelyChartName(origin) ?? []));
+  if (given.chart !== undefined && charts.length > 1)
+    throw new UsageError(
+      `${given.flags.chart} gives one chart, and the HelmReleases use ${charts.join(', ')}; pick some with --name`,
+    );
+  for (const folder of given.checkouts.values()) files.list(folder);
+  return { ...given, objects };
+}

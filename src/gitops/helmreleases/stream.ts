@@ -1,0 +1,97 @@
+// A GitOps stream is what `kustomize build` or `flux build` prints: HelmReleases, with the sources, ConfigMaps and
+// Secrets that they name. This folder renders each HelmRelease, hands the results to `diff`, `check` or `plan`, and
+// merges their reports.
+import { groupBy } from '../../lib/collections.js';
+import { UsageError } from '../../lib/errors.js';
+import { matchesGlob } from '../../lib/text.js';
+import { CORE_GROUP, isClusterApiGroup } from '../../lib/kube/groups.js';
+import { isPoolKind } from '../../capi/kinds.js';
+import type { Finding } from '../../lib/findings/finding.js';
+import { HELM_RELEASE_GROUP, helmReleasesIn } from '../flux/release.js';
+import { SOURCE_GROUP } from '../flux/sources.js';
+import { describe, keyOf, type Identity } from '../../lib/kube/identity.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { Stream } from '../../lib/kube/stream.js';
+import { runRender, unreadableFindings, type GivenOptions, type Input } from '../../render/render.js';
+import { decode } from '../../lib/yaml/encoding.js';
+
+export interface GitOpsStream {
+  helmReleases: Resource[];
+  /** Sources, ConfigMaps and Secrets. */
+  objects: Resource[];
+  /** The stream without its HelmReleases, if that has pools or templates of its own. */
+  ownPools: string | undefined;
+  unreadable: Finding[];
+}
+
+function mentionsHelmRelease(input: Input): boolean {
+  try {
+    return decode(input).text.includes(HELM_RELEASE_GROUP);
+  } catch {
+    // The command that reads it as a rendered stream says what is wrong.
+    return false;
+  }
+}
+
+/** The HelmReleases of a stream that Helm did not print. */
+export function unmarkedHelmReleases(input: Input): Resource[] {
+  const all = mentionsHelmRelease(input) ? helmReleasesIn(Stream.of(decode(input).text)) : [];
+  return all.filter(({ source }) => source === undefined);
+}
+
+function hasPools(text: string, options: GivenOptions): boolean {
+  const { resources = [], templates = [] } = runRender(text, options).renaming ?? {};
+  const isPool = ({ group, kind }: Identity): boolean =>
+    isClusterApiGroup(group) && (isPoolKind(kind) || kind === 'Cluster');
+  return templates.length > 0 || resources.some(isPool);
+}
+
+function read(input: Input, options: GivenOptions): GitOpsStream {
+  const stream = Stream.of(decode(input).text, options.namespace);
+  const helmReleases = helmReleasesIn(stream);
+  const objects = stream.mentioning([SOURCE_GROUP, 'ConfigMap', 'Secret', CORE_GROUP]);
+  const rest = stream.without(helmReleases).text;
+  const ownPools = hasPools(rest, options) ? rest : undefined;
+  return { helmReleases, objects, ownPools, unreadable: unreadableFindings(stream) };
+}
+
+/**
+ * The inputs as GitOps streams, or undefined if they are rendered charts. A chart may render HelmReleases beside its
+ * pools, for the add-ons of its cluster, and those are left alone unless the user has `asked` for them.
+ */
+export function asGitOps(inputs: readonly Input[], options: GivenOptions, asked: boolean): GitOpsStream[] | undefined {
+  if (!asked && !inputs.some(mentionsHelmRelease)) return undefined;
+  const streams = inputs.map((input) => read(input, options));
+  const holding = streams.filter(({ helmReleases, unreadable }) => helmReleases.length + unreadable.length > 0);
+  if (holding.length === 0 && asked)
+    throw new UsageError(
+      'no stream holds a HelmRelease, which --chart with files, --name, --source, --values-from and arguments after -- are for',
+    );
+  return asked || (holding.length > 0 && holding.every(({ ownPools }) => !ownPools)) ? streams : undefined;
+}
+
+export function isWanted({ namespace, name = '' }: Resource, patterns: readonly string[]): boolean {
+  return (
+    patterns.length === 0 ||
+    patterns.some((each) => matchesGlob(each, name) || matchesGlob(each, `${namespace}/${name}`))
+  );
+}
+
+/** For each stream, the HelmReleases that `--name` picks. */
+export function chooseHelmReleases(streams: readonly GitOpsStream[], patterns: readonly string[]): Resource[][] {
+  const all = streams.flatMap(({ helmReleases }) => helmReleases);
+  const unmatched = patterns.find((pattern) => !all.some((resource) => isWanted(resource, [pattern])));
+  if (unmatched !== undefined) throw new UsageError(`--name ${unmatched} matches no HelmRelease`);
+  return streams.map(({ helmReleases }) => {
+    const wanted = helmReleases.filter((resource) => isWanted(resource, patterns));
+    const twice = [...groupBy(wanted, keyOf).values()].find((same) => same.length > 1);
+    if (twice)
+      throw new UsageError(`a stream holds ${describe(twice[0])} twice; build one management cluster at a time`);
+    return wanted;
+  });
+}
+
+/** The commands take an empty stream for a render that failed. This one did not fail, and so gets an object to hold. */
+export function orNothing(stream = ''): string {
+  return `${stream}\n---\nkind: Nothing\nmetadata: {name: nothing}\n`;
+}

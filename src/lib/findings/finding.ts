@@ -1,0 +1,94 @@
+import { formatPath, type Path } from '../json.js';
+import { describe } from '../kube/identity.js';
+import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
+import { shownPath } from '../secrets/show.js';
+import { CATALOGUE, type Code } from './catalogue.js';
+import type { Severity } from './entry.js';
+import type { RuleId } from './rules.js';
+
+export interface ResourceName {
+  kind: string;
+  namespace: string | null;
+  name: string | null;
+}
+
+export interface Finding {
+  code: Code;
+  /** For a machine config: which of the code's rules it breaks. */
+  rule?: RuleId;
+  severity: Severity;
+  message: string;
+  fix: string;
+  resource: ResourceName | null;
+  /** The chart file. */
+  source: string | null;
+  /** The line of the stream, from 1. */
+  line: number | null;
+  path?: string;
+  /** The name at fault. Never a value from a machine config. */
+  value?: string;
+  /** The file, or the values file, that it was found with. */
+  run?: string;
+}
+
+/** What a check returns: a finding that has not been located or filtered yet. */
+export interface Problem {
+  code: Code;
+  rule?: RuleId;
+  resource: Resource;
+  path: Path;
+  /** Where `path` is not exact enough, as in a script. */
+  line?: number;
+  /** It may not happen, so an error is only a warning. */
+  isDoubtful?: boolean;
+  /** Continues a sentence that starts with the resource. */
+  says: string;
+  fix: string;
+  value?: string;
+}
+
+export function nameOf({ kind, namespace, name }: Resource): ResourceName {
+  return { kind, namespace: namespace ?? null, name: name ?? null };
+}
+
+/** A finding about the text itself, where no resource could be read. */
+export function inputFinding(code: Code, message: string, where: Partial<Finding> = {}): Finding {
+  const { severity, remedy } = CATALOGUE[code];
+  return { code, severity, message, fix: remedy, resource: null, source: null, line: null, ...where };
+}
+
+interface Ignoring {
+  ignore: readonly (Code | RuleId)[];
+}
+
+function ignoredBy(resource: Resource | undefined, code: Code | RuleId): boolean {
+  if (!resource) return false;
+  const codes = annotationOf(resource.value, ANNOTATION.ignore)?.split(/[\s,]+/) ?? [];
+  return codes.includes(code) || ignoredBy(resource.host?.resource, code) || ignoredBy(resource.host?.workload, code);
+}
+
+export function isIgnored({ code, rule, resource }: Problem, { ignore }: Ignoring): boolean {
+  const isDropped = (name: Code | RuleId): boolean => ignore.includes(name) || ignoredBy(resource, name);
+  return !CATALOGUE[code].binding && (isDropped(code) || (rule !== undefined && isDropped(rule)));
+}
+
+export function toFindings(problems: readonly Problem[], options: Ignoring): Finding[] {
+  return problems
+    .filter((problem) => !isIgnored(problem, options))
+    .map(({ code, rule, resource, path, line, says, fix, value, isDoubtful }) => ({
+      code,
+      ...(rule !== undefined && { rule }),
+      severity: isDoubtful && CATALOGUE[code].severity === 'error' ? 'warning' : CATALOGUE[code].severity,
+      message: `${describe(resource)}${resource.host ? `, in the script of ${describe(resource.host.workload)},` : ''} ${says}`,
+      fix,
+      resource: nameOf(resource),
+      source: resource.source ?? null,
+      line: (line ?? resource.lineOf(path)) || null,
+      ...(path.length > 0 && { path: formatPath(shownPath(path)) }),
+      ...(value !== undefined && { value }),
+    }));
+}
+
+export function fails(findings: readonly Finding[], { strict }: { strict: boolean }): boolean {
+  return findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
+}

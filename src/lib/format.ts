@@ -1,0 +1,64 @@
+import type { Finding, ResourceName } from './findings/finding.js';
+import { describe } from './kube/identity.js';
+
+export type Colour = 'red' | 'yellow' | 'green' | 'cyan' | 'bold';
+export type Paint = (colour: Colour, text: string) => string;
+export const NO_PAINT: Paint = (_, text) => text;
+
+const SEVERITY_COLOURS = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
+
+/** Names come from the chart, so a control character in one must not reach a terminal or start a line of a CI log. */
+export function oneLine(text: string): string {
+  return text.replace(/\p{Cc}|[\u2028\u2029]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+export function label({ kind, namespace, name }: ResourceName): string {
+  return oneLine(describe({ kind, namespace: namespace ?? undefined, name: name ?? undefined }));
+}
+
+export function table(rows: readonly (readonly string[])[], indent = ''): string {
+  const cells = rows.map((row) => row.map(oneLine));
+  const widths =
+    cells[0]?.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0)) ?? [];
+  return cells
+    .map(
+      (row) =>
+        `${indent}${row
+          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+          .join('  ')
+          .trimEnd()}\n`,
+    )
+    .join('');
+}
+
+export function placeOf({ run, source, line, path, value }: Finding): string {
+  const streamLine = line === null ? '' : `stream line ${line}`;
+  const file = source === null ? streamLine : source + (streamLine && ` (${streamLine})`);
+  const field = path === undefined ? '' : path + (value === undefined ? '' : `: ${JSON.stringify(value)}`);
+  return (run === undefined ? '' : `[${run}] `) + [file, field].filter(Boolean).join(', ');
+}
+
+export function formatFindings(findings: readonly Finding[], paint = NO_PAINT): string {
+  const format = (finding: Finding): string => {
+    const { severity, code, rule, message, fix } = finding;
+    const details = [placeOf(finding), rule ? `rule: ${rule}` : '', `fix: ${fix}`]
+      .filter(Boolean)
+      .map((line) => `  ${oneLine(line)}\n`);
+    return `${paint(SEVERITY_COLOURS[severity], `${severity}[${code}]`)}: ${oneLine(message)}\n${details.join('')}`;
+  };
+  return findings.map(format).join('\n');
+}
+
+/** Blocks of lines, with a blank line between those that are not empty. */
+export function paragraphs(...blocks: string[]): string {
+  return blocks.filter(Boolean).join('\n');
+}
+
+/** A message of several lines, such as a program's own, set off under its first. */
+export function indented(message: string): string {
+  return message.split(/\r?\n/).map(oneLine).join('\n  ');
+}
+
+export function formatJson(value: object): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}

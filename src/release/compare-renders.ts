@@ -1,0 +1,39 @@
+import type { Problem } from '../lib/findings/finding.js';
+import { type Renaming, resourcesAfter } from '../render/renaming.js';
+import { isTemplate } from '../render/templates.js';
+import { comparePools, type PoolChange, type State } from './effects/compare.js';
+import { changesOf } from './effects/fields.js';
+import { immutableChanges } from './spec-checks.js';
+import { poolReader } from '../capi/read.js';
+import { batchesAsWritten } from '../capi/machines.js';
+import { versionJumps, versionSkews } from './effects/skew.js';
+
+export interface Forecast {
+  pools: PoolChange[];
+  problems: Problem[];
+}
+
+function stateOf(renaming: Renaming): State {
+  const resources = resourcesAfter(renaming).filter(({ isOperand }) => !isOperand);
+  const read = poolReader(resources, (resource) => isTemplate(resource, renaming.options));
+  return { resources, pools: resources.flatMap(read) };
+}
+
+/** What moving from one render to another would do, taking the first for what runs. */
+export function compareRenders(before: Renaming, after: Renaming, now: number): Forecast {
+  const [earlier, later] = [stateOf(before), stateOf(after)];
+  const compared = comparePools(earlier, later, {
+    options: after.options,
+    now,
+    batchesOf: batchesAsWritten,
+    compareSpecs: (_, old, fresh) => changesOf(old, fresh),
+  });
+  return {
+    pools: compared.map(({ change }) => change),
+    problems: [
+      ...immutableChanges(before, after),
+      ...versionJumps(earlier.resources, later.resources),
+      ...versionSkews(later.resources),
+    ],
+  };
+}

@@ -1,0 +1,46 @@
+import { UsageError } from '../lib/errors.js';
+import type { Finding } from '../lib/findings/finding.js';
+import { ANNOTATION, annotationOf } from '../lib/kube/resource.js';
+import { compareRenders, type Forecast } from './compare-renders.js';
+import { sumOf } from '../capi/machines.js';
+import { runRender, withProblems, type GivenOptions, type Input, type RenderResult } from '../render/render.js';
+import type { Diff } from './results.js';
+import { withNotes } from './effects/notes.js';
+import { holdsNoObject } from '../render/empty.js';
+
+/** The result of `diff`, `plan` and `upgrade`'s plan: a forecast, with the findings of the render that it is about. */
+export function diffOf(render: RenderResult, { pools, problems }: Forecast): Diff {
+  const { ok, findings } = withProblems(render, problems).report;
+  return {
+    ok,
+    rolls: pools.some(({ status }) => status === 'rolls'),
+    machinesLost: sumOf(pools.map(({ machinesLost }) => machinesLost)),
+    pools: pools.map(withNotes),
+    findings,
+  };
+}
+
+export function notCompared(findings: Finding[]): Diff {
+  return { ok: false, rolls: false, machinesLost: null, pools: [], findings };
+}
+
+/** A stream that we rendered was applied as it stands, under whatever options held then. */
+function readOld(input: Input, options: GivenOptions): RenderResult {
+  const outcome = runRender(input, options);
+  const isOurs = outcome.renaming?.templates.some(({ resource }) => annotationOf(resource.value, ANNOTATION.digest));
+  return isOurs && outcome.renaming?.changes.size ? runRender(input, { ...options, asIs: true }) : outcome;
+}
+
+/** `now` is in milliseconds. An empty OLD is a first install. */
+export function runDiff(oldInput: Input, newInput: Input, options: GivenOptions, now: number): Diff {
+  const [before, after] = [readOld(oldInput, options), runRender(newInput, options)];
+  if (!before.renaming || !after.renaming) {
+    const unreadable = Object.entries({ OLD: before, NEW: after }).filter(([, { renaming }]) => !renaming);
+    return notCompared(
+      unreadable.flatMap(([run, { report }]) => report.findings.map((finding) => ({ ...finding, run }))),
+    );
+  }
+  if (holdsNoObject(newInput)) throw new UsageError('NEW holds no Kubernetes object; did the render fail?');
+  // The old stream's own findings are left out, so that a change which mends them can pass.
+  return diffOf(after, compareRenders(before.renaming, after.renaming, now));
+}

@@ -1,0 +1,110 @@
+import { UsageError } from '../../lib/errors.js';
+import { entriesAt, formatPath, getIn, stringAt, type JsonObject } from '../../lib/json.js';
+import { didYouMean, plural } from '../../lib/text.js';
+import { deadlocks, rolloutOf, unavailableFor, type Rollout } from '../../capi/rollout.js';
+import type { Problem } from '../../lib/findings/finding.js';
+import { describe } from '../../lib/kube/identity.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { readSelector, selects } from '../../lib/kube/selector.js';
+import type { Pool } from '../../capi/pool.js';
+import type { Room } from './room.js';
+
+/** As written; undefined when the check is off. */
+function startupTimeout({ value }: Resource): string | undefined {
+  const seconds = getIn(value, 'spec', 'checks', 'nodeStartupTimeoutSeconds');
+  const timeout =
+    typeof seconds === 'number' ? `${seconds}s` : (stringAt(value, 'spec', 'nodeStartupTimeout') ?? '10m');
+  return /[1-9]/.test(timeout) && getIn(value, 'spec', 'nodeStartupTimeout') !== 0 ? timeout : undefined;
+}
+
+function watches(
+  check: Resource,
+  { name, namespace, cluster = '', isControlPlane, resource: { value } }: Pool,
+): boolean {
+  const added: JsonObject = {
+    'cluster.x-k8s.io/cluster-name': cluster,
+    ...(isControlPlane ? { 'cluster.x-k8s.io/control-plane': '' } : { 'cluster.x-k8s.io/deployment-name': name }),
+  };
+  const machine: JsonObject = {
+    metadata: {
+      labels: { ...Object.fromEntries(entriesAt(value, 'spec', 'template', 'metadata', 'labels')), ...added },
+    },
+  };
+  const selector = readSelector(getIn(check.value, 'spec', 'selector') ?? null);
+  return (
+    check.namespace === namespace &&
+    stringAt(check.value, 'spec', 'clusterName') === cluster &&
+    selector !== undefined &&
+    selects(selector, machine)
+  );
+}
+
+/** A topology's strategy may come from its class, which is not read. */
+export const hasStrategy = ({ type, kind }: Pool): boolean =>
+  kind !== 'Cluster' && (type === 'deployment' || type === 'control-plane');
+
+export function checkCapacityNames(capacities: ReadonlyMap<string, number>, pools: readonly Pool[]): void {
+  const names = pools.filter(hasStrategy).flatMap(({ name, namespace }) => [name, `${namespace}/${name}`]);
+  const unknown = [...capacities.keys()].find((name) => !names.includes(name));
+  if (unknown === undefined) return;
+  const says = `--capacity names no rendered MachineDeployment or control plane "${unknown}"; ${didYouMean(unknown, names)}`;
+  throw new UsageError(says.replace(/;? $/, ''));
+}
+
+function cureFor(pool: Pool, rollout: Rollout, room: number): string {
+  const setting = formatPath([...rollout.path, 'rollingUpdate']);
+  if (!pool.isControlPlane)
+    return `set maxUnavailable: ${unavailableFor(rollout, room)} and maxSurge: 0 in ${setting}.`;
+  // etcd keeps its quorum without one member only if it has three.
+  return rollout.replicas >= 3 && room === rollout.replicas
+    ? `add a host, or set maxSurge: 0 in ${setting}.`
+    : 'add a host: this control plane cannot give up a machine before it has another.';
+}
+
+/** Whether a roll takes no old machine away until an extra one has joined. */
+export function needsSpareHost({ resource }: Pool, liveReplicas: number): boolean {
+  const rollout = rolloutOf(resource.value, liveReplicas);
+  return deadlocks(rollout, rollout.replicas);
+}
+
+/** What goes wrong when a MachineDeployment or a control plane rolls in this much room. */
+export function capacityProblems(
+  pool: Pool,
+  liveReplicas: number,
+  { machines: room, evidence }: Room,
+  healthChecks: readonly Resource[],
+): Problem[] {
+  const { resource } = pool;
+  const rollout = rolloutOf(resource.value, liveReplicas);
+  const { replicas, maxSurge, maxUnavailable, path } = rollout;
+  const queued = replicas + maxSurge - room;
+  if (replicas === 0 || queued <= 0) return [];
+  const when = `with room for ${plural(room, 'machine')}${evidence === undefined ? '' : ` (${evidence})`}`;
+  const orCapacity = evidence === undefined ? '' : ` If there is more room, pass --capacity ${pool.name}=N.`;
+
+  const strategy: Problem = deadlocks(rollout, room)
+    ? {
+        code: 'roll-deadlock',
+        resource,
+        path,
+        says: `deadlocks ${when}: an old one goes only when more than ${replicas} - ${maxUnavailable} = ${replicas - maxUnavailable} are available`,
+        fix: cureFor(pool, rollout, room) + orCapacity,
+      }
+    : {
+        code: 'roll-overprovision',
+        resource,
+        path,
+        says: `asks for ${replicas} + ${maxSurge} machines during a roll, so ${queued} would queue ${when}`,
+        fix: `${room < replicas ? `lower replicas to ${room}, and ` : ''}set maxSurge: ${Math.max(0, room - replicas)} in ${formatPath([...path, 'rollingUpdate'])}.${orCapacity}`,
+      };
+  const remediations = healthChecks
+    .filter((check) => startupTimeout(check) !== undefined && watches(check, pool))
+    .map((check): Problem => ({
+      code: 'startup-timeout',
+      resource: check,
+      path: ['spec'],
+      says: `would remediate a machine of ${describe(pool)} that merely queues for ${startupTimeout(check)}, ${when}`,
+      fix: `set maxSurge: 0 on the pool, or raise the node startup timeout above the length of a roll; 0 turns it off.${orCapacity}`,
+    }));
+  return [strategy, ...remediations];
+}

@@ -1,0 +1,114 @@
+import { formatTime } from '../../capi/state.js';
+import { nameOf } from '../../lib/findings/finding.js';
+import { keyInAnyNamespace } from '../../lib/kube/identity.js';
+import { isKept, type Resource } from '../../lib/kube/resource.js';
+import { isRenamedKind } from '../../config/options.js';
+import type { RenameOptions } from '../../render/renaming.js';
+import type { PoolDiff } from '../results.js';
+import { Clusters, isCluster } from '../../capi/clusters.js';
+import { differenceOf, type Difference, type OwnedChange, type SpecComparison } from './difference.js';
+import { IMPACT_OF_ADDING, impactOf, impactOfRemoving, type Impact } from './effects.js';
+import { causeOf } from './fields.js';
+import { pairUp } from './pairs.js';
+import type { Pool } from '../../capi/pool.js';
+import { remarksOnNeed, type Remark } from './remarks.js';
+import type { Batch } from '../../capi/machines.js';
+
+/** One pool's entry in a report, before its remarks are put into words. */
+export interface PoolChange extends Omit<PoolDiff, 'notes'> {
+  remarks: Remark[];
+}
+
+/** One state of the pools: a render, or what runs. */
+export interface State {
+  pools: readonly Pool[];
+  /** The objects that the deployer applies. One that only the earlier state has is deleted. */
+  resources: readonly Resource[];
+}
+
+export interface Comparing {
+  options: RenameOptions;
+  /** In milliseconds. */
+  now: number;
+  batchesOf: (pool: Pool) => Batch[];
+  compareSpecs: SpecComparison;
+}
+
+export interface ComparedPool {
+  before?: Pool;
+  after?: Pool;
+  change: PoolChange;
+}
+
+const NO_DIFFERENCE: Difference = { changes: [], renames: [], edits: [], patchInputs: [] };
+
+/** Deleting a Cluster deletes all its pools, whoever deployed them. */
+export function deletedClusters(before: readonly Resource[], after: readonly Resource[]): Clusters {
+  const pairs = pairUp(before.filter(isCluster), after.filter(isCluster));
+  return new Clusters(
+    pairs.flatMap((pair) => (pair.before && !pair.after && !isKept(pair.before) ? [pair.before] : [])),
+  );
+}
+
+/** A new `rolloutAfter` is a cause only when it has an effect. */
+function rollRequest(before: Pool, after: Pool): OwnedChange[] {
+  const [old, now] = [before, after].map(({ rolloutAfter }) => (rolloutAfter ? formatTime(rolloutAfter) : undefined));
+  return now === undefined || now === old
+    ? []
+    : [{ change: { within: [], path: ['rolloutAfter'], before: old, after: now } }];
+}
+
+/** What a change from one state to the other does to each pool: those of `after` in order, then the ones that go. */
+export function comparePools(earlier: State, later: State, comparing: Comparing): ComparedPool[] {
+  const { options, now, batchesOf, compareSpecs } = comparing;
+  const deleted = deletedClusters(earlier.resources, later.resources);
+
+  const laterObjects = new Set(later.resources.map(keyInAnyNamespace));
+
+  const judge = (before: Pool | undefined, after: Pool | undefined): [Impact, Difference] => {
+    if (!before) return [IMPACT_OF_ADDING, NO_DIFFERENCE];
+    const batches = batchesOf(before);
+    const cluster = deleted.named(before.namespace, before.cluster)?.name;
+    if (cluster !== undefined) {
+      const impact = impactOfRemoving(before, batches, false);
+      return [{ ...impact, remarks: [{ about: 'cluster-removed', cluster }, ...impact.remarks] }, NO_DIFFERENCE];
+    }
+    if (!after) {
+      const stays = isKept(before.resource) && !laterObjects.has(keyInAnyNamespace(before.resource));
+      return [impactOfRemoving(before, batches, stays), NO_DIFFERENCE];
+    }
+    const difference = differenceOf(before, after, compareSpecs);
+    const impact = impactOf({ before, after, difference, batches, now }, (kind) => isRenamedKind(kind, options));
+    const rolls = impact.effects.includes('replace') || impact.effects.includes('hold');
+    const changes = [...difference.changes, ...(rolls ? rollRequest(before, after) : [])];
+    const remarks = [...(rolls ? remarksOnNeed(difference.changes, after.isControlPlane) : []), ...impact.remarks];
+    return [
+      { ...impact, remarks },
+      { ...difference, changes },
+    ];
+  };
+
+  return pairUp(earlier.pools, later.pools).map(({ before, after }) => {
+    const { resource, name, isControlPlane } = (after ?? before) as Pool;
+    const [{ effects, machinesLost, isUncertain, replicas, remarks }, difference] = judge(before, after);
+    const { changes, patchInputs, edits, renames } = difference;
+    const causes = [...changes, ...patchInputs, ...edits.flatMap((edit) => edit.changes)];
+    let status: PoolChange['status'] = effects.includes('replace') ? 'rolls' : 'unchanged';
+    if (!before) status = 'added';
+    if (!after || effects.includes('remove')) status = 'removed';
+    const change: PoolChange = {
+      ...nameOf(resource),
+      name,
+      status,
+      effects,
+      machinesLost,
+      controlPlane: isControlPlane,
+      ...(isUncertain && { uncertain: true }),
+      ...(replicas && { replicas }),
+      renames,
+      causes: causes.map(({ change, owner }) => causeOf(change, owner, options)),
+      remarks,
+    };
+    return { before, after, change };
+  });
+}

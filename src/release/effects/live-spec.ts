@@ -1,0 +1,60 @@
+import { changesOf, isDroppedNull, type FieldChange } from './fields.js';
+import { getIn, hasChildren, isObject, samePath, startsWith, type Json } from '../../lib/json.js';
+import { hasPlaceholder, originsIn } from '../../lib/placeholder.js';
+import { holdsInOrder } from '../../lib/text.js';
+import { configTextPaths, withFinalNewlines } from '../../naming/newlines.js';
+
+/** A placeholder matches whatever the live object holds in its place. */
+function fits(live: Json | undefined, rendered: Json | undefined): boolean {
+  if (typeof rendered !== 'string' || !hasPlaceholder(rendered)) return false;
+  return holdsInOrder(rendered.split(/\0[^\0]*\0/), live === undefined || typeof live === 'object' ? '' : String(live));
+}
+
+/** How a live spec differs from a rendered one, apart from defaults, run-time values and final newlines. */
+export function liveSpecChanges(kind: string, live: Json | undefined, rendered: Json | undefined): FieldChange[] {
+  const specs = [withoutDefaults(kind, live ?? null, rendered), rendered ?? null];
+  const [before, after] = specs.map((spec) => withFinalNewlines(kind, spec));
+  const all = changesOf(before, after);
+  const wholly = all.filter((change) => typeof change.after === 'string' && /^\0[^\0]*\0\n?$/.test(change.after));
+  const real = all.filter((change) => {
+    const isInside = wholly.some(
+      ({ within, path }) => samePath(within, change.within) && startsWith(change.path, path),
+    );
+    return !isDroppedNull(change) && !isInside && !fits(change.before, change.after);
+  });
+  // The fields above agree, so any other difference in such a text is one of comments or layout.
+  const restyled = configTextPaths(kind, after)
+    .filter(
+      (path) =>
+        hasPlaceholder(getIn(after, ...path) as string | undefined) &&
+        !fits(getIn(before, ...path), getIn(after, ...path)),
+    )
+    .map((path): FieldChange => ({ within: [], path, before: undefined, after: undefined, formattingOnly: true }));
+  // A run-time value may be a secret, and may be what left a field, or moved in a list.
+  const hasRunTime = originsIn(after ?? null).length > 0;
+  const mayBeRunTime = ({ path, before: old, after: now }: FieldChange): boolean =>
+    old !== undefined &&
+    (now === undefined || originsIn(now).length > 0 || path.some((step) => typeof step === 'number'));
+  return real.length > 0
+    ? real.map((change) => (hasRunTime && mayBeRunTime(change) ? { ...change, wasRunTime: true } : change))
+    : restyled;
+}
+
+/**
+ * A live value without the fields that only the server or a controller has set. The Talos types have no defaults,
+ * so there only empty fields go; for any other type, a default cannot be told from a field that the chart dropped.
+ */
+export function withoutDefaults(kind: string, live: Json, rendered: Json | undefined): Json {
+  if (Array.isArray(live))
+    return kind.startsWith('Talos')
+      ? live
+      : live.map((item, index) => withoutDefaults(kind, item, getIn(rendered, index) ?? item));
+  if (!isObject(live)) return live;
+  const kept = Object.entries(live).flatMap(([key, value]): [string, Json][] => {
+    const counterpart = getIn(rendered, key);
+    const rest = withoutDefaults(kind, value, counterpart);
+    const isEmpty = rest === '' || (typeof rest === 'object' && !hasChildren(rest));
+    return counterpart === undefined && (isEmpty || !kind.startsWith('Talos')) ? [] : [[key, rest]];
+  });
+  return Object.fromEntries(kept);
+}

@@ -1,0 +1,37 @@
+import { unique } from '../lib/collections.js';
+import { ANNOTATION, annotationOf, isHook, type Resource } from '../lib/kube/resource.js';
+import { DEFAULT_OPTIONS, readOptions, type Options } from '../config/options.js';
+import { isCarried } from '../render/gather.js';
+import { sectionsOf } from '../capi/sections.js';
+import { readValues } from '../lib/yaml/values.js';
+
+/** On each pool that `upgrade` manages. Its value holds the options that the release remembers, as JSON. */
+export const UPGRADE_MARK = 'talos-hash/upgrade';
+
+/** On a live pool, this lets an update that drops the mark past the guard. The next `upgrade` removes it. */
+export const UNGUARDED = 'talos-hash/unguarded';
+
+/** The options that shape a name or a template. Pins need no remembering, since the cluster shows them. */
+const REMEMBERED = ['kinds', 'external', 'hashLength', 'keep', 'argocd'] as const;
+
+export function markOf({ value }: Resource): string | undefined {
+  return annotationOf(value, UPGRADE_MARK);
+}
+
+export function markFor(options: Options): string {
+  const chosen = REMEMBERED.filter((key) => JSON.stringify(options[key]) !== JSON.stringify(DEFAULT_OPTIONS[key]));
+  return JSON.stringify(Object.fromEntries(chosen.map((key) => [key, options[key]])));
+}
+
+/** The objects of a render that get the mark. One in a Job's script does not, or the Job would run again. */
+export function markable(resources: readonly Resource[]): Resource[] {
+  return resources.filter((resource) => !resource.host && !isHook(resource) && sectionsOf(resource).length > 0);
+}
+
+/** What a release's manifest remembers. One from the plain post-renderer at least shows which kinds it renamed. */
+export function rememberedOptions(manifest: readonly Resource[]): Partial<Options> {
+  const mark = manifest.map(markOf).find(Boolean);
+  if (mark !== undefined) return readOptions(readValues(mark)[0], (key) => `the release's remembered "${key}"`);
+  const renamed = manifest.filter((each) => !isCarried(each) && annotationOf(each.value, ANNOTATION.digest));
+  return { kinds: unique([...DEFAULT_OPTIONS.kinds, ...renamed.map(({ kind }) => kind)]) };
+}

@@ -1,0 +1,100 @@
+import { plural } from '../../lib/text.js';
+import { losesMachines } from '../fail-on.js';
+import type { Cause, Diff, Effect, PoolDiff } from '../results.js';
+import type { ShownValue } from '../../lib/secrets/show.js';
+import { approvalLine, listOfPools } from './approval.js';
+import { formatFindings, label, oneLine, paragraphs, type Colour, type Paint } from '../../lib/format.js';
+
+/** The gravest first. A pool's headline is that of its gravest effect. */
+const HEADLINES: readonly [Effect, string, Colour][] = [
+  ['remove', 'REMOVED', 'red'],
+  ['replace', 'rolls', 'yellow'],
+  ['scale-down', 'shrinks', 'red'],
+  ['unapplied', 'unapplied', 'yellow'],
+  ['hold', 'held', 'cyan'],
+  ['scale-up', 'grows', 'cyan'],
+  ['add', 'added', 'cyan'],
+];
+
+export function headlineOf({ effects, uncertain }: PoolDiff): { word: string; colour: Colour } {
+  const [effect, word = 'unchanged', colour = 'green'] = HEADLINES.find(([each]) => effects.includes(each)) ?? [];
+  return { word: effect === 'replace' && uncertain ? 'may roll' : word, colour };
+}
+
+export function formatCause({ field, within, before, after, formattingOnly }: Cause): string {
+  // Quotes appear where the reader could not tell the two values apart without them.
+  const quotes = String(before) === String(after) && before !== after;
+  const show = (value: ShownValue | undefined): string => {
+    if (value === undefined) return '(unset)';
+    return typeof value === 'string' && !quotes && value.trim() === value && value !== ''
+      ? value
+      : JSON.stringify(value);
+  };
+  const change = formattingOnly ? 'only comments or formatting changed' : `${show(before)} → ${show(after)}`;
+  return `${field}: ${change}${within === undefined ? '' : `  (in ${within})`}`;
+}
+
+export const renamesOf = ({ renames }: PoolDiff): string[] =>
+  renames.map(({ kind, before, after }) => oneLine(`${kind} ${before} → ${after}`));
+
+export const reasonsOf = ({ replicas, causes, notes }: PoolDiff): string[] =>
+  [
+    ...(replicas ? [`replicas: ${replicas.before ?? '(autoscaled)'} → ${replicas.after}`] : []),
+    ...causes.map(formatCause),
+    ...notes.map((note) => `note: ${note}`),
+  ].map(oneLine);
+
+/** Each pool counts once, under its headline. */
+export function tally(pools: readonly PoolDiff[]): string {
+  const count = (...words: string[]): number => pools.filter((pool) => words.includes(headlineOf(pool).word)).length;
+  const always = [`${count('rolls', 'may roll')} to roll`, `${count('REMOVED')} removed`, `${count('added')} added`];
+  const others = Object.entries({ shrinks: 'to shrink', grows: 'to grow', held: 'held', unapplied: 'unapplied' })
+    .filter(([word]) => count(word) > 0)
+    .map(([word, says]) => `${count(word)} ${says}`);
+  return `Pools: ${[...always, ...others, `${count('unchanged')} unchanged`].join(', ')}\n`;
+}
+
+/** "replace, scale-down: 3 of 5 machines go" */
+function lossOf({ effects, machinesLost, machines, uncertain }: PoolDiff): string {
+  const known = machines === undefined ? '' : plural(machines, 'machine');
+  if (machinesLost === 0)
+    return effects.length > 0 && effects[0] !== 'add' ? `${effects.join(', ')}: no machine goes` : '';
+  if (machinesLost === null)
+    return `${effects.join(', ')}: ${uncertain ? `${known || 'machines'} may go` : 'an unknown number of machines go'}`;
+  const share = known && machines !== machinesLost ? `${machinesLost} of ${known}` : plural(machinesLost, 'machine');
+  return `${effects.join(', ')}: ${share} ${machinesLost === 1 ? 'goes' : 'go'}`;
+}
+
+export function formatPools(pools: readonly PoolDiff[], paint: Paint): string {
+  const lines = pools.flatMap((pool) => {
+    const [{ word, colour }, loss] = [headlineOf(pool), lossOf(pool)];
+    return [
+      `${paint(colour, word.padEnd(9))}  ${label(pool)}${loss && ` (${loss})`}\n`,
+      ...[...renamesOf(pool), ...reasonsOf(pool)].map((line) => `    ${line}\n`),
+    ];
+  });
+  return lines.join('');
+}
+
+/** A run that could not compare must not end in "No machine goes". */
+export function lastLine({ pools, machinesLost, uncompared }: Diff, quote?: (name: string) => string): string {
+  if (uncompared && pools.length > 0) {
+    const known = pools.some(losesMachines) ? `${approvalLine(pools, quote)} ` : '';
+    return `${known}${plural(uncompared, 'HelmRelease')} could not be compared, and may lose any machine.`;
+  }
+  return pools.length === 0 && machinesLost === null ? 'Nothing could be compared.' : approvalLine(pools, quote);
+}
+
+/** One line for each gate of `--fail-on` that was tripped. */
+export function formatTripped(tripped: readonly { gate: string; pools: readonly PoolDiff[] }[]): string[] {
+  return tripped.map(({ gate, pools }) => `--fail-on ${gate} matches ${listOfPools(pools.map(label))}`);
+}
+
+export function formatDiff(diff: Diff, paint: Paint): string {
+  const { pools, findings } = diff;
+  return paragraphs(
+    formatPools(pools, paint),
+    formatFindings(findings, paint),
+    `${tally(pools)}${paint('bold', lastLine(diff))}\n`,
+  );
+}

@@ -1,0 +1,53 @@
+import type { Finding, ResourceName } from '../lib/findings/finding.js';
+import type { ShownValue } from '../lib/secrets/show.js';
+
+export interface Cause {
+  /** A path in the machine config, or else in the object's spec. */
+  field: string;
+  /** What holds the field, such as `TalosConfigTemplate data`; missing for a field of the pool itself. */
+  within?: string;
+  /** Missing when the field is new. */
+  before?: ShownValue;
+  /** Missing when the field is gone. */
+  after?: ShownValue;
+  /** The field is a string of YAML that still means the same. */
+  formattingOnly?: true;
+}
+
+export const EFFECTS = ['replace', 'hold', 'scale-down', 'scale-up', 'remove', 'add', 'unapplied'] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+export interface PoolDiff extends ResourceName {
+  /** `rolls` goes with the effect `replace`. A pool that is only resized or held is `unchanged` here. */
+  status: 'unchanged' | 'rolls' | 'added' | 'removed';
+  effects: Effect[];
+  /** How many of today's machines go; null when that cannot be known. */
+  machinesLost: number | null;
+  controlPlane: boolean;
+  /** `replace` is the worst that can happen, and may not. The notes say what it depends on. */
+  uncertain?: true;
+  /** Its size, when that changes. Null is one that an autoscaler has chosen. */
+  replicas?: { before: number | null; after: number };
+  /** The templates that it moves between. */
+  renames: { kind: string; before: string; after: string }[];
+  causes: Cause[];
+  notes: string[];
+  /** How many it has now. Only `plan` knows. */
+  machines?: number;
+  /** The HelmRelease that renders it. */
+  run?: string;
+}
+
+export interface Diff {
+  /** The cluster that `plan` compared with. */
+  context?: string;
+  ok: boolean;
+  /** Some pool would replace its machines. */
+  rolls: boolean;
+  /** In all pools; null when that cannot be known. */
+  machinesLost: number | null;
+  /** How many HelmReleases could not be compared, if any. */
+  uncompared?: number;
+  pools: PoolDiff[];
+  findings: Finding[];
+}

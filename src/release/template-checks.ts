@@ -1,0 +1,109 @@
+import { groupBy } from '../lib/collections.js';
+import { isTopologyCopy } from '../capi/kinds.js';
+import { helmReleaseOf } from './owner.js';
+import { compareWithDigest } from './drift.js';
+import { listOfFields } from './effects/fields.js';
+import type { Problem } from '../lib/findings/finding.js';
+import { describe, keyInAnyGroup } from '../lib/kube/identity.js';
+import { findReferences } from '../lib/kube/references.js';
+import { ANNOTATION, annotationOf, isKept, type Resource } from '../lib/kube/resource.js';
+import { liveSpecChanges } from './effects/live-spec.js';
+import { type FindResource } from '../lib/kube/lookup.js';
+import { NAME_PATH, type Renaming, type Template } from '../render/renaming.js';
+import type { Members } from '../capi/machines.js';
+
+export interface Comparison {
+  renaming: Renaming;
+  live: readonly Resource[];
+  findLive: FindResource;
+  members: Members;
+  /** Whether the upgrade applies or removes this live object. */
+  isInRelease: (resource: Resource) => boolean;
+  /** Whether the render holds an object of this identity. */
+  isRendered: (resource: Resource) => boolean;
+}
+
+/** Rendered templates whose name is live already, with another spec. */
+export function clashingSpecs({ renaming, findLive }: Comparison): Problem[] {
+  return renaming.templates.flatMap(({ resource, kind, namespace, name, sourceName, spec }): Problem[] => {
+    const live = findLive({ kind, namespace, name })?.value.spec;
+    const changes = live === undefined || spec === undefined ? [] : liveSpecChanges(kind, live, spec);
+    if (changes.length === 0) return [];
+    const says = `differs from the live ${name}, in ${listOfFields(changes)}`;
+    return name === sourceName
+      ? [
+          {
+            code: 'immutable-change',
+            resource,
+            path: ['spec'],
+            says,
+            fix: 'remove its pin or its skip annotation, so that it gets a new name.',
+          },
+        ]
+      : [
+          {
+            code: 'drifted-template',
+            resource,
+            path: ['spec'],
+            says,
+            fix: 'delete the live template, so that the upgrade creates it again.',
+          },
+        ];
+  });
+}
+
+/** Each live use of an earlier generation of a rendered template. */
+function earlierUses({
+  renaming,
+  live,
+  findLive,
+}: Comparison): { consumer: Resource; old: Resource; template: Template }[] {
+  const bySource = groupBy(renaming.templates, ({ kind, namespace, sourceName }) =>
+    keyInAnyGroup({ kind, namespace, name: sourceName }),
+  );
+  return live.flatMap((consumer) =>
+    findReferences(consumer).flatMap(({ kind, namespace, name }) => {
+      const old = findLive({ kind, namespace, name });
+      const sourceName = (old && annotationOf(old.value, ANNOTATION.sourceName)) ?? name;
+      const template = bySource.get(keyInAnyGroup({ kind, namespace, name: sourceName }))?.[0];
+      // A topology's copy bears its original's annotations, and Cluster API replaces it by itself.
+      return old && template && template.name !== name && !isTopologyCopy(old) ? [{ consumer, old, template }] : [];
+    }),
+  );
+}
+
+export function outgoingTemplates(comparison: Comparison): Problem[] {
+  const { isInRelease, isRendered, members } = comparison;
+  return [...groupBy(earlierUses(comparison), ({ old }) => old)].flatMap(([old, uses]): Problem[] => {
+    const [{ template }] = uses;
+    const at = { resource: template.resource, path: NAME_PATH };
+    const problems = uses
+      .filter(({ consumer }) => !isInRelease(consumer) && !members.isOwned(consumer))
+      .map(({ consumer }): Problem => ({
+        code: 'outside-consumer',
+        ...at,
+        says: `becomes ${template.name}, while ${describe(consumer)}, which is not in this render, stays on ${old.name}`,
+        fix: 'move that object into the chart, or update it after the upgrade.',
+      }));
+    if (helmReleaseOf(old) && isInRelease(old) && !isRendered(old) && !isKept(old)) {
+      const says = `replaces ${old.name}, which the upgrade would delete while machines still use it`;
+      problems.push({
+        code: 'outgoing-deleted',
+        ...at,
+        says,
+        fix: `run talos-hash adopt, or annotate it ${ANNOTATION.resourcePolicy}: keep.`,
+      });
+    }
+    if (compareWithDigest(old, template.resource.host !== undefined) === 'differs') {
+      const says = `replaces ${old.name}, whose live spec does not fit its name`;
+      problems.push({
+        code: 'drifted-template',
+        ...at,
+        says,
+        fix: 'delete it once the roll is over; a rollback would use it as it is.',
+        isDoubtful: true,
+      });
+    }
+    return problems;
+  });
+}

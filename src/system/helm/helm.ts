@@ -1,0 +1,85 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../../lib/errors.js';
+import { EMPTY_STREAM } from '../../render/helm-refusal.js';
+import { type PostRender, withRelay } from './relay.js';
+
+import { runProgram } from '../program.js';
+import { withScratch } from '../scratch.js';
+import type { ChartFiles } from './chart.js';
+
+export interface ChartRender {
+  chart: string;
+  /** The chart's files. `chart` is then only its name. */
+  files?: ChartFiles;
+  release?: string | undefined;
+  namespace?: string | undefined;
+  /** A values file. */
+  values?: string | undefined;
+  /** Further arguments for Helm. */
+  args: readonly string[];
+  /** What `--values=-` reads. */
+  input?: string;
+  timeZone?: string;
+}
+
+/** A program that says no fails with a ProgramRefusal; one that is missing, killed or too slow with a UsageError. */
+export interface Helm {
+  version(): Promise<string>;
+  template(render: ChartRender): Promise<string>;
+  /** What Helm 4 hands to a post-renderer, which is not what `helm template` prints. */
+  postRendererInput(render: ChartRender): Promise<string>;
+  /** A chart as an archive: `package` takes a folder, and `pull` a reference. */
+  archive(verb: 'package' | 'pull', chart: string, args: readonly string[]): Promise<Buffer>;
+}
+
+async function version(): Promise<string> {
+  return (await runProgram('helm', ['version', '--short'], 'helm version')).trim();
+}
+
+function template(
+  { chart, files, release, namespace, values, args, input, timeZone }: ChartRender,
+  env: Record<string, string> = {},
+): Promise<string> {
+  const flags = [
+    ...(namespace === undefined ? [] : [`--namespace=${namespace}`]),
+    // Helm reads this flag as a line of CSV.
+    ...(values === undefined ? [] : [`--values="${values.replaceAll('"', '""')}"`]),
+  ];
+  const what = `helm template of ${chart}${values === undefined ? '' : ` with ${values}`}`;
+  const run = (path: string): Promise<string> =>
+    runProgram('helm', ['template', ...(release === undefined ? [] : [release]), path, ...flags, ...args], what, {
+      input,
+      env: { ...env, ...(timeZone && { TZ: timeZone }) },
+    });
+  return files ? withScratch(Object.fromEntries(files), run) : run(chart);
+}
+
+/** What `helm env HELM_PLUGINS` prints, without the wait. A test holds the two together. */
+export function pluginFolders(env = process.env): string {
+  const shared = env.XDG_DATA_HOME || join(env.HOME ?? '', process.platform === 'darwin' ? 'Library' : '.local/share');
+  return env.HELM_PLUGINS ?? join(env.HELM_DATA_HOME || join(shared, 'helm'), 'plugins');
+}
+
+async function postRendererInput(render: ChartRender): Promise<string> {
+  let input = '';
+  const keep: PostRender = (stream) => {
+    input = stream;
+    return Promise.resolve(EMPTY_STREAM);
+  };
+  await withRelay(pluginFolders(), keep, ({ args, env }) =>
+    template({ ...render, args: [...render.args, ...args] }, env),
+  );
+  return input;
+}
+
+function archive(verb: 'package' | 'pull', chart: string, args: readonly string[]): Promise<Buffer> {
+  return withScratch({}, async (folder) => {
+    await runProgram('helm', [verb, ...args, `--destination=${folder}`, '--', chart], `helm ${verb} of ${chart}`);
+    const name = readdirSync(folder).find((each) => each.endsWith('.tgz'));
+    if (name === undefined) throw new UsageError(`helm ${verb} of ${chart} gave no archive`);
+    return readFileSync(join(folder, name));
+  });
+}
+
+export const helm: Helm = { archive, version, template, postRendererInput };

@@ -1,0 +1,29 @@
+import { join } from 'node:path';
+import { UsageError } from '../../lib/errors.js';
+import type { ChartFiles } from './chart.js';
+import type { Charts } from '../charts.js';
+import type { Helm } from './helm.js';
+import type { Files } from '../files.js';
+
+export interface LoadPorts {
+  helm: Pick<Helm, 'archive'>;
+  charts: Charts;
+  files: Files;
+}
+
+/** Reads a folder, an archive, or a reference that `helm pull` takes with `helmArgs`. */
+export async function loadChart(
+  chart: string,
+  helmArgs: readonly string[],
+  { helm, charts, files }: LoadPorts,
+): Promise<ChartFiles> {
+  if (!files.exists(chart)) {
+    if (/^[./]/.test(chart)) throw new UsageError(`cannot read ${chart}: no such file or directory`);
+    return charts.unpack(await helm.archive('pull', chart, helmArgs), chart);
+  }
+  if (helmArgs.length > 0) throw new UsageError(`${chart} is on disk; --version and Helm's flags are for a reference`);
+  if (!charts.isFolder(chart)) return charts.unpack(files.read(chart), chart);
+  // Only Helm knows which files of a folder are the chart. It writes Chart.yaml anew, without the comments.
+  const packed = charts.unpack(await helm.archive('package', chart, []), chart);
+  return new Map([...packed, ['Chart.yaml', files.read(join(chart, 'Chart.yaml'))]]);
+}

@@ -1,0 +1,117 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { groupBy } from '../../lib/collections.js';
+import { UsageError } from '../../lib/errors.js';
+import { listAt, setIn, stringAt, type Json } from '../../lib/json.js';
+import { LIMITS } from '../../lib/limits.js';
+import { describe, keyOf } from '../../lib/kube/identity.js';
+import { labelOf, liveResource, type Resource } from '../../lib/kube/resource.js';
+
+export interface ReleaseId {
+  name: string;
+  namespace: string;
+}
+
+export interface StoredRelease extends ReleaseId {
+  /** Of its latest revision. */
+  status: string;
+  /** Those of its latest and its deployed revisions, hooks included; undefined when one cannot be decoded. */
+  manifests: string[] | undefined;
+}
+
+const numberOf = (record: Resource): number => Number(labelOf(record, 'version') ?? 0);
+
+/** Helm 3 and 4 both store gzipped JSON in base64, which a Secret encodes once more. */
+function unpack({ kind, value }: Resource): Json | undefined {
+  const stored = stringAt(value, 'data', 'release') ?? '';
+  const text = kind === 'Secret' ? Buffer.from(stored, 'base64').toString() : stored;
+  try {
+    const json = gunzipSync(Buffer.from(text, 'base64'), { maxOutputLength: LIMITS.inputBytes });
+    return JSON.parse(json.toString()) as Json;
+  } catch {
+    // The error could quote the release's values.
+    return undefined;
+  }
+}
+
+function releaseOf(records: [Resource, ...Resource[]]): StoredRelease {
+  const [latest] = records.sort((left, right) => numberOf(right) - numberOf(left));
+  const revisions = records.filter((each) => each === latest || labelOf(each, 'status') === 'deployed').map(unpack);
+  const manifests = revisions.flatMap((revision) =>
+    [revision, ...listAt(revision, 'hooks')].map((part) => stringAt(part, 'manifest') ?? ''),
+  );
+  return {
+    name: labelOf(latest, 'name') ?? '',
+    // Flux can store a release away from the namespace that it is installed in.
+    namespace: stringAt(revisions[0], 'namespace') ?? latest.namespace ?? '',
+    status: labelOf(latest, 'status') || 'unknown',
+    // Helm leaves an empty manifest out, so the name is what shows that the format is the one we know.
+    manifests: revisions.every((revision) => stringAt(revision, 'name')) ? manifests : undefined,
+  };
+}
+
+/** Selects the Secrets and ConfigMaps that hold each release's latest and deployed revisions. */
+export const CURRENT_RECORDS = 'owner=helm,status!=superseded';
+
+export function releasesIn(records: readonly Resource[]): StoredRelease[] {
+  const byRelease = groupBy(records, (each) => keyOf({ ...each, name: labelOf(each, 'name') }));
+  return [...byRelease.values()].map(releaseOf);
+}
+
+/** Helm's own rule. Any other name would pass for a release that is not installed yet. */
+export function checkReleaseName(name: string): void {
+  if (!/^[a-z0-9]([a-z0-9.-]{0,51}[a-z0-9])?$/.test(name))
+    throw new UsageError(`"${name}" cannot be the name of a Helm release`);
+}
+
+/** One revision of a release, and the Secret or ConfigMap that holds it. */
+export interface Revision {
+  number: number;
+  status: string;
+  manifest: string;
+  isServerSide: boolean;
+  record: Resource;
+}
+
+/** The newest first. */
+export function revisionsIn(records: readonly Resource[]): Revision[] {
+  const revisions = records.map((record) => {
+    const stored = unpack(record);
+    if (!stringAt(stored, 'name')) throw new UsageError(`Helm's record ${describe(record)} cannot be read`);
+    return {
+      number: numberOf(record),
+      status: labelOf(record, 'status') ?? '',
+      manifest: stringAt(stored, 'manifest') ?? '',
+      isServerSide: stringAt(stored, 'apply_method') === 'ssa',
+      record,
+    };
+  });
+  return revisions.sort((left, right) => right.number - left.number);
+}
+
+/** The revision that Helm compares an upgrade with. */
+export function baseRevision(revisions: readonly Revision[]): Revision | undefined {
+  const [latest] = revisions;
+  return latest?.status === 'uninstalled'
+    ? undefined
+    : (revisions.find(({ status }) => status === 'deployed') ?? latest);
+}
+
+/** The record as Helm would have left it, had it lived to see its upgrade fail. */
+export function recordAsFailed({ record }: Revision, description: string): Resource {
+  const stored = setIn(setIn(unpack(record) ?? {}, ['info', 'status'], 'failed'), ['info', 'description'], description);
+  const text = gzipSync(JSON.stringify(stored)).toString('base64');
+  const data = record.kind === 'Secret' ? Buffer.from(text).toString('base64') : text;
+  return {
+    ...record,
+    value: setIn(setIn(record.value, ['data', 'release'], data), ['metadata', 'labels', 'status'], 'failed'),
+  };
+}
+
+/** Names the record of a revision that may not exist yet. */
+export function recordOf({ name, namespace }: ReleaseId, revision: number, kind: string): Resource {
+  return liveResource({
+    apiVersion: 'v1',
+    kind,
+    metadata: { namespace, name: `sh.helm.release.v1.${name}.v${revision}` },
+  });
+}

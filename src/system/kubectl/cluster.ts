@@ -1,0 +1,81 @@
+import { UsageError } from '../../lib/errors.js';
+import type { JsonObject } from '../../lib/json.js';
+import type { ApplyMethod } from '../helm/apply-method.js';
+import type { Resource } from '../../lib/kube/resource.js';
+
+/** A namespace, or every one. */
+export type Scope = string | typeof ALL_NAMESPACES;
+export const ALL_NAMESPACES = Symbol('all namespaces');
+
+/** A namespaced type that the server can list. */
+export interface ApiType {
+  /** As kubectl takes it: `machinedeployments.cluster.x-k8s.io`. */
+  name: string;
+  plural: string;
+  apiVersion: string;
+  group: string;
+  kind: string;
+}
+
+/** `refused` is any other answer of the server, such as a failed validation. */
+export type ClusterFailure = 'forbidden' | 'not-found' | 'conflict' | 'unreachable' | 'refused';
+
+/** A request that failed. The message is kubectl's own; code goes by the reason. */
+export class ClusterError extends UsageError {
+  constructor(
+    readonly reason: ClusterFailure,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function failedAs(reason: ClusterFailure, error: unknown): error is ClusterError {
+  return error instanceof ClusterError && error.reason === reason;
+}
+
+export interface ListOptions {
+  /** A label selector. */
+  selector?: string;
+  managedFields?: boolean;
+}
+
+export interface Listing {
+  objects: Resource[];
+  /** False when some type could not be listed in every namespace. */
+  everywhere: boolean;
+}
+
+export interface Refusal {
+  object: Resource;
+  /** `denied` is by a policy, a webhook or RBAC; `invalid` is any other failed validation. */
+  cause: 'conflict' | 'immutable' | 'denied' | 'invalid';
+  /** The server's words, without the values that they quote. */
+  reason: string;
+}
+
+/** One cluster. Each method is one call of kubectl, however many objects it concerns, and fails with a ClusterError. */
+export interface Cluster {
+  readonly context: string;
+  /** The namespace that was asked for, else the context's. */
+  readonly namespace: string;
+  types(): Promise<ApiType[]>;
+  /** Fails if any of the types cannot be listed. */
+  list(types: readonly ApiType[], scope: Scope, options?: ListOptions): Promise<Resource[]>;
+  /** Lists every namespace, and leaves out the types for which that is forbidden. */
+  listPermitted(types: readonly ApiType[]): Promise<Listing>;
+  /** Undefined when this account may not ask. */
+  hasNamespace(name: string): Promise<boolean | undefined>;
+  /** An object of that name that exists already is a `conflict`. */
+  create(object: JsonObject, what: string): Promise<void>;
+  /** Applies one JSON merge patch to each object. */
+  patch(objects: readonly Resource[], patch: JsonObject, what: string): Promise<void>;
+  /** Applies a merge patch that Helm should have sent, in Helm's name. It may hold secrets. */
+  patchForHelm(object: Resource, patch: JsonObject): Promise<void>;
+  /** Writes an object back. One that has changed since it was read is a `conflict`. */
+  replace(object: Resource): Promise<void>;
+  /** Asks the server whether it would take these objects, and changes nothing. */
+  tryApply(objects: readonly Resource[], method: ApplyMethod): Promise<Refusal[]>;
+  /** Deletes the object only as it was read: one that has changed since is a `conflict`. */
+  remove(type: ApiType, object: Resource): Promise<void>;
+}

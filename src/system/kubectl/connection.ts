@@ -1,0 +1,50 @@
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { flag, tryProgram, type Finished } from '../program.js';
+import { withScratch } from '../scratch.js';
+
+/** Helm's flags for another server or identity, each with its variable, which a plugin gets in place of the flag. */
+export const HELM_OVERRIDES = {
+  'kube-apiserver': 'HELM_KUBEAPISERVER',
+  'kube-ca-file': 'HELM_KUBECAFILE',
+  'kube-tls-server-name': 'HELM_KUBETLS_SERVER_NAME',
+  'kube-insecure-skip-tls-verify': 'HELM_KUBEINSECURE_SKIP_TLS_VERIFY',
+  'kube-token': 'HELM_KUBETOKEN',
+  'kube-as-user': 'HELM_KUBEASUSER',
+  'kube-as-group': 'HELM_KUBEASGROUPS',
+} as const;
+
+export interface Connection {
+  kubeconfig: string | undefined;
+  context: string | undefined;
+  overrides: Partial<Record<keyof typeof HELM_OVERRIDES, string>>;
+  /** For each call of kubectl. */
+  timeoutSeconds: number;
+}
+
+function overrideFlags({ overrides }: Connection): string[] {
+  return [
+    ...flag('server', overrides['kube-apiserver']),
+    ...flag('certificate-authority', overrides['kube-ca-file']),
+    ...flag('tls-server-name', overrides['kube-tls-server-name']),
+    ...(overrides['kube-insecure-skip-tls-verify'] === 'true' ? ['--insecure-skip-tls-verify'] : []),
+    ...flag('as', overrides['kube-as-user']),
+    ...(overrides['kube-as-group'] ?? '').split(',').flatMap((group) => flag('as-group', group)),
+  ];
+}
+
+/** With --request-timeout, kubectl would ignore a pod's own credentials, so the process is timed instead. */
+export function runKubectl(connection: Connection, args: readonly string[], input?: string): Promise<Finished> {
+  const { kubeconfig, context, overrides, timeoutSeconds } = connection;
+  const all = [...flag('context', context), ...overrideFlags(connection), ...args];
+  const token = overrides['kube-token'];
+  if (!token) return tryProgram('kubectl', [...flag('kubeconfig', kubeconfig), ...all], { input, timeoutSeconds });
+
+  // On a command line the token would show in every process list, so it goes into a kubeconfig of its own.
+  const user = { apiVersion: 'v1', kind: 'Config', users: [{ name: 'talos-hash-token', user: { token } }] };
+  const own = kubeconfig ?? (process.env.KUBECONFIG || join(homedir(), '.kube/config'));
+  return withScratch({ user: JSON.stringify(user) }, (folder) => {
+    const env = { KUBECONFIG: [own, join(folder, 'user')].join(delimiter) };
+    return tryProgram('kubectl', ['--user=talos-hash-token', ...all], { input, timeoutSeconds, env });
+  });
+}

@@ -1,0 +1,49 @@
+import type { Resource } from '../../lib/kube/resource.js';
+import type { Refusal } from './cluster.js';
+import type { Finished } from '../program.js';
+
+/** The upgrade itself may create the namespace or the type that is missing now. */
+const NOT_THERE_YET = /^Error from server \(NotFound\)|resource mapping not found|no matches for kind/;
+
+const CAUSES = [
+  ['conflict', /Apply failed with \d+ conflict/],
+  ['immutable', /immutable/i],
+  ['denied', /denied|forbidden/i],
+] as const;
+
+/** kubectl echoes the whole patch, and the server quotes values. Either may be a machine config. */
+function withoutValues(error: string): string {
+  const lines = error.split('\n');
+  const [start, end] = [lines.findLastIndex((line) => line.startsWith('for: ')), lines.length];
+  const [first = '', ...rest] = lines.slice(Math.max(0, start), end);
+  return [first, ...rest.filter((line) => /^(\* |- \.)/.test(line))]
+    .map((line) =>
+      line.replace(
+        /((?:Invalid|Unsupported|Duplicate) value): (?!"(?:null|object|array|string|integer|number|boolean)":).*?(: [^:"{}]*)?$/,
+        '$1$2',
+      ),
+    )
+    .join(' ')
+    .replace(/^(for: |Error from server.*?: |error: )|(error when \w+ )?"STDIN": /g, '');
+}
+
+/** Reads a `kubectl apply --output=name` that failed. It goes on after an error, and prints what it could apply. */
+export function refusalsIn({ stdout, stderr }: Finished, objects: readonly Resource[]): Refusal[] {
+  const taken = new Set(stdout.split('\n'));
+  const refused = objects.filter(
+    ({ kind, group, name }) => !taken.has(`${kind.toLowerCase()}${group && `.${group}`}/${name}`),
+  );
+  const errors = stderr
+    .split(/^(?=Error from server|The \S+ ".*" is invalid|error: |Apply failed|resource mapping|Warning: )/m)
+    .filter((each) => !each.startsWith('Warning: '));
+  return refused.flatMap((object, index) => {
+    // One error for each refused object, in order, unless kubectl has merged equal ones.
+    const error =
+      (errors.length === refused.length ? errors[index] : errors.find((each) => each.includes(`"${object.name}"`))) ??
+      errors[0] ??
+      '';
+    const reason = withoutValues(error.trim());
+    const [cause = 'invalid'] = CAUSES.find(([, words]) => words.test(reason)) ?? [];
+    return NOT_THERE_YET.test(error) ? [] : [{ object, cause, reason }];
+  });
+}

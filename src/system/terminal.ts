@@ -1,0 +1,50 @@
+import { fstatSync, writeSync } from 'node:fs';
+import { attempt, readInput, STDIN, whenReady } from './files.js';
+import { UsageError } from '../lib/errors.js';
+
+import { oneLine } from '../lib/format.js';
+
+/** Tells the user one line on stderr, while a command is still at work. */
+export type Say = (line: string) => void;
+
+export const STDOUT = 1;
+export const STDERR = 2;
+
+function writeAll(descriptor: number, content: string | Buffer): void {
+  const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+  for (let written = 0; written < bytes.length;) written += whenReady(() => writeSync(descriptor, bytes, written));
+}
+
+export function print(content: string | Buffer): void {
+  attempt('write the output', () => writeAll(STDOUT, content));
+}
+
+export function printError(text: string): void {
+  try {
+    writeAll(STDERR, text);
+  } catch {
+    // With stderr closed, the exit status is all that can speak.
+  }
+}
+
+export const say: Say = (line) => printError(`${oneLine(line)}\n`);
+
+export async function isTerminal(descriptor: number): Promise<boolean> {
+  // Loading node:tty costs milliseconds that a pipe never needs to spend.
+  return fstatSync(descriptor).isCharacterDevice() && (await import('node:tty')).isatty(descriptor);
+}
+
+/** Reads streams named on the command line, and does not wait for one that nobody is piping in. */
+export async function readStreams(files: readonly string[]): Promise<Buffer[]> {
+  const fromStdin = files.filter((file) => file === '-').length;
+  if (fromStdin > 1) throw new UsageError('only one stream can come from stdin');
+  if (fromStdin > 0 && (await isTerminal(STDIN))) throw new UsageError('name a file, or pipe a stream in; see --help');
+  return files.map(readInput);
+}
+
+/** The stream of a command that takes one: its operand, or stdin. */
+export async function readOneStream(operands: readonly string[], complaint = 'give one stream'): Promise<Buffer> {
+  if (operands.length > 1) throw new UsageError(complaint);
+  const [stream = Buffer.alloc(0)] = await readStreams([operands[0] ?? '-']);
+  return stream;
+}

@@ -1,0 +1,207 @@
+// What test/cluster/controllers cannot show: kinds that its providers do not run, and what diff cannot know.
+import { check, diff, UsageError } from '../../../src/index.js';
+import { readGates, trippedGates } from '../../../src/release/fail-on.js';
+import { formatDiffMarkdown } from '../../../src/release/report/markdown.js';
+import { formatDiff } from '../../../src/release/report/text.js';
+import { NO_PAINT } from '../../../src/lib/format.js';
+import {
+  autoscaled,
+  cluster,
+  controlPlane,
+  machinePool,
+  staticMachine,
+  streamOf,
+  workers,
+} from '../../support/pools.js';
+
+const compare = (before, after, options) => diff(streamOf(before), streamOf(after), options);
+const headlines = (...args) =>
+  Object.fromEntries(
+    compare(...args).pools.map(({ name, effects, machinesLost }) => [name, [...effects, machinesLost]]),
+  );
+const notes = (...args) =>
+  compare(...args)
+    .pools.flatMap((pool) => pool.notes)
+    .join('\n');
+const annotate = (objects, annotations) =>
+  objects.map((object) => ({ ...object, metadata: { ...object.metadata, annotations } }));
+
+test.each([
+  [{ replicas: 3 }, { replicas: 1, disk: 'sdb' }, ['replace', 'scale-down', 3]],
+  [{ replicas: 1 }, { replicas: 3, disk: 'sdb' }, ['replace', 'scale-up', 1]],
+  [{ replicas: 0 }, { replicas: 0, disk: 'sdb' }, ['replace', 0]],
+  [{ replicas: null }, { replicas: null, disk: 'sdb' }, ['replace', null]],
+  [{ replicas: 5 }, { replicas: null, annotations: autoscaled(1, 3) }, ['scale-down', 2]],
+  [{ replicas: null, annotations: autoscaled(1, 5) }, { replicas: null, annotations: autoscaled(0, 2) }, [0]],
+  [{ replicas: null, annotations: autoscaled(1, 5) }, { replicas: 2 }, ['scale-down', null]],
+  [{ replicas: 3 }, { replicas: '3' }, ['unapplied', 0]],
+  [{ paused: true }, {}, ['replace', null]],
+  [{ paused: true }, { paused: true }, [0]],
+  [{ paused: true }, { disk: 'sdb' }, ['replace', 2]],
+  [{ after: '2021-01-01T00:00:00Z' }, { after: '2020-01-01T00:00:00Z' }, [0]],
+  [{ after: '2099-01-01T00:00:00Z' }, { after: '2099-01-01T00:00:00Z' }, [0]],
+  [{}, { after: '2099-01-01T00:00:00Z', disk: 'sdb' }, ['replace', 2]],
+  [{ after: '2020-01-01T00:00:00Z' }, { layout: 'v1beta2', after: '2020-01-01T00:00:00Z' }, [0]],
+  [{ layout: 'v1beta2' }, { layout: 'v1beta2', disk: 'sdb', strategy: { type: 'OnDelete' } }, ['hold', 0]],
+  [{ kind: 'MachineSet' }, { kind: 'MachineSet', disk: 'sdb', replicas: 1 }, ['unapplied', 'scale-down', 1]],
+])('%j to %j: %j', (before, after, expected) => {
+  expect(headlines(workers('w', before), workers('w', after))).toEqual({ w: expected });
+});
+
+test('a machine template edited in place rolls only with --kinds, as the note says', () => {
+  const pair = [workers('w'), workers('w', { size: 'large' })];
+  expect([headlines(...pair).w, notes(...pair)]).toEqual([
+    ['unapplied', 0],
+    expect.stringContaining('MetalMachineTemplate to --kinds'),
+  ]);
+  expect(headlines(...pair, { kinds: ['*Template'] }).w).toEqual(['replace', 2]);
+});
+
+test("a Machine's TalosConfig reaches nothing under any name, and a MachinePool's is up to its provider", () => {
+  const kinds = { kinds: ['TalosConfig'] };
+  const [machine, group] = [staticMachine, machinePool].map((build) => [build('m'), build('m', { disk: 'sdb' })]);
+  for (const result of [headlines(...machine), headlines(...machine, kinds), headlines(...group)])
+    expect(result).toEqual({ m: ['unapplied', 0] });
+  expect(notes(...group)).toContain("MachinePool's provider");
+  expect(compare(...group, kinds).pools).toMatchObject([{ effects: ['replace'], machinesLost: null, uncertain: true }]);
+  expect(headlines(staticMachine('a'), staticMachine('b'))).toEqual({ a: ['remove', 1], b: ['add', 0] });
+});
+
+test('a paused Cluster holds all its pools, and a removed one takes them along', () => {
+  const pools = (disk) => [controlPlane('cp', { disk }), workers('w', { disk })];
+  expect(headlines([cluster(), pools('sda')], [cluster({ paused: true }), pools('sdb')])).toEqual({
+    cp: ['hold', 0],
+    w: ['hold', 0],
+  });
+  expect(headlines([cluster(), pools('sda')], pools('sda'))).toEqual({ cp: ['remove', 3], w: ['remove', 2] });
+});
+
+test('a pool that Helm is told to keep loses nothing, and a control plane keeps its last machine', () => {
+  const kept = annotate(workers('w'), { 'helm.sh/resource-policy': 'keep' });
+  expect(headlines([kept, controlPlane('cp')], controlPlane('cp', { replicas: 0 }))).toEqual({
+    w: ['unapplied', 0],
+    cp: ['scale-down', 2],
+  });
+});
+
+test.each([
+  [{ workers: { machineDeployments: [{ name: 'a', class: 'w', replicas: 1 }] } }, [0], ['scale-down', 1]],
+  [{ workers: {} }, [0], ['remove', 2]],
+  [{ version: 'v1.35.0' }, ['replace', 3], ['replace', 2]],
+  [{ class: 'other' }, ['replace', null], ['replace', null]],
+  [{ class: undefined, classRef: { name: 'k' } }, [0], [0]],
+  [{ variables: [{ name: 'disk', value: 'sdb' }] }, ['replace', null], ['replace', null]],
+])('a topology with %j', (change, ofControlPlane, ofWorkers) => {
+  const machineDeployments = [{ name: 'a', class: 'w', replicas: 2 }];
+  const topology = { class: 'k', version: 'v1.34.1', controlPlane: { replicas: 3 }, workers: { machineDeployments } };
+  const pair = [cluster({ topology }), cluster({ topology: { ...topology, ...change } })];
+  expect(headlines(...pair)).toEqual({ c: ofControlPlane, 'c/machineDeployments/a': ofWorkers });
+  expect(notes(...pair).includes('Cannot tell')).toBe(ofWorkers[1] === null);
+});
+
+describe('version-skew', () => {
+  const skews = ({ findings }) =>
+    findings.filter(({ code }) => code === 'version-skew').map(({ resource }) => resource.name);
+  const plane = (minor) => controlPlane('cp', { version: `v1.${minor}.0` });
+
+  test.each([
+    [33, ['cp']],
+    [34, []],
+    [35, []],
+    [36, ['cp']],
+  ])('a control plane from 1.34 to 1.%i', (minor, expected) => {
+    expect(skews(compare(plane(34), plane(minor)))).toEqual(expected);
+  });
+
+  test.each([
+    [35, ['w']],
+    [34, []],
+    [31, []],
+    [30, ['w']],
+  ])('a worker on 1.%i under 1.34, with the Cluster and without', (minor, expected) => {
+    const pools = [plane(34), workers('w', { version: `1.${minor}.9` })];
+    expect([skews(check(streamOf(pools))), skews(check(streamOf(pools, cluster())))]).toEqual([expected, expected]);
+  });
+
+  test("another cluster's control plane does not count", () => {
+    const other = { ...cluster(), metadata: { name: 'other' } };
+    expect(skews(check(streamOf(other, plane(30), workers('w'))))).toEqual([]);
+  });
+});
+
+describe('nothing to look at', () => {
+  const EMPTY = [
+    '',
+    '\uFEFF\r\n---\r\n# Source: a\r\n',
+    'Error: no chart\n',
+    'apiVersion: v1\nkind: List\nitems: []\n',
+  ];
+
+  test.each(EMPTY)('%j does not pass as NEW or under check --strict, and is a first install as OLD', (text) => {
+    expect(() => diff(streamOf(workers('w')), text)).toThrow(UsageError);
+    expect(check(text, { strict: true }).ok).toBe(false);
+    expect(diff(text, streamOf(workers('w'))).pools).toMatchObject([{ effects: ['add'] }]);
+  });
+
+  test.each([
+    ['TalosConfigTemplates', 'error'],
+    ['TalosConfigTemplate,MetalMachineTemplates', 'error'],
+    ['TalosConfigTemplate,*Machinetemplate', 'error'],
+    ['TalosConfigTemplate,Metal3MachineTemplate', 'warning'],
+    ['TalosConfigTemplate,KubevirtMachineTemplate', undefined],
+    ['Nothing', 'error'],
+  ])('--kinds %s: %s', (kinds, severity) => {
+    const required = { apiVersion: 'talos-hash/v1', kind: 'Required', metadata: { name: 'r' } };
+    expect(check(streamOf(workers('w'), required), { kinds }).findings.map((each) => each.severity)).toEqual(
+      severity ? [severity] : [],
+    );
+  });
+});
+
+describe('the report', () => {
+  const before = [
+    controlPlane('cp'),
+    workers('a'),
+    workers('b'),
+    workers('gone'),
+    workers('held'),
+    workers('small', { replicas: 3 }),
+  ];
+  const after = [
+    controlPlane('cp', { replicas: 1 }),
+    ...['a', 'b'].map((name) => workers(name, { disk: 'sdb' })),
+    workers('held', { disk: 'sdc', paused: true }),
+    workers('small'),
+  ];
+  const result = compare(before, after);
+  const lastLine = (text) => text.trim().split('\n').at(-1);
+
+  test('ends with the line to approve', () => {
+    expect(lastLine(formatDiff(result, NO_PAINT))).toBe(
+      '9 machines go: 2 in cp, 2 in a, 2 in b, 1 in small, 2 in gone. A control plane is among them: cp. A change is held for later in held.',
+    );
+    expect(lastLine(formatDiff(compare(before, before), NO_PAINT))).toBe('No machine goes.');
+    expect(lastLine(formatDiff(compare(workers('w', { paused: true }), workers('w')), NO_PAINT))).toBe(
+      'Machines may go in w. No control plane is among them.',
+    );
+    expect(lastLine(formatDiff(diff('', 'kind: TalosConfigTemplate\na: ['), NO_PAINT))).toBe(
+      'Nothing could be compared.',
+    );
+  });
+
+  test('states a shared cause once in Markdown', () => {
+    const markdown = formatDiffMarkdown(result);
+    expect(markdown.split('/dev/sda → /dev/sdb')).toHaveLength(2);
+    expect(markdown).toContain('#### In 2 pools\n\n`MachineDeployment a`, `MachineDeployment b`\n');
+    expect(lastLine(markdown)).toMatch(/^\*\*9 machines go: 2 in `cp`/);
+  });
+
+  test('--fail-on matches each effect, and any on a control plane but add', () => {
+    const tripped = ({ pools }, list) =>
+      trippedGates(pools, readGates([list])).map((each) => each.pools.map(({ name }) => name));
+    expect(tripped(result, 'remove, control-plane,scale-up,hold')).toEqual([['gone'], ['cp'], ['held']]);
+    expect(tripped(compare(workers('w'), [workers('w'), controlPlane('cp')]), 'control-plane')).toEqual([]);
+    expect(() => readGates(['scaledown'])).toThrow('did you mean "scale-down"');
+    expect(() => readGates([''])).toThrow(UsageError);
+  });
+});
