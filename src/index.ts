@@ -1,6 +1,7 @@
 import { UsageError } from './lib/errors.js';
 import type { Finding } from './lib/findings/finding.js';
-import { readOptions, type Options as AllOptions } from './config/options.js';
+import { readOptions } from './render/options.js';
+import type { Options as AllOptions } from './config/options.js';
 import type { Diff } from './release/results.js';
 import type { Report } from './render/results.js';
 import { formatFindings } from './lib/format.js';

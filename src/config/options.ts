@@ -1,5 +1,4 @@
-import { CATALOGUE, CODES, isCode, type Code } from '../lib/findings/catalogue.js';
-import { isRuleId, RULE_IDS, type RuleId } from '../lib/findings/rules.js';
+import { CATALOGUE, CODES, isCode } from '../lib/findings/catalogue.js';
 import { UsageError } from '../lib/errors.js';
 import { isObject } from '../lib/json.js';
 import { readPins, type Pin } from './pins.js';
@@ -19,7 +18,7 @@ export interface Options {
   argocd: boolean;
   /** Warnings fail too. */
   strict: boolean;
-  ignore: readonly (Code | RuleId)[];
+  ignore: readonly string[];
   /** The version of the Talos bootstrap provider, where it is older than a `talosVersion` or that is unset. */
   providerVersion: string | undefined;
   pins: readonly Pin[];
@@ -41,7 +40,10 @@ export const DEFAULT_OPTIONS: Options = {
 };
 
 /** What `ignore` takes. */
-export const IGNORABLE = [...CODES.filter((code) => !CATALOGUE[code].binding), ...RULE_IDS];
+export const ignorableCodes = (ruleIds: readonly string[]): string[] => [
+  ...CODES.filter((code) => !CATALOGUE[code].binding),
+  ...ruleIds,
+];
 
 type Reject = (reason: string) => never;
 
@@ -58,7 +60,9 @@ function readSwitch(value: unknown, reject: Reject): boolean {
   return value === false || value === 'false' ? false : reject('must be true or false');
 }
 
-const readers: { [Key in keyof Options]: (value: unknown, reject: Reject) => Options[Key] } = {
+const readers: {
+  [Key in keyof Options]: (value: unknown, reject: Reject, ruleIds: readonly string[]) => Options[Key];
+} = {
   kinds(value, reject) {
     const kinds = readList(value, reject);
     if (kinds.length === 0) reject('must name at least one kind');
@@ -85,17 +89,21 @@ const readers: { [Key in keyof Options]: (value: unknown, reject: Reject) => Opt
   keep: readSwitch,
   argocd: readSwitch,
   strict: readSwitch,
-  ignore: (value, reject) =>
+  ignore: (value, reject, ruleIds) =>
     readList(value, reject).map((code) => {
-      if (isRuleId(code)) return code;
+      if (ruleIds.includes(code)) return code;
       if (!isCode(code))
-        return reject(`has the unknown code "${code}"; ${didYouMean(code, [...CODES, ...RULE_IDS])}`.trim());
+        return reject(`has the unknown code "${code}"; ${didYouMean(code, [...CODES, ...ruleIds])}`.trim());
       return CATALOGUE[code].binding ? reject(`cannot drop ${code}, since no right output exists then`) : code;
     }),
 };
 
 /** Validates the options given in a file, as flags or to the library. `label` says how the user spelled a key. */
-export function readOptions(given: unknown, label: (key: string) => string): Partial<Options> {
+export function readOptionsWith(
+  ruleIds: readonly string[],
+  given: unknown,
+  label: (key: string) => string,
+): Partial<Options> {
   if (!isObject(given)) throw new UsageError('options must be a mapping of keys to values');
   const options: Record<string, unknown> = {};
   for (const [key, value] of Object.entries<unknown>(given)) {
@@ -103,7 +111,7 @@ export function readOptions(given: unknown, label: (key: string) => string): Par
       throw new UsageError(`${label(key)} ${reason}`);
     };
     if (!Object.hasOwn(readers, key)) reject(`is not an option; ${didYouMean(key, Object.keys(readers))}`.trim());
-    if (value !== undefined && value !== null) options[key] = readers[key as keyof Options](value, reject);
+    if (value !== undefined && value !== null) options[key] = readers[key as keyof Options](value, reject, ruleIds);
   }
   return options;
 }

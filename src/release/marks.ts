@@ -1,6 +1,7 @@
 import { unique } from '../lib/collections.js';
 import { ANNOTATION, annotationOf, isHook, type Resource } from '../lib/kube/resource.js';
-import { DEFAULT_OPTIONS, readOptions, type Options } from '../config/options.js';
+import { DEFAULT_OPTIONS, type Options } from '../config/options.js';
+import { readOptions } from '../render/options.js';
 import { isCarried } from '../render/gather.js';
 import { sectionsOf } from '../capi/sections.js';
 import { readValues } from '../lib/yaml/values.js';

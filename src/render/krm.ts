@@ -1,5 +1,6 @@
 import { getIn, stringAt, type Json } from '../lib/json.js';
-import { readOptions, type Options } from '../config/options.js';
+import { readOptions } from './options.js';
+import type { Options } from '../config/options.js';
 
 /** The options in the `functionConfig` of a kustomize ResourceList. */
 export function functionConfigOptions(resourceList: Json | undefined): Partial<Options> {

@@ -1,7 +1,7 @@
 // Answers Helm's shell completion, by way of the plugins' plugin.complete.
 import { CODES } from '../../lib/findings/catalogue.js';
 import { RULE_IDS } from '../../lib/findings/rules.js';
-import { IGNORABLE } from '../../config/options.js';
+import { IGNORABLE } from '../../render/options.js';
 import { EXIT, type Command, type Subcommands } from './command.js';
 import type { Flag, Flags } from './flags.js';
 import { flagsOf } from './help.js';

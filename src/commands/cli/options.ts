@@ -1,7 +1,8 @@
 import { readInput } from '../../system/files.js';
 import { InputError, UsageError } from '../../lib/errors.js';
 import { isObject } from '../../lib/json.js';
-import { readOptions, type Options } from '../../config/options.js';
+import { readOptions } from '../../render/options.js';
+import type { Options } from '../../config/options.js';
 import type { GivenOptions } from '../../render/render.js';
 import { decode } from '../../lib/yaml/encoding.js';
 import { readValues } from '../../lib/yaml/values.js';

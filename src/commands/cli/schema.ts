@@ -1,6 +1,7 @@
 // The JSON Schema of a config file, for editors. options/options.ts is the judge, and a test holds the two together.
 import type { JsonObject } from '../../lib/json.js';
-import { DEFAULT_OPTIONS, HASH_LENGTH, IGNORABLE, type Options } from '../../config/options.js';
+import { DEFAULT_OPTIONS, HASH_LENGTH, type Options } from '../../config/options.js';
+import { IGNORABLE } from '../../render/options.js';
 import { formatJson } from '../../lib/format.js';
 import { EXIT, type Command } from './command.js';
 import { print } from '../../system/terminal.js';

@@ -1,5 +1,5 @@
 import { UsageError } from '../../lib/errors.js';
-import { readOptions } from '../../config/options.js';
+import { readOptions } from '../../render/options.js';
 import { guardPolicy } from './policy.js';
 import { blockLines } from '../../lib/yaml/write.js';
 import { EXIT, type Command } from '../cli/command.js';

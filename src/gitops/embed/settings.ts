@@ -2,7 +2,8 @@ import { distance } from 'fastest-levenshtein';
 import { UsageError } from '../../lib/errors.js';
 import { equal, isObject, type Json } from '../../lib/json.js';
 import { matchesGlob } from '../../lib/text.js';
-import { DEFAULT_OPTIONS, readOptions, type Options } from '../../config/options.js';
+import { DEFAULT_OPTIONS, type Options } from '../../config/options.js';
+import { readOptions } from '../../render/options.js';
 
 const KEYS = ['kinds', 'external', 'hashLength', 'keep', 'argocd', 'ignore', 'pins'] as const;
 

@@ -58,7 +58,7 @@ export function inputFinding(code: Code, message: string, where: Partial<Finding
 }
 
 interface Ignoring {
-  ignore: readonly (Code | RuleId)[];
+  ignore: readonly string[];
 }
 
 function ignoredBy(resource: Resource | undefined, code: Code | RuleId): boolean {

@@ -1,7 +1,8 @@
 import Ajv from 'ajv';
 import { CONFIG_SCHEMA } from '../../../src/commands/cli/schema.js';
 import { CODES } from '../../../src/lib/findings/catalogue.js';
-import { DEFAULT_OPTIONS, readOptions } from '../../../src/config/options.js';
+import { DEFAULT_OPTIONS } from '../../../src/config/options.js';
+import { readOptions } from '../../../src/render/options.js';
 import { UsageError } from '../../../src/lib/errors.js';
 
 const validate = new Ajv({ strictKeywords: true }).compile(CONFIG_SCHEMA);

@@ -1,0 +1,11 @@
+// Joins config/ to talos/, which may not import each other: the option `ignore` takes the ids of the rules.
+import { ignorableCodes, readOptionsWith, type Options } from '../config/options.js';
+import { RULE_IDS } from '../lib/findings/rules.js';
+
+/** What `ignore` takes. */
+export const IGNORABLE = ignorableCodes(RULE_IDS);
+
+/** Validates the options given in a file, as flags or to the library. `label` says how the user spelled a key. */
+export function readOptions(given: unknown, label: (key: string) => string): Partial<Options> {
+  return readOptionsWith(RULE_IDS, given, label);
+}
