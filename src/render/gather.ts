@@ -3,7 +3,7 @@ import { CORE_GROUP, isProviderGroup } from '../lib/kube/groups.js';
 import { pluralOf } from '../lib/kube/rbac.js';
 import { ANNOTATION, annotationOf, type Resource, type ResourceSource } from '../lib/kube/resource.js';
 import type { Options } from '../config/options.js';
-import { SIDERO_GROUP } from '../talos/holders.js';
+import { SIDERO_GROUP } from '../talos/config-specs.js';
 import { ALL_CHECKS } from './checks/all.js';
 import type { RenameOptions } from './renaming.js';
 

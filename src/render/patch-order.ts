@@ -3,7 +3,7 @@ import { getIn, isObject, listAt, type Json, type Path } from '../lib/json.js';
 import type { Place, Resource } from '../lib/kube/resource.js';
 import { selects } from '../lib/kube/selector.js';
 import { withoutFinalNewlines } from '../lib/text.js';
-import { isSidero, patchHolders } from '../talos/holders.js';
+import { isSidero, patchedSpecPaths } from '../talos/config-specs.js';
 import type { Draft } from './draft.js';
 import { isOrder, readSharedPatches, type SharedPatch } from './shared-patches.js';
 
@@ -51,7 +51,7 @@ export function orderPatches(draft: Draft, resources: readonly Resource[]): Patc
   const used = new Set<SharedPatch>();
 
   for (const resource of resources) {
-    const holders = patchHolders(resource);
+    const holders = patchedSpecPaths(resource);
     const candidates = holders.length > 0 ? patches.filter((patch) => mayReach(patch, resource)) : [];
     inputs.push(
       ...candidates.flatMap(({ selector }) =>

@@ -3,7 +3,7 @@ import { getIn, isObject, listAt, stringAt, stringsAt, type Json, type Path } fr
 import { OWN_API_VERSION, type Resource } from '../lib/kube/resource.js';
 import { readSelector, type Requirement } from '../lib/kube/selector.js';
 import { didYouMean } from '../lib/text.js';
-import { PATCHED_KINDS } from '../talos/holders.js';
+import { PATCHED_KINDS } from '../talos/config-specs.js';
 
 const OWN_KINDS = ['Required', 'TalosConfigPatch'];
 const SPEC_KEYS = ['order', 'selector', 'kinds', 'configPatches', 'strategicPatches'];

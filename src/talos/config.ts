@@ -31,7 +31,7 @@ export class ConfigFailure extends Error {
     /** As a JSON pointer: the shortest path that had to exist and does not. */
     readonly missing?: string,
     /** For a field or a kind that does not fit: where it is in its document, and how to mend it. */
-    readonly misfit?: { path: Path; advice: string; isUnknown: boolean },
+    readonly badField?: { path: Path; advice: string; isUnknown: boolean },
   ) {
     super(message);
   }

@@ -8,13 +8,16 @@ export function isUnknown(value: Json | undefined): value is `${string}\0${strin
 }
 
 /** Whether a child that we cannot find may be there all the same. */
-export function mayHoldMore(value: Json | undefined): boolean {
+export function mayHaveUnknownChild(value: Json | undefined): boolean {
   if (Array.isArray(value)) return value.some(isUnknown);
   return isObject(value) ? isUnknown(Object.keys(value).join()) : isUnknown(value);
 }
 
-export function holdsUnknown(value: Json | undefined): boolean {
-  return mayHoldMore(value) || (typeof value === 'object' && value !== null && Object.values(value).some(holdsUnknown));
+export function containsUnknown(value: Json | undefined): boolean {
+  return (
+    mayHaveUnknownChild(value) ||
+    (typeof value === 'object' && value !== null && Object.values(value).some(containsUnknown))
+  );
 }
 
 /** For a message: the origin of a placeholder may be a command that holds a credential. */

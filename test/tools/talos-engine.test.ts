@@ -1,10 +1,10 @@
 import { getIn, walk } from '../../src/lib/json.js';
 import { hasPlaceholder } from '../../src/lib/placeholder.js';
-import { generatedConfig } from '../../src/talos/base.js';
-import { applyJsonPatch } from '../../src/talos/json-patch.js';
-import { typedKinds } from '../../src/talos/kinds.js';
-import { LEGACY_SHAPE } from '../../src/talos/legacy-shape.js';
-import { loadConfig } from '../../src/talos/load.js';
+import { generatedConfig } from '../../src/talos/generated-config.js';
+import { applyJsonPatch } from '../../src/talos/patching/json-patch.js';
+import { typedKinds } from '../../src/talos/schema/kinds.js';
+import { LEGACY_SHAPE } from '../../src/talos/schema/legacy-shape.js';
+import { loadConfig } from '../../src/talos/schema/load.js';
 import { patchChains } from '../support/patch-chains.js';
 import { describeWith, succeed } from '../support/programs.js';
 import { LONG, SEED } from '../support/runs.js';

@@ -3,18 +3,18 @@ import type { Say } from '../../system/terminal.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import { describe } from '../../lib/kube/identity.js';
 import type { Talosctl } from '../../system/talosctl.js';
-import { outlookOf } from '../../render/checks/machine-config.js';
-import { machinesOf, type Machine } from '../../render/machines.js';
+import { providersOf } from '../../render/checks/machine-config.js';
+import { configPipelinesOf, type ConfigPipeline } from '../../render/config-pipelines.js';
 import type { Renaming } from '../../render/renaming.js';
-import { Build } from '../../talos/build.js';
+import { Build } from '../../talos/patching/build.js';
 import type { Config } from '../../talos/config.js';
-import { mayBlameStandIn, redactOutput, withStandIns } from '../../talos/stand-ins.js';
-import { newestIn } from '../../talos/survey.js';
-import { minorOf, type Scenario } from '../../talos/versions.js';
+import { mayBlameDummyValue, redactOutput, withDummyValues } from '../../talos/dummy-values.js';
+import { requiredVersionOf } from '../../talos/validation/bad-values.js';
+import { minorOf, type Provider } from '../../talos/providers.js';
 
 export type Validator = (renaming: Renaming) => Promise<Problem[]>;
 
-interface Judgement {
+interface Validation {
   config: Config;
   complaint: string | undefined;
 }
@@ -26,41 +26,46 @@ export async function talosctlValidator(talosctl: Talosctl, mode: string | undef
   const complaints = new Map<string, string | undefined>();
 
   /** Undefined if the config cannot be built, which another check reports. */
-  const judge = async (machine: Machine, scenario: Scenario, ownMode: string): Promise<Judgement | undefined> => {
-    const { config, failed } = new Build(machine.steps, scenario);
+  const validate = async (
+    pipeline: ConfigPipeline,
+    provider: Provider,
+    ownMode: string,
+  ): Promise<Validation | undefined> => {
+    const { config, failed } = new Build(pipeline.steps, provider);
     if (failed) return undefined;
-    const text = withStandIns(config);
+    const text = withDummyValues(config);
     if (!complaints.has(ownMode + text)) complaints.set(ownMode + text, await talosctl.validate(text, ownMode));
     return { config, complaint: complaints.get(ownMode + text) };
   };
 
   return async (renaming) => {
     const problems: Problem[] = [];
-    for (const machine of machinesOf(renaming)) {
-      const { likely } = outlookOf(machine, renaming.options);
-      const ownMode = mode ?? (machine.isMetal ? 'metal' : 'cloud');
-      const judgements: Judgement[] = [];
-      for (const scenario of likely) {
-        const judgement = await judge(machine, scenario, ownMode);
-        if (judgement) judgements.push(judgement);
+    for (const pipeline of configPipelinesOf(renaming)) {
+      const { likely } = providersOf(pipeline, renaming.options);
+      const ownMode = mode ?? (pipeline.isMetal ? 'metal' : 'cloud');
+      const validations: Validation[] = [];
+      for (const provider of likely) {
+        const validation = await validate(pipeline, provider, ownMode);
+        if (validation) validations.push(validation);
       }
-      const { config, complaint } = judgements.find((each) => each.complaint !== undefined) ?? {};
+      const { config, complaint } = validations.find((each) => each.complaint !== undefined) ?? {};
       if (config === undefined || complaint === undefined) continue;
       const doubts = [
-        Math.max(likely[0].contract, newestIn(config).since) > known && 'This talosctl is older than the config.',
-        judgements.some((each) => each.complaint === undefined) &&
+        Math.max(likely[0].contract, requiredVersionOf(config).since) > known &&
+          'This talosctl is older than the config.',
+        validations.some((each) => each.complaint === undefined) &&
           "With talosVersion unset, this depends on the provider's version.",
-        mayBlameStandIn(config, complaint) && 'It may be about a stand-in for a run-time value.',
-        machine.isMetal &&
-          (!machine.server || machine.isDoubtful) &&
+        mayBlameDummyValue(config, complaint) && 'It may be about a stand-in for a run-time value.',
+        pipeline.isMetal &&
+          (!pipeline.server || pipeline.isDoubtful) &&
           /disk/.test(complaint) &&
           'A Server may supply the disk.',
       ].filter(Boolean);
       problems.push({
         code: 'talosctl-invalid',
-        resource: machine.holder.resource,
-        path: machine.holder.path,
-        says: `yields a config${machine.server ? `, on ${describe(machine.server)},` : ''} that talosctl ${version} refuses in ${ownMode} mode: ${redactOutput(config, complaint)}`,
+        resource: pipeline.configSpec.resource,
+        path: pipeline.configSpec.path,
+        says: `yields a config${pipeline.server ? `, on ${describe(pipeline.server)},` : ''} that talosctl ${version} refuses in ${ownMode} mode: ${redactOutput(config, complaint)}`,
         fix: ['talos-hash preview shows the config.', ...doubts].join(' '),
         isDoubtful: doubts.length > 0,
       });
@@ -75,11 +80,11 @@ export async function talosctlProblems(renaming: Renaming, talosctl: Talosctl, s
     if (error instanceof UsageError) return undefined;
     throw error;
   });
-  const machines = machinesOf(renaming);
-  const isKnown = (machine: Machine): boolean =>
-    outlookOf(machine, renaming.options).likely.some(({ contract }) => contract <= (minorOf(version ?? '') ?? 0));
-  if (machines.length === 0) return [];
-  if (version === undefined || !machines.every(isKnown)) {
+  const pipelines = configPipelinesOf(renaming);
+  const isKnown = (pipeline: ConfigPipeline): boolean =>
+    providersOf(pipeline, renaming.options).likely.some(({ contract }) => contract <= (minorOf(version ?? '') ?? 0));
+  if (pipelines.length === 0) return [];
+  if (version === undefined || !pipelines.every(isKnown)) {
     say(
       `Checking machine configs by our own rules alone: ${version ? `talosctl ${version} is older than they are` : 'there is no talosctl'}`,
     );

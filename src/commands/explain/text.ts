@@ -3,7 +3,7 @@ import { RULE_IDS, type RuleId } from '../../lib/findings/rules.js';
 import { RULES } from '../../talos/rules/all.js';
 import { paragraphs, table } from '../../lib/format.js';
 
-const standing = (code: Code): string =>
+const severityOf = (code: Code): string =>
   CATALOGUE[code].severity + (CATALOGUE[code].binding ? ', cannot be ignored' : '');
 
 export function explainCode(code: Code): string {
@@ -11,7 +11,7 @@ export function explainCode(code: Code): string {
   const rules = RULE_IDS.filter((id) => RULES[id].code === code).map((id) => [id, RULES[id].meaning]);
   const list =
     rules.length > 1 ? `Its rules, each of which can be explained or ignored alone:\n${table(rules, '  ')}` : '';
-  return paragraphs(`${code} (${standing(code)})\n\n${meaning}\n\nFix: ${remedy}\n`, list);
+  return paragraphs(`${code} (${severityOf(code)})\n\n${meaning}\n\nFix: ${remedy}\n`, list);
 }
 
 export function explainRule(id: RuleId): string {
@@ -53,7 +53,8 @@ export function cataloguePage(codes: readonly Code[]): string {
     '# Findings\n',
     HOW_TO_IGNORE,
     ...codes.map(
-      (code) => `## ${code}\n\n*${standing(code)}.* ${CATALOGUE[code].meaning}\n\n**Fix.** ${CATALOGUE[code].remedy}\n`,
+      (code) =>
+        `## ${code}\n\n*${severityOf(code)}.* ${CATALOGUE[code].meaning}\n\n**Fix.** ${CATALOGUE[code].remedy}\n`,
     ),
   );
 }

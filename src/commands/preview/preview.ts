@@ -4,22 +4,22 @@ import { didYouMean } from '../../lib/text.js';
 import { fails, toFindings, type Finding } from '../../lib/findings/finding.js';
 import { describe } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
-import { machineConfigs, outlookOf } from '../../render/checks/machine-config.js';
-import { machinesOf, type Machine } from '../../render/machines.js';
+import { machineConfigs, providersOf } from '../../render/checks/machine-config.js';
+import { configPipelinesOf, type ConfigPipeline } from '../../render/config-pipelines.js';
 import type { Renaming } from '../../render/renaming.js';
 import { runRender, type GivenOptions, type Input } from '../../render/render.js';
 import { oneLine } from '../../lib/format.js';
 import { redacted } from '../../lib/secrets/show.js';
-import { Build } from '../../talos/build.js';
-import { nameOfStep } from '../../talos/causes.js';
+import { Build } from '../../talos/patching/build.js';
+import { nameOfStep } from '../../talos/patching/causes.js';
 import { NEWEST_KNOWN } from '../../talos/config.js';
-import { isSidero } from '../../talos/holders.js';
-import { generates } from '../../talos/pipeline.js';
+import { isSidero } from '../../talos/config-specs.js';
+import { isGenerated } from '../../talos/patching/steps.js';
 import { blockLines } from '../../lib/yaml/write.js';
 
 interface Preview {
   text: string;
-  machine: Machine;
+  pipeline: ConfigPipeline;
   /** The objects whose findings bear on it. */
   involved: Resource[];
 }
@@ -38,49 +38,51 @@ function findServer({ resources }: Renaming, name: string): Resource {
   );
 }
 
-function findMachine(renaming: Renaming, wanted: string | undefined, server: Resource | undefined): Machine {
+function findPipeline(renaming: Renaming, wanted: string | undefined, server: Resource | undefined): ConfigPipeline {
   const newNames = new Map(renaming.templates.map(({ resource, name, sourceName }) => [resource, [name, sourceName]]));
-  const namesOf = ({ holder: { resource } }: Machine): string[] =>
+  const namesOf = ({ configSpec: { resource } }: ConfigPipeline): string[] =>
     [resource.name ?? '', ...(newNames.get(resource) ?? [])].flatMap((name) => [
       name,
       `${resource.namespace}/${name}`,
       `${resource.kind}/${name}`,
     ]);
-  const machines = machinesOf(renaming, server);
-  const matches = machines.filter((machine) => wanted === undefined || namesOf(machine).includes(wanted));
+  const pipelines = configPipelinesOf(renaming, server);
+  const matches = pipelines.filter((pipeline) => wanted === undefined || namesOf(pipeline).includes(wanted));
   // Of a control plane, "controlplane" comes after "init" and serves all machines but the first.
-  const machine = matches.at(-1);
-  if (machine && unique(matches.map(({ holder }) => holder.resource)).length === 1) return machine;
-  const choices = unique((machine ? matches : machines).map(({ holder }) => describe(holder.resource))).join(', ');
+  const pipeline = matches.at(-1);
+  if (pipeline && unique(matches.map(({ configSpec }) => configSpec.resource)).length === 1) return pipeline;
+  const choices = unique((pipeline ? matches : pipelines).map(({ configSpec }) => describe(configSpec.resource))).join(
+    ', ',
+  );
   if (choices === '') throw new UsageError('the stream has no TalosConfigTemplate or TalosControlPlane');
   throw new UsageError(
-    `${machine ? 'several configs fit' : `no config is named "${wanted}"`}; give --template [NAMESPACE/|KIND/]NAME for one of: ${choices}`,
+    `${pipeline ? 'several configs fit' : `no config is named "${wanted}"`}; give --template [NAMESPACE/|KIND/]NAME for one of: ${choices}`,
   );
 }
 
 /** The machine config once every patch is applied, or up to the first step that cannot be. */
 function previewOf(renaming: Renaming, template: string | undefined, serverName: string | undefined): Preview {
   const server = serverName === undefined ? undefined : findServer(renaming, serverName);
-  const machine = findMachine(renaming, template, server);
-  const steps = machine.steps.filter(({ owner }) => server !== undefined || owner.kind !== 'Server');
-  const { likely, future } = outlookOf(machine, renaming.options);
+  const pipeline = findPipeline(renaming, template, server);
+  const steps = pipeline.steps.filter(({ owner }) => server !== undefined || owner.kind !== 'Server');
+  const { likely, future } = providersOf(pipeline, renaming.options);
   const builds = [...likely.toReversed(), ...(future ? [future] : [])].map((each) => new Build(steps, each));
-  const { config, failed, scenario } = builds.find((each) => !each.failed) ?? (builds[0] as Build);
+  const { config, failed, provider } = builds.find((each) => !each.failed) ?? (builds[0] as Build);
 
   const notes = [
     `The machine config of ${unique(steps.map(({ owner }) => describe(owner))).join(', then ')}.`,
-    ...(generates(machine.holder)
+    ...(isGenerated(pipeline.configSpec)
       ? [
-          `Generated as for Talos 1.${Math.min(scenario.contract, NEWEST_KNOWN)}${likely.length > 1 ? ', since talosVersion is unset' : ''}.`,
+          `Generated as for Talos 1.${Math.min(provider.contract, NEWEST_KNOWN)}${likely.length > 1 ? ', since talosVersion is unset' : ''}.`,
         ]
       : []),
-    ...(machine.server && !server ? ['A Server may patch it further: see --server.'] : []),
+    ...(pipeline.server && !server ? ['A Server may patch it further: see --server.'] : []),
     ...(failed ? [`INCOMPLETE: it stops before ${nameOfStep(failed.step)}: ${failed.failure.message}.`] : []),
   ];
   const documents = config.map((document) => `${blockLines(redacted(document, renaming.options)).join('\n')}\n`);
   return {
     text: notes.map((note) => `# ${oneLine(note)}\n`).join('') + documents.join('---\n'),
-    machine: { ...machine, steps },
+    pipeline: { ...pipeline, steps },
     involved: unique(steps.flatMap(({ owner, place }) => [owner, place.resource])),
   };
 }
@@ -96,10 +98,10 @@ export interface PreviewRequest {
 export function preview({ input, options, template, server }: PreviewRequest): { findings: Finding[]; text?: string } {
   const { renaming, report } = runRender(input, options);
   if (!renaming) return { findings: report.findings };
-  const { text, involved, machine } = previewOf(renaming, template, server);
+  const { text, involved, pipeline } = previewOf(renaming, template, server);
   const unreadable = renaming.problems.filter(
     ({ code, resource }) => code === 'invalid-config-patch' || involved.includes(resource),
   );
-  const findings = toFindings([...unreadable, ...machineConfigs(renaming, [machine])], renaming.options);
+  const findings = toFindings([...unreadable, ...machineConfigs(renaming, [pipeline])], renaming.options);
   return fails(findings, renaming.options) ? { findings } : { findings, text };
 }

@@ -9,7 +9,7 @@ import { findReferences } from '../../lib/kube/references.js';
 import { ANNOTATION, OWN_API_VERSION, type Place, type Resource } from '../../lib/kube/resource.js';
 import type { Link, Renaming } from '../../render/renaming.js';
 import { readSharedPatches } from '../../render/shared-patches.js';
-import { SIDERO_GROUP } from '../../talos/holders.js';
+import { SIDERO_GROUP } from '../../talos/config-specs.js';
 
 /** Regular expressions, as in a kustomize target. */
 export interface KindPattern {

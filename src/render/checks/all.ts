@@ -1,7 +1,7 @@
 import { CORE_GROUP } from '../../lib/kube/groups.js';
 import { toFindings, type Finding, type Problem } from '../../lib/findings/finding.js';
 import type { Renaming } from '../renaming.js';
-import { SIDERO_GROUP } from '../../talos/holders.js';
+import { SIDERO_GROUP } from '../../talos/config-specs.js';
 import { emptyFlowValues, finalNewlines, foldedBlocks } from './helm.js';
 import { ambiguousNames, unmatchedNames, unreferencedTemplates } from './links.js';
 import { machineConfigs } from './machine-config.js';

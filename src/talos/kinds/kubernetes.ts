@@ -13,7 +13,7 @@ import {
   TAINTS,
   UINT16,
   UINT32,
-} from '../formats.js';
+} from '../schema/formats.js';
 import {
   ARGUMENTS,
   embedded,
@@ -29,7 +29,7 @@ import {
   TEXTS,
   type Fields,
   type KindTable,
-} from '../shape.js';
+} from '../schema/shape.js';
 
 /** What a static pod asks for, which the v1alpha1 document has too. */
 export const podResources = (): Fields => ({ 'requests limits': { ...FREE_MAP, key: oneOf('cpu memory') } });

@@ -21,7 +21,7 @@ import {
   UINT16,
   UINT32,
   UINT8,
-} from '../formats.js';
+} from '../schema/formats.js';
 import {
   embedded,
   FLAG,
@@ -36,7 +36,7 @@ import {
   TEXTS,
   type Fields,
   type KindTable,
-} from '../shape.js';
+} from '../schema/shape.js';
 
 const TABLE = formatted(
   'choice',

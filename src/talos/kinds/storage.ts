@@ -10,7 +10,7 @@ import {
   SIZE,
   SIZE_OR_SHARE,
   VOLUME_EXPRESSION,
-} from '../formats.js';
+} from '../schema/formats.js';
 import {
   checkedIf,
   embedded,
@@ -24,7 +24,7 @@ import {
   type Fields,
   type KindTable,
   type Shape,
-} from '../shape.js';
+} from '../schema/shape.js';
 
 const PARTITION_NAME = named('1 to 34 letters, digits and hyphens', /^[a-z\d-]{1,34}$/i);
 const lvmName = (most: number): Shape =>

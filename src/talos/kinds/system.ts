@@ -14,7 +14,7 @@ import {
   SIZE,
   UINT32,
   url,
-} from '../formats.js';
+} from '../schema/formats.js';
 import {
   embedded,
   FLAG,
@@ -29,7 +29,7 @@ import {
   TEXTS,
   type Fields,
   type KindTable,
-} from '../shape.js';
+} from '../schema/shape.js';
 
 const hasNoPath = (path: string): boolean => path === '' || path === '/';
 

@@ -1,7 +1,7 @@
 import type { Path } from '../../lib/json.js';
-import { vlanName } from '../link-names.js';
+import { vlanName } from '../values/link-names.js';
 import { commonFields, emitDhcp, emitVip } from './addressing.js';
-import { isAddressAndPort, isPrefix } from '../addresses.js';
+import { isAddressAndPort, isPrefix } from '../values/addresses.js';
 import type { Addressing, Device } from './legacy.js';
 import { compact, type LooseFields, type Move } from './move.js';
 import type { Aliases } from './selectors.js';
@@ -21,12 +21,12 @@ const BOND_RENAMES: Record<string, string> = {
 function bondFields(move: Move, bond: NonNullable<Device['bond']>, aliases: Aliases): LooseFields {
   const path = [...move.path, 'bond'];
   const { interfaces = [], deviceSelectors = [], mode, primary, arpIPTarget, adActorSystem, ...options } = bond;
-  if (primary) move.hold([...path, 'primary'], 'BondConfig has no such field');
+  if (primary) move.block([...path, 'primary'], 'BondConfig has no such field');
   if (arpIPTarget?.length)
-    move.hold([...path, 'arpIPTarget'], 'Talos refuses it in the legacy form, so it never took effect');
-  if (adActorSystem) move.hold([...path, 'adActorSystem'], 'BondConfig has no such field');
+    move.block([...path, 'arpIPTarget'], 'Talos refuses it in the legacy form, so it never took effect');
+  if (adActorSystem) move.block([...path, 'adActorSystem'], 'BondConfig has no such field');
   if (interfaces.length > 0 === deviceSelectors.length > 0)
-    move.hold(path, 'a bond needs either interfaces or deviceSelectors');
+    move.block(path, 'a bond needs either interfaces or deviceSelectors');
   const selected = deviceSelectors.map((selector, index) =>
     aliases.nameFor(move, [...path, 'deviceSelectors', index], selector),
   );
@@ -48,12 +48,12 @@ function bridgeFields({ interfaces, stp, vlan }: NonNullable<Device['bridge']>):
 
 function wireguardFields(move: Move, { peers = [], ...own }: NonNullable<Device['wireguard']>): LooseFields {
   const path = [...move.path, 'wireguard'];
-  if (!own.privateKey) move.hold(path, 'WireguardConfig needs a privateKey');
+  if (!own.privateKey) move.block(path, 'WireguardConfig needs a privateKey');
   peers.forEach(({ endpoint, allowedIPs = [] }, index) => {
     const peer = [...path, 'peers', index];
     if (endpoint && !isAddressAndPort(endpoint))
-      move.hold([...peer, 'endpoint'], 'WireguardConfig takes only IP:port, not a DNS name');
-    if (!allowedIPs.every(isPrefix)) move.hold([...peer, 'allowedIPs'], 'each must be a CIDR');
+      move.block([...peer, 'endpoint'], 'WireguardConfig takes only IP:port, not a DNS name');
+    if (!allowedIPs.every(isPrefix)) move.block([...peer, 'allowedIPs'], 'each must be a CIDR');
   });
   return { ...own, peers: peers.map(compact) };
 }
@@ -61,7 +61,7 @@ function wireguardFields(move: Move, { peers = [], ...own }: NonNullable<Device[
 function ownKind(move: Move, device: Device, aliases: Aliases): [kind: string, fields: LooseFields] {
   const { bond, bridge, wireguard, dummy, deviceSelector } = device;
   if ([bond, bridge, wireguard, dummy, deviceSelector].filter(Boolean).length > 1) {
-    move.hold(move.path, 'a document takes only one of bond, bridge, wireguard, dummy and deviceSelector');
+    move.block(move.path, 'a document takes only one of bond, bridge, wireguard, dummy and deviceSelector');
   }
   if (bond) return ['BondConfig', bondFields(move, bond, aliases)];
   if (bridge) return ['BridgeConfig', bridgeFields(bridge)];
@@ -73,8 +73,8 @@ function ownKind(move: Move, device: Device, aliases: Aliases): [kind: string, f
 export function translateDevice(move: Move, device: Device, { aliases, bridges, isWorker }: DeviceContext): void {
   const { path } = move;
   const { deviceSelector, bridgePort, vlans = [] } = device;
-  if (!device.interface === !deviceSelector) move.hold(path, 'it needs either interface or deviceSelector');
-  if (device.ignore) move.hold([...path, 'ignore'], 'no document leaves a link alone: up: false would take it down');
+  if (!device.interface === !deviceSelector) move.block(path, 'it needs either interface or deviceSelector');
+  if (device.ignore) move.block([...path, 'ignore'], 'no document leaves a link alone: up: false would take it down');
   const name = deviceSelector
     ? aliases.nameFor(move, [...path, 'deviceSelector'], deviceSelector)
     : (device.interface ?? '');
@@ -89,7 +89,7 @@ export function translateDevice(move: Move, device: Device, { aliases, bridges, 
   vlans.forEach((vlan, index) => {
     const at = [...path, 'vlans', index];
     const { vlanId = 0 } = vlan;
-    if (vlanId < 1 || vlanId > 4094) move.hold(at, 'VLANConfig needs a vlanId from 1 to 4094');
+    if (vlanId < 1 || vlanId > 4094) move.block(at, 'VLANConfig needs a vlanId from 1 to 4094');
     if (deviceSelector)
       move.note(at, `its link is now called ${vlanName(name, vlanId)}, after the alias and not the NIC`);
     emitLink(at, vlan, vlanName(name, vlanId), 'VLANConfig', { parent: name, vlanID: vlanId });
@@ -98,6 +98,6 @@ export function translateDevice(move: Move, device: Device, { aliases, bridges, 
   if (!bridgePort) return;
   const { master = '' } = bridgePort;
   if (!bridges.has(master))
-    move.hold([...path, 'bridgePort'], 'its bridge is not in this file, and only a BridgeConfig can list its ports');
+    move.block([...path, 'bridgePort'], 'its bridge is not in this file, and only a BridgeConfig can list its ports');
   move.emit('BridgeConfig', { name: master, links: [name] });
 }

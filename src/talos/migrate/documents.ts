@@ -1,13 +1,13 @@
 import { equal, isObject, type Json, type JsonObject } from '../../lib/json.js';
-import { claimOf } from '../documents.js';
-import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
-import type { Move, Typed } from './move.js';
+import { uniqueKeyOf } from '../schema/documents.js';
+import { DHCP_KINDS, LINK_KINDS } from '../schema/kinds.js';
+import type { Move, TypedDocument } from './move.js';
 
-export function isLink({ kind }: Typed): boolean {
+export function isLink({ kind }: TypedDocument): boolean {
   return LINK_KINDS.includes(kind);
 }
 
-export function isDhcp({ kind }: Typed): boolean {
+export function isDhcp({ kind }: TypedDocument): boolean {
   return DHCP_KINDS.includes(kind);
 }
 
@@ -30,21 +30,21 @@ function combine(base: JsonObject, added: JsonObject, joinsLists: boolean, clash
 
 /** The typed documents of the result, as moves add to those of the input. */
 export class Documents {
-  private readonly given: ReadonlyMap<string, Typed>;
-  current: ReadonlyMap<string, Typed>;
+  private readonly given: ReadonlyMap<string, TypedDocument>;
+  current: ReadonlyMap<string, TypedDocument>;
 
-  constructor(typed: readonly Typed[]) {
-    this.given = this.current = new Map(typed.map((document) => [claimOf(document), document]));
+  constructor(typed: readonly TypedDocument[]) {
+    this.given = this.current = new Map(typed.map((document) => [uniqueKeyOf(document), document]));
   }
 
   /** Takes the documents of all these moves, or of none if one has or meets an obstacle. */
   accept(moves: readonly Move[]): void {
-    const blocked = (): boolean => moves.some(({ obstacles }) => obstacles.length > 0);
+    const blocked = (): boolean => moves.some(({ blockers }) => blockers.length > 0);
     if (blocked()) return;
     const next = new Map(this.current);
     for (const move of moves) {
       for (const document of move.documents) {
-        const identity = claimOf(document);
+        const identity = uniqueKeyOf(document);
         const old = next.get(identity);
         next.set(identity, old ? this.merge(move, old, document) : document);
       }
@@ -52,8 +52,8 @@ export class Documents {
     if (!blocked()) this.current = next;
   }
 
-  private merge(move: Move, old: Typed, added: Typed): Typed {
-    const given = this.given.get(claimOf(old));
+  private merge(move: Move, old: TypedDocument, added: TypedDocument): TypedDocument {
+    const given = this.given.get(uniqueKeyOf(old));
     if (given && isDhcp(given)) {
       move.note(move.path, `its DHCP options are left out, since the ${old.kind} for this link already overrides them`);
       return old;
@@ -61,8 +61,8 @@ export class Documents {
     // A LinkConfig says nothing of what the link is, so it fits into any other kind.
     const kind = old.kind === 'LinkConfig' && !given ? added.kind : old.kind;
     const clashes: string[] = [];
-    const wanted: Typed = { ...added, kind: added.kind === 'LinkConfig' ? kind : added.kind };
-    const base: Typed = { ...old, kind };
+    const wanted: TypedDocument = { ...added, kind: added.kind === 'LinkConfig' ? kind : added.kind };
+    const base: TypedDocument = { ...old, kind };
     // A static name is what the author asked for; `auto: stable` is only what talosctl generates.
     if (kind === 'HostnameConfig' && !added.hostname) return old;
     if (kind === 'HostnameConfig') base.auto = 'off';
@@ -70,13 +70,13 @@ export class Documents {
       move.note(move.path, `its mtu is left out, since the ${kind} for this link already overrides it`);
       wanted.mtu = given.mtu;
     }
-    const merged = combine(base, wanted, kind !== 'ResolverConfig', clashes) as Typed;
+    const merged = combine(base, wanted, kind !== 'ResolverConfig', clashes) as TypedDocument;
     // On the node, such a document resets the legacy options that it omits, so joining the two would revive them.
     if (given && ['bondMode', 'stp', 'privateKey'].some((key) => key in added)) {
-      move.hold(move.path, `a ${given.kind} already defines this link; keep one of the two`);
+      move.block(move.path, `a ${given.kind} already defines this link; keep one of the two`);
     } else if (clashes.length > 0) {
       const other = given ? `the ${given.kind} in this file` : `another entry that goes into the same ${kind}`;
-      move.hold(move.path, `it disagrees on ${clashes.join(' and ')} with ${other}; keep one of the two`);
+      move.block(move.path, `it disagrees on ${clashes.join(' and ')} with ${other}; keep one of the two`);
     }
     return merged;
   }

@@ -3,13 +3,13 @@ import { countNewlines } from '../../lib/text.js';
 import { asSpelled, TALOS } from '../../lib/yaml/dialects.js';
 import { readDocuments, type PlacedDocument } from '../../lib/yaml/values.js';
 import { ConfigFailure } from '../config.js';
-import type { Typed } from './move.js';
+import type { TypedDocument } from './move.js';
 
 export interface SortedDocuments {
   legacy?: PlacedDocument;
   /** Where the last document that is a `$patch` directive ends. */
   deletionsEnd?: number;
-  typed: (PlacedDocument & { value: Typed })[];
+  typed: (PlacedDocument & { value: TypedDocument })[];
 }
 
 const LEGACY_KEYS = ['version', 'machine', 'cluster', 'debug', 'persist'];
@@ -33,7 +33,7 @@ export function sortDocuments(text: string): SortedDocuments {
         );
       }
       // A document that a patch deletes leaves its name free.
-      if (value.$patch === undefined) input.typed.push({ ...placed, value: asSpelled(value) as Typed });
+      if (value.$patch === undefined) input.typed.push({ ...placed, value: asSpelled(value) as TypedDocument });
       else input.deletionsEnd = placed.start + placed.document.text.length;
     } else if (!Object.keys(value).every((key) => LEGACY_KEYS.includes(key))) {
       throw refusal(

@@ -1,14 +1,14 @@
 import { formatPath, stringAt, stringsAt } from '../../lib/json.js';
-import { claimOf } from '../documents.js';
-import { leadsOut } from './addressing.js';
+import { uniqueKeyOf } from '../schema/documents.js';
+import { hasDhcpOrDefaultRoute } from './addressing.js';
 import { translateDevice } from './device.js';
 import { isDhcp, isLink, type Documents } from './documents.js';
 import { NETWORK_PATH, type Device, type Legacy } from './legacy.js';
-import { Move, type Typed } from './move.js';
+import { Move, type TypedDocument } from './move.js';
 import { Aliases, isBroad } from './selectors.js';
 
 export interface NetworkContext {
-  typed: readonly Typed[];
+  typed: readonly TypedDocument[];
   isWorker: boolean;
   /** The user vouches that no NIC relies on default DHCP. */
   allLinksNamed: boolean;
@@ -24,8 +24,8 @@ function connect(entries: readonly Entry[]): Entry[][] {
   const groupOf = new Map<string | Entry, Entry[]>();
   const touched = ({ move }: Entry): string[] =>
     move.documents.flatMap((document) => [
-      claimOf(document),
-      ...stringsAt(document, 'links').map((name) => claimOf({ kind: 'LinkConfig', name })),
+      uniqueKeyOf(document),
+      ...stringsAt(document, 'links').map((name) => uniqueKeyOf({ kind: 'LinkConfig', name })),
     ]);
   for (const entry of entries) {
     const neighbours = new Set(touched(entry).flatMap((identity) => groupOf.get(identity) ?? []));
@@ -40,15 +40,15 @@ function isVirtual(device: Device): boolean {
 }
 
 function isUplink(device: Device): boolean {
-  return !device.ignore && !isVirtual(device) && [device, ...(device.vlans ?? [])].some(leadsOut);
+  return !device.ignore && !isVirtual(device) && [device, ...(device.vlans ?? [])].some(hasDhcpOrDefaultRoute);
 }
 
 function mayMatchAnyNic({ deviceSelector, bond }: Device): boolean {
   return [deviceSelector, ...(bond?.deviceSelectors ?? [])].some((selector) => selector && isBroad(selector));
 }
 
-function holdRest(entries: readonly Entry[], text: string): void {
-  for (const { move } of entries) if (move.obstacles.length === 0) move.hold(move.path, text);
+function blockRest(entries: readonly Entry[], text: string): void {
+  for (const { move } of entries) if (move.blockers.length === 0) move.block(move.path, text);
 }
 
 export function moveInterfaces({ network, directives }: Legacy, documents: Documents, setting: NetworkContext): Move[] {
@@ -68,13 +68,13 @@ export function moveInterfaces({ network, directives }: Legacy, documents: Docum
   const broad = entries.find(({ device }) => mayMatchAnyNic(device));
   if (broad) {
     const nics = entries.filter(({ device }) => !isVirtual(device));
-    holdRest(nics, `the selector of ${formatPath(broad.move.path)}, which stays, may match its links too`);
+    blockRest(nics, `the selector of ${formatPath(broad.move.path)}, which stays, may match its links too`);
   }
 
   // The first link or DHCP document ends default DHCP and link-up on every NIC, and nothing can ask for them back.
   const endsDefaults = !allLinksNamed && !typed.some((document) => isLink(document) || isDhcp(document));
   if (endsDefaults && !devices.some(isUplink)) {
-    holdRest(
+    blockRest(
       entries,
       'a link document turns off default DHCP on every NIC, and no link here has DHCP or a default route; add the uplink, or pass --all-links-named',
     );
@@ -82,11 +82,11 @@ export function moveInterfaces({ network, directives }: Legacy, documents: Docum
 
   for (const group of connect(entries)) {
     documents.accept(group.map(({ move }) => move));
-    const cause = group.find(({ move }) => move.obstacles.length > 0);
-    if (cause) holdRest(group, `it shares a link or a VIP with ${formatPath(cause.move.path)}, which stays`);
+    const cause = group.find(({ move }) => move.blockers.length > 0);
+    if (cause) blockRest(group, `it shares a link or a VIP with ${formatPath(cause.move.path)}, which stays`);
   }
 
-  const moved = entries.find(({ move }) => move.obstacles.length === 0)?.move;
+  const moved = entries.find(({ move }) => move.blockers.length === 0)?.move;
   if (endsDefaults) {
     moved?.note(
       moved.path.slice(0, -1),

@@ -1,8 +1,8 @@
 import { getIn, isObject, walk, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import { mapEntries, mapItems } from '../../lib/share.js';
 import { ConfigFailure, NEWEST_KNOWN } from '../config.js';
-import { fitToShape } from '../fit.js';
-import { LEGACY_SHAPE } from '../legacy-shape.js';
+import { decode } from '../schema/decode.js';
+import { LEGACY_SHAPE } from '../schema/legacy-shape.js';
 import { printablePath } from '../unknown.js';
 import { BadField } from './move.js';
 
@@ -88,7 +88,7 @@ export function readLegacy(document: JsonObject): Legacy {
   });
   try {
     const reading = { library: NEWEST_KNOWN, title: 'the v1alpha1 document' };
-    const fitted = withoutUnset(fitToShape(withoutDirectives(part) as JsonObject, LEGACY_SHAPE, reading));
+    const fitted = withoutUnset(decode(withoutDirectives(part) as JsonObject, LEGACY_SHAPE, reading));
     return {
       network: (getIn(fitted, ...NETWORK_PATH) ?? {}) as Network,
       stableHostname: getIn(fitted, ...STABLE_HOSTNAME_PATH) === true,
@@ -96,7 +96,7 @@ export function readLegacy(document: JsonObject): Legacy {
       has: (path) => getIn(document, ...path) !== undefined,
     };
   } catch (error) {
-    if (!(error instanceof ConfigFailure && error.misfit)) throw error;
-    throw new BadField([error.message, error.misfit.advice].filter(Boolean).join('; '), error.misfit.path);
+    if (!(error instanceof ConfigFailure && error.badField)) throw error;
+    throw new BadField([error.message, error.badField.advice].filter(Boolean).join('; '), error.badField.path);
   }
 }

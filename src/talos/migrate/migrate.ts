@@ -3,7 +3,7 @@ import { countNewlines } from '../../lib/text.js';
 import { splicesFor } from '../../lib/yaml/rewrite.js';
 import { applySplices, shifted } from '../../lib/yaml/splice.js';
 import { ConfigFailure } from '../config.js';
-import { claimOf } from '../documents.js';
+import { uniqueKeyOf } from '../schema/documents.js';
 import { Documents } from './documents.js';
 import { sortDocuments } from './input.js';
 import { moveInterfaces, type NetworkContext } from './interfaces.js';
@@ -37,7 +37,7 @@ function planMoves(legacy: Legacy, documents: Documents, setting: NetworkContext
   const kubespanPath = [...NETWORK_PATH, 'kubespan'];
   if (network.kubespan ?? directives.some((path) => samePath(path, kubespanPath))) {
     const kubespan = new Move([kubespanPath], []);
-    kubespan.hold(kubespanPath, 'Talos 1.12 has no document for it');
+    kubespan.block(kubespanPath, 'Talos 1.12 has no document for it');
     others.push(kubespan);
   }
 
@@ -48,13 +48,13 @@ function planMoves(legacy: Legacy, documents: Documents, setting: NetworkContext
 }
 
 /** Every field of a move that stays is named, whichever of them is the cause. */
-function reasonsToStay({ obstacles, fields }: Move): FieldNote[] {
-  const [cause] = obstacles;
+function reasonsToStay({ blockers, fields }: Move): FieldNote[] {
+  const [cause] = blockers;
   if (!cause) return [];
   const isNamed = (path: Path): boolean =>
-    obstacles.some((obstacle) => formatPath(obstacle.path).startsWith(formatPath(path)));
+    blockers.some((blocker) => formatPath(blocker.path).startsWith(formatPath(path)));
   const text = `it can move only together with ${formatPath(cause.path)}`;
-  return [...obstacles, ...fields.filter((path) => !isNamed(path)).map((path) => ({ path, text }))];
+  return [...blockers, ...fields.filter((path) => !isNamed(path)).map((path) => ({ path, text }))];
 }
 
 /** Translates legacy `machine.network` into Talos 1.12 documents. Throws an InputError or a ConfigFailure. */
@@ -72,15 +72,15 @@ export function migrate(text: string, { allLinksNamed = false } = {}): Migration
       isWorker,
       allLinksNamed,
     });
-    const made = moves.filter(({ obstacles }) => obstacles.length === 0);
+    const made = moves.filter(({ blockers }) => blockers.length === 0);
 
     const splices = typed.flatMap((placed) => {
-      const wanted = documents.current.get(claimOf(placed.value)) ?? placed.value;
+      const wanted = documents.current.get(uniqueKeyOf(placed.value)) ?? placed.value;
       if (given.includes(wanted)) return [];
       return splicesFor(placed.document, wanted).map((splice) => shifted(splice, placed.start));
     });
     if (made.length > 0) {
-      const known = new Set(given.map(claimOf));
+      const known = new Set(given.map(uniqueKeyOf));
       const added = [...documents.current].filter(([identity]) => !known.has(identity)).map(([, value]) => value);
       const end = start + document.text.length;
       const deletion =

@@ -15,14 +15,14 @@ export interface FieldNote {
   text: string;
 }
 
-export interface Typed extends JsonObject {
+export interface TypedDocument extends JsonObject {
   kind: string;
 }
 
 /** Legacy fields and the documents that replace them. With any obstacle, all of the fields stay. */
 export class Move {
-  readonly documents: Typed[] = [];
-  readonly obstacles: FieldNote[] = [];
+  readonly documents: TypedDocument[] = [];
+  readonly blockers: FieldNote[] = [];
   readonly notes: FieldNote[] = [];
 
   /** A `$patch` in any of the fields is an obstacle: `directives` lists all those of the document. */
@@ -31,7 +31,7 @@ export class Move {
     directives: readonly Path[],
   ) {
     for (const path of directives.filter((each) => fields.some((field) => startsWith(each, field))))
-      this.hold(path, '$patch acts on the legacy form of another file; migrate the patched config');
+      this.block(path, '$patch acts on the legacy form of another file; migrate the patched config');
   }
 
   get path(): Path {
@@ -42,8 +42,8 @@ export class Move {
     this.documents.push({ apiVersion: 'v1alpha1', kind, ...compact(fields) });
   }
 
-  hold(path: Path, text: string): void {
-    this.obstacles.push({ path, text });
+  block(path: Path, text: string): void {
+    this.blockers.push({ path, text });
   }
 
   note(path: Path, text: string): void {

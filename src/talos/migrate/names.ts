@@ -1,5 +1,5 @@
-import { isAddress } from '../addresses.js';
-import { HOSTNAME } from '../formats.js';
+import { isAddress } from '../values/addresses.js';
+import { HOSTNAME } from '../schema/formats.js';
 import { NETWORK_PATH, STABLE_HOSTNAME_PATH, type Legacy } from './legacy.js';
 import { compact, Move } from './move.js';
 
@@ -15,7 +15,7 @@ export function moveHostname(legacy: Legacy, isPatch: boolean): Move[] {
   if (!hostname) {
     if (legacy.stableHostname) move.emit('HostnameConfig', { auto: 'stable' });
   } else if (!HOSTNAME.pattern.test(hostname)) {
-    move.hold(first, `HostnameConfig takes ${HOSTNAME.wanted}`);
+    move.block(first, `HostnameConfig takes ${HOSTNAME.wanted}`);
   } else {
     // Without "off", it would merge with the `auto: stable` of a generated config, and Talos refuses the pair.
     move.emit('HostnameConfig', { auto: 'off', hostname });
@@ -32,11 +32,11 @@ export function moveResolver(legacy: Legacy): Move[] {
     .filter((path) => legacy.has(path));
   if (!first) return [];
   const move = new Move([first, ...rest], legacy.directives);
-  if (move.obstacles.length > 0) return [move];
+  if (move.blockers.length > 0) return [move];
   const { nameservers = [], searchDomains: domains, disableSearchDomain } = legacy.network;
   const search = compact({ domains, disableDefault: disableSearchDomain });
   nameservers.forEach((server, index) => {
-    if (!isAddress(server)) move.hold([...first, index], 'ResolverConfig takes only IP addresses');
+    if (!isAddress(server)) move.block([...first, index], 'ResolverConfig takes only IP addresses');
   });
   const searchDomains = Object.keys(search).length > 0 ? search : undefined;
   if (nameservers.length > 0 || searchDomains) {
@@ -48,8 +48,8 @@ export function moveResolver(legacy: Legacy): Move[] {
 export function moveHosts({ network, directives }: Legacy): Move[] {
   return (network.extraHostEntries ?? []).map(({ ip = '', aliases = [] }, index) => {
     const move = new Move([[...NETWORK_PATH, 'extraHostEntries', index]], directives);
-    if (move.obstacles.length === 0 && (!isAddress(ip) || aliases.length === 0)) {
-      move.hold(move.path, 'StaticHostConfig needs an IP address and at least one alias');
+    if (move.blockers.length === 0 && (!isAddress(ip) || aliases.length === 0)) {
+      move.block(move.path, 'StaticHostConfig needs an IP address and at least one alias');
     }
     move.emit('StaticHostConfig', { name: ip, hostnames: aliases });
     return move;

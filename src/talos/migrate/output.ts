@@ -7,9 +7,9 @@ import { REMOVED, splicesFor, withoutRemoved } from '../../lib/yaml/rewrite.js';
 import { applySplices, nextLine, type Splice } from '../../lib/yaml/splice.js';
 import { readValues } from '../../lib/yaml/values.js';
 import { blockLines } from '../../lib/yaml/write.js';
-import { claimOf } from '../documents.js';
+import { uniqueKeyOf } from '../schema/documents.js';
 import { NETWORK_PATH } from './legacy.js';
-import { BadField, type Move, type Typed } from './move.js';
+import { BadField, type Move, type TypedDocument } from './move.js';
 
 export interface Source {
   document: YamlDocument;
@@ -38,12 +38,12 @@ function carriedComments(
   document: YamlDocument,
   cuts: Splice[],
   moves: readonly Move[],
-  added: readonly Typed[],
+  added: readonly TypedDocument[],
 ): string[][] {
-  const indexes = new Map(added.map((typed, index) => [claimOf(typed), index]));
+  const indexes = new Map(added.map((typed, index) => [uniqueKeyOf(typed), index]));
   const fields = moves
     .flatMap(({ fields: paths, documents }) => {
-      const index = documents.map((typed) => indexes.get(claimOf(typed))).find((each) => each !== undefined);
+      const index = documents.map((typed) => indexes.get(uniqueKeyOf(typed))).find((each) => each !== undefined);
       return paths.map((path) => {
         const { node, offset } = document.locate(path);
         return { index, end: nextLine(document.text, Math.max(offset + 1, node ? contentEnd(node) : 0)) };
@@ -75,7 +75,12 @@ function verify(text: string, remainder: Json, added: number): void {
 }
 
 /** Takes what moved out of the legacy document, and writes the `added` documents after it. */
-export function legacySplices(source: Source, moves: readonly Move[], added: readonly Typed[], eol: string): Splice[] {
+export function legacySplices(
+  source: Source,
+  moves: readonly Move[],
+  added: readonly TypedDocument[],
+  eol: string,
+): Splice[] {
   const { document, text, start, deletion } = source;
   const waits = deletion !== undefined;
   const remainder = remainderOf(

@@ -1,5 +1,5 @@
 import { stringAt, type JsonObject, type Path } from '../../lib/json.js';
-import { shortHash } from '../link-names.js';
+import { shortHash } from '../values/link-names.js';
 import type { Device, Selector } from './legacy.js';
 import type { Move } from './move.js';
 
@@ -41,9 +41,9 @@ export class Aliases {
 
   /** The name by which documents refer to the selected link. */
   nameFor(move: Move, path: Path, written: Selector): string {
-    if (written.physical === false) move.hold(path, 'an alias sees only physical links');
+    if (written.physical === false) move.block(path, 'an alias sees only physical links');
     else if (isBroad(written)) {
-      move.hold(
+      move.block(
         path,
         'it may match several links, and Talos 1.12 skips an alias that does; select one by permanentAddr or busPath',
       );
@@ -59,7 +59,7 @@ export class Aliases {
     const same = this.existing.find((alias) => alias.match.trim() === match);
     if (same) return same.name;
     if (this.existing.some((alias) => values.some((value) => alias.match.includes(value)))) {
-      move.hold(
+      move.block(
         path,
         'a LinkAliasConfig seems to select this link already, and a link takes one alias; use that name as interface',
       );

@@ -1,9 +1,9 @@
 import { isObject } from '../../lib/json.js';
-import { addressOf, contains, lengthOf } from '../addresses.js';
-import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
-import { at, documentsOf, itemsOf, textOf, textsOf } from '../lookup.js';
-import { legacyLinks, settingsAt } from '../parts.js';
-import type { Rule } from '../rule.js';
+import { addressOf, contains, lengthOf } from '../values/addresses.js';
+import { DHCP_KINDS, LINK_KINDS } from '../schema/kinds.js';
+import { at, documentsOf, itemsOf, textOf, textsOf } from '../validation/lookup.js';
+import { legacyLinks, settingsAt } from '../validation/sections.js';
+import type { Rule } from '../validation/rule.js';
 
 export const addressInClusterSubnet: Rule = {
   code: 'node-cannot-start',
@@ -11,23 +11,23 @@ export const addressInClusterSubnet: Rule = {
     'Every address that the kubelet may use lies in the pod or service subnets, which Talos leaves out. It never starts.',
   fix: "move the pod and service subnets away from the machines' network.",
   source: 'siderolabs/talos, issues 8302 and 8882',
-  find(subject) {
+  find(node) {
     const subnets = ['podSubnets', 'serviceSubnets']
-      .flatMap((list) => settingsAt(subject, `cluster.network.${list}`, 'KubeNetworkConfig', list))
+      .flatMap((list) => settingsAt(node, `cluster.network.${list}`, 'KubeNetworkConfig', list))
       .flatMap(({ value }) => textsOf(value));
     if (subnets.length === 0) return [];
     const isInside = (prefix: string): boolean => subnets.some((subnet) => contains(subnet, addressOf(prefix)));
     const isWithin = (prefix: string): boolean =>
       subnets.some((subnet) => contains(subnet, addressOf(prefix)) && !(lengthOf(prefix) < lengthOf(subnet)));
-    const allowed = settingsAt(subject, 'machine.kubelet.nodeIP.validSubnets', 'KubeNodeConfig', 'nodeIP.validSubnets')
+    const allowed = settingsAt(node, 'machine.kubelet.nodeIP.validSubnets', 'KubeNodeConfig', 'nodeIP.validSubnets')
       .flatMap(({ value }) => itemsOf(value))
       .map((item) => textOf(item) ?? '')
       .filter((text) => !text.startsWith('!'));
-    const links = [...legacyLinks(subject).map(({ entry }) => entry), ...documentsOf(subject.config, ...LINK_KINDS)];
+    const links = [...legacyLinks(node).map(({ entry }) => entry), ...documentsOf(node.config, ...LINK_KINDS)];
     const addresses = links
       .flatMap((link) => itemsOf(at(link, 'addresses')))
       .map((item) => textOf(isObject(item) ? item.address : item) ?? '');
-    const leases = links.some((link) => at(link, 'dhcp')) || documentsOf(subject.config, ...DHCP_KINDS).length > 0;
+    const leases = links.some((link) => at(link, 'dhcp')) || documentsOf(node.config, ...DHCP_KINDS).length > 0;
     const isCutOff =
       allowed.length > 0 ? allowed.every(isWithin) : !leases && addresses.length > 0 && addresses.every(isInside);
     return [

@@ -1,5 +1,5 @@
 import type { RuleId } from '../../lib/findings/rules.js';
-import type { Rule } from '../rule.js';
+import type { Rule } from '../validation/rule.js';
 import { address } from './address.js';
 import { addressInClusterSubnet } from './address-in-cluster-subnet.js';
 import { argumentName } from './argument-name.js';

@@ -1,14 +1,14 @@
-import { keysOf } from '../lookup.js';
-import { componentSettings } from '../parts.js';
-import type { Rule } from '../rule.js';
+import { keysOf } from '../validation/lookup.js';
+import { componentSettings } from '../validation/sections.js';
+import type { Rule } from '../validation/rule.js';
 
 export const argumentName: Rule = {
   code: 'node-cannot-start',
   meaning: 'A key of `extraArgs` starts with a dash, or has a capital or a space, so it is no flag. The program exits.',
   fix: 'write it as node-labels is written: Talos adds the dashes.',
   source: 'siderolabs/talos, pkg/argsbuilder',
-  find: (subject) =>
-    componentSettings(subject, 'extraArgs').flatMap((setting) =>
+  find: (node) =>
+    componentSettings(node, 'extraArgs').flatMap((setting) =>
       keysOf(setting.value).map(
         (flag) => /^-|^[^=]*[A-Z\s]/.test(flag) && `has ${setting.nameOf(flag)}, which is not the name of a flag`,
       ),

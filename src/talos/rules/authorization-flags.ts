@@ -1,16 +1,16 @@
-import { at, isSet, keysOf } from '../lookup.js';
-import { settingsAt } from '../parts.js';
-import { TALOS_TYPES, type Rule } from '../rule.js';
+import { at, isSet, keysOf } from '../validation/lookup.js';
+import { settingsAt } from '../validation/sections.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const authorizationFlags: Rule = {
   code: 'invalid-machine-config',
   meaning: "The API server gets a flag that Talos's own authentication or authorization config replaces.",
   fix: 'set it in authorizationConfig, or from 1.14 in KubeAuthorizerConfig or KubeAuthenticationConfig.',
   source: `${TALOS_TYPES}/v1alpha1/v1alpha1_apiserverconfig.go`,
-  find: (subject) =>
-    settingsAt(subject, 'cluster.apiServer.extraArgs', 'KubeAPIServerConfig', 'extraArgs').flatMap((setting) => {
-      const isLegacy = setting.document === subject.legacy;
-      if (isLegacy && !isSet(at(subject.legacy, 'cluster.apiServer.authorizationConfig'))) return [];
+  find: (node) =>
+    settingsAt(node, 'cluster.apiServer.extraArgs', 'KubeAPIServerConfig', 'extraArgs').flatMap((setting) => {
+      const isLegacy = setting.document === node.legacy;
+      if (isLegacy && !isSet(at(node.legacy, 'cluster.apiServer.authorizationConfig'))) return [];
       const denied = isLegacy
         ? /^authorization-(mode$|webhook-)/
         : /^(anonymous-auth|oidc-|authentication-config|authorization-(config|mode|webhook-))/;

@@ -1,6 +1,6 @@
-import { at, isSet, numberOf, textOf } from '../lookup.js';
-import { activeInterfacesOf } from '../parts.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, isSet, numberOf, textOf } from '../validation/lookup.js';
+import { activeInterfacesOf } from '../validation/sections.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 const WITH_ARP = ['balance-rr', 'active-backup', 'balance-xor', 'broadcast'];
 
@@ -23,8 +23,8 @@ export const bondOptions: Rule = {
     'A legacy bond has an option that Talos does not support, or not in its mode, or a delay that is no multiple of `miimon`.',
   fix: 'remove the option, or change the mode.',
   source: TALOS_VALIDATION,
-  find: (subject) =>
-    activeInterfacesOf(subject).flatMap(({ where, value: { bond } }) => {
+  find: (node) =>
+    activeInterfacesOf(node).flatMap(({ where, value: { bond } }) => {
       const mode = textOf(at(bond, 'mode') || 'balance-rr');
       const miimon = numberOf(at(bond, 'miimon'));
       const isUsed = (option: string): boolean =>

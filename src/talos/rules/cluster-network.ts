@@ -1,7 +1,7 @@
-import { addressOf, bitsOf, lacksHostBits, isPrefix, lengthOf } from '../addresses.js';
-import { hasRepeat, numberOf, textsOf } from '../lookup.js';
-import { typedParts } from '../parts.js';
-import { TALOS_TYPES, type Rule } from '../rule.js';
+import { addressOf, bitsOf, lacksHostBits, isPrefix, lengthOf } from '../values/addresses.js';
+import { hasRepeat, numberOf, textsOf } from '../validation/lookup.js';
+import { typedSections } from '../validation/sections.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const clusterNetwork: Rule = {
   code: 'invalid-machine-config',
@@ -9,11 +9,11 @@ export const clusterNetwork: Rule = {
   fix: 'correct it as the message says.',
   source: `${TALOS_TYPES}/k8s/network.go`,
   since: 14,
-  find: (subject) =>
-    typedParts(subject, 'KubeNetworkConfig').flatMap(({ where, value }) =>
+  find: (node) =>
+    typedSections(node, 'KubeNetworkConfig').flatMap(({ where, value }) =>
       ['podSubnets', 'serviceSubnets'].flatMap((list) => {
         const subnets = textsOf(value[list]).filter(isPrefix);
-        const misfits = (subnet: string): boolean => {
+        const hasWrongSize = (subnet: string): boolean => {
           const [bits, length] = [bitsOf(addressOf(subnet)), lengthOf(subnet)];
           const perNode =
             bits === 32 ? numberOf(value.nodeCIDRMaskSizeIPv4, 24) : numberOf(value.nodeCIDRMaskSizeIPv6, 64);
@@ -26,7 +26,7 @@ export const clusterNetwork: Rule = {
           hasRepeat(subnets.map((subnet) => bitsOf(addressOf(subnet)))) &&
             `has two ${list} of one IP family in ${where}`,
           !subnets.every(lacksHostBits) && `has host bits set in ${list} of ${where}`,
-          subnets.some(misfits) && `has ${list} too large or too small in ${where}`,
+          subnets.some(hasWrongSize) && `has ${list} too large or too small in ${where}`,
         ];
       }),
     ),

@@ -1,5 +1,5 @@
-import { at, isSet, textOf } from '../lookup.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, isSet, textOf } from '../validation/lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const cniOptions: Rule = {
   code: 'invalid-machine-config',

@@ -1,6 +1,6 @@
-import { titleOf } from '../documents.js';
-import { at, documentsOf, isPresent, isSet } from '../lookup.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { titleOf } from '../schema/documents.js';
+import { at, documentsOf, isPresent, isSet } from '../validation/lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 const KINDS = `AdmissionControl AggregatorCA APIServer AuditPolicy Authentication Authorizer ControllerManager CoreDNS
   EtcdEncryption FlannelCNI Proxy Scheduler ServiceAccount TalosAPIAccess`

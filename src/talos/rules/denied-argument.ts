@@ -1,6 +1,6 @@
-import { keysOf } from '../lookup.js';
-import { componentSettings, type Component } from '../parts.js';
-import { TALOS_MACHINED, type Rule } from '../rule.js';
+import { keysOf } from '../validation/lookup.js';
+import { componentSettings, type Component } from '../validation/sections.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 
 const DENIED: Readonly<Record<Component, string>> = {
   kubelet: 'bootstrap-kubeconfig kubeconfig container-runtime container-runtime-endpoint config cert-dir',
@@ -20,12 +20,12 @@ export const deniedArgument: Rule = {
   meaning: '`extraArgs` has a flag that Talos manages. It does not start that program.',
   fix: 'remove the flag.',
   source: `${TALOS_MACHINED}/controllers/k8s and system/services/etcd.go`,
-  find: (subject) =>
-    componentSettings(subject, 'extraArgs').flatMap((setting) => {
+  find: (node) =>
+    componentSettings(node, 'extraArgs').flatMap((setting) => {
       const denied = DENIED[setting.component].split(/\s+/);
       return keysOf(setting.value).map(
         (flag) =>
-          (denied.includes(flag) || (subject.talos >= 14 && denied.includes(`${flag}@14`))) &&
+          (denied.includes(flag) || (node.talos >= 14 && denied.includes(`${flag}@14`))) &&
           `has ${setting.nameOf(flag)}, a flag that Talos manages`,
       );
     }),

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../lib/json.js';
-import { at, isSet, isUnset, textOf, type Found } from '../lookup.js';
-import { typedParts } from '../parts.js';
-import { TALOS_TYPES, type Rule } from '../rule.js';
+import { at, isSet, isUnset, textOf, type Found } from '../validation/lookup.js';
+import { typedSections } from '../validation/sections.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 import { isUnknown } from '../unknown.js';
 
 export const dependentFields: Rule = {
@@ -9,10 +9,10 @@ export const dependentFields: Rule = {
   meaning: 'A field is set without another that it needs.',
   fix: 'correct it as the message says.',
   source: TALOS_TYPES,
-  find(subject) {
-    const { legacy } = subject;
+  find(node) {
+    const { legacy } = node;
     const each = (kinds: string, find: (value: JsonObject) => string | false): (string | false)[] =>
-      typedParts(subject, ...kinds.split(' ')).map(({ where, value }) => {
+      typedSections(node, ...kinds.split(' ')).map(({ where, value }) => {
         const fault = find(value);
         return fault && `has ${fault} in ${where}`;
       });

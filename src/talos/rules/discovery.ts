@@ -1,5 +1,5 @@
-import { at, documentsOf, isSet, isUnset } from '../lookup.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, documentsOf, isSet, isUnset } from '../validation/lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const discovery: Rule = {
   code: 'invalid-machine-config',

@@ -1,17 +1,17 @@
-import { at, hasRepeat, isAbsent, isSet, itemsOf } from '../lookup.js';
-import { typedParts } from '../parts.js';
-import { TALOS_TYPES, type Rule } from '../rule.js';
+import { at, hasRepeat, isAbsent, isSet, itemsOf } from '../validation/lookup.js';
+import { typedSections } from '../validation/sections.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const encryptionKeys: Rule = {
   code: 'invalid-machine-config',
   meaning: 'Two encryption keys share a slot, a key has no source, or a key of STATE is locked to STATE.',
   fix: 'give each key its own slot, and one of static, nodeID, kms and tpm.',
   source: `${TALOS_TYPES}/block/encryption.go`,
-  find(subject) {
+  find(node) {
     const legacy = ['state', 'ephemeral']
       .map((name) => `machine.systemDiskEncryption.${name}`)
-      .map((where) => ({ where, keys: at(subject.legacy, `${where}.keys`) }));
-    const typed = typedParts(subject, 'VolumeConfig', 'UserVolumeConfig', 'RawVolumeConfig', 'SwapVolumeConfig').map(
+      .map((where) => ({ where, keys: at(node.legacy, `${where}.keys`) }));
+    const typed = typedSections(node, 'VolumeConfig', 'UserVolumeConfig', 'RawVolumeConfig', 'SwapVolumeConfig').map(
       ({ where, value }) => ({ where, keys: at(value, 'encryption.keys') }),
     );
     return [...legacy, ...typed].flatMap(({ where, keys }) => {

@@ -1,6 +1,6 @@
-import { titleOf } from '../documents.js';
-import { at, documentsOf, isPresent, isSet, type Found } from '../lookup.js';
-import { TALOS_TYPES, type Rule } from '../rule.js';
+import { titleOf } from '../schema/documents.js';
+import { at, documentsOf, isPresent, isSet, type Found } from '../validation/lookup.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 const PAIRS: readonly [kind: string, first: string, second: string, counts?: (value: Found) => boolean][] = [
   ['RegistryAuthConfig', 'username', 'identityToken'],

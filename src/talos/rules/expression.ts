@@ -1,4 +1,4 @@
-import { badValues, type Rule } from '../rule.js';
+import { badValues, type Rule } from '../validation/rule.js';
 
 export const expression: Rule = {
   code: 'invalid-machine-config',

@@ -1,5 +1,5 @@
-import { recordsAt, textOf, type Found } from '../lookup.js';
-import { TALOS_MACHINED, type Rule } from '../rule.js';
+import { recordsAt, textOf, type Found } from '../validation/lookup.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 
 export const fileMustExist: Rule = {
   code: 'node-cannot-start',

@@ -1,5 +1,5 @@
-import { at, recordsAt, textOf } from '../lookup.js';
-import { TALOS_MACHINED, type Rule } from '../rule.js';
+import { at, recordsAt, textOf } from '../validation/lookup.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 
 const CREATABLE = /^\/*var(\/|$)|^\/etc\/kubernetes\/manifests\/[^/]+$|^\/etc\/cri\/conf\.d\/20-customization\.part$/;
 

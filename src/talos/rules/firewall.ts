@@ -1,7 +1,7 @@
-import { at, documentsOf, textOf } from '../lookup.js';
-import { portRangesOf } from '../parts.js';
-import { TALOS_MACHINED, type Rule } from '../rule.js';
-import { holdsUnknown } from '../unknown.js';
+import { at, documentsOf, textOf } from '../validation/lookup.js';
+import { portRangesOf } from '../validation/sections.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
+import { containsUnknown } from '../unknown.js';
 
 const EVERY_NODE = { apid: 50000, 'the kubelet': 10250 };
 const CONTROL_PLANE = { trustd: 50001, 'the API server': 6443, etcd: 2380 };
@@ -20,7 +20,7 @@ export const firewall: Rule = {
     )
       return [];
     const rules = documentsOf(config, 'NetworkRuleConfig');
-    if (rules.some(({ portSelector }) => holdsUnknown(portSelector))) return [];
+    if (rules.some(({ portSelector }) => containsUnknown(portSelector))) return [];
     const open = rules
       .filter((each) => textOf(at(each, 'portSelector.protocol'))?.toLowerCase() === 'tcp')
       .flatMap(portRangesOf);

@@ -1,12 +1,12 @@
-import { at, isUnset } from '../lookup.js';
-import type { Rule } from '../rule.js';
+import { at, isUnset } from '../validation/lookup.js';
+import type { Rule } from '../validation/rule.js';
 
 export const generateType: Rule = {
   code: 'invalid-machine-config',
   meaning: "A control plane gets a worker's config, or a v1beta1 object has a `generateType` that only v1alpha3 takes.",
   fix: 'write controlplane for a control plane, and worker for a pool.',
   source: 'sidero-community/cluster-api-bootstrap-provider-talos, api/v1beta1/talosconfig_types.go',
-  find({ spec, role, holderKind, holderVersion }) {
+  find({ spec, role, ownerKind: holderKind, ownerApiVersion: holderVersion }) {
     const type = at(spec, 'generateType');
     const field = 'generateType';
     if (holderVersion === 'v1beta1' && (type === 'join' || isUnset(type)))

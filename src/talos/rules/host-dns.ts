@@ -1,6 +1,6 @@
-import { at, isSet, isUnset } from '../lookup.js';
-import { settingsAt } from '../parts.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, isSet, isUnset } from '../validation/lookup.js';
+import { settingsAt } from '../validation/sections.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const hostDns: Rule = {
   code: 'invalid-machine-config',
@@ -8,10 +8,10 @@ export const hostDns: Rule = {
   fix: 'turn enabled on, or the other off.',
   source: TALOS_VALIDATION,
   since: 13,
-  find: (subject) =>
-    settingsAt(subject, 'machine.features.hostDNS', 'ResolverConfig', 'hostDNS').flatMap((setting) => {
+  find: (node) =>
+    settingsAt(node, 'machine.features.hostDNS', 'ResolverConfig', 'hostDNS').flatMap((setting) => {
       const dependents =
-        setting.document === subject.legacy ? ['forwardKubeDNSToHost'] : ['forwardKubeDNSToHost', 'resolveMemberNames'];
+        setting.document === node.legacy ? ['forwardKubeDNSToHost'] : ['forwardKubeDNSToHost', 'resolveMemberNames'];
       return dependents.map(
         (key) =>
           isUnset(at(setting.value, 'enabled')) &&

@@ -1,5 +1,5 @@
-import { at, documentsOf, isSet, isUnset, textOf } from '../lookup.js';
-import { TALOS_TYPES, type Rule } from '../rule.js';
+import { at, documentsOf, isSet, isUnset, textOf } from '../validation/lookup.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const hostnameChoice: Rule = {
   code: 'invalid-machine-config',

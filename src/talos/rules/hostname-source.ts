@@ -1,5 +1,5 @@
-import { at, isSet } from '../lookup.js';
-import type { Rule } from '../rule.js';
+import { at, isSet } from '../validation/lookup.js';
+import type { Rule } from '../validation/rule.js';
 import { isUnknown } from '../unknown.js';
 
 export const hostnameSource: Rule = {

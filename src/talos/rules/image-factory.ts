@@ -1,5 +1,5 @@
-import { at, hasRepeat, isPresent, isUnset, textOf, textsOf } from '../lookup.js';
-import type { Rule } from '../rule.js';
+import { at, hasRepeat, isPresent, isUnset, textOf, textsOf } from '../validation/lookup.js';
+import type { Rule } from '../validation/rule.js';
 
 export const imageFactory: Rule = {
   code: 'invalid-machine-config',

@@ -1,6 +1,6 @@
-import { textOf } from '../lookup.js';
-import { componentSettings } from '../parts.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { textOf } from '../validation/lookup.js';
+import { componentSettings } from '../validation/sections.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const imageTag: Rule = {
   code: 'node-cannot-start',
@@ -8,8 +8,8 @@ export const imageTag: Rule = {
   fix: 'tag it with the Kubernetes version, such as :v1.34.1; a digest may follow.',
   source: TALOS_VALIDATION,
   since: 11,
-  find: (subject) =>
-    componentSettings(subject, 'image').map(
+  find: (node) =>
+    componentSettings(node, 'image').map(
       (setting) =>
         setting.component !== 'etcd' &&
         !/:v\d+\.\d+/.test(textOf(setting.value) ?? ':v1.0') &&

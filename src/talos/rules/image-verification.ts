@@ -1,5 +1,5 @@
-import { at, documentsOf, isSet, isUnset, recordsAt } from '../lookup.js';
-import { TALOS_TYPES, type Rule } from '../rule.js';
+import { at, documentsOf, isSet, isUnset, recordsAt } from '../validation/lookup.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const imageVerification: Rule = {
   code: 'invalid-machine-config',

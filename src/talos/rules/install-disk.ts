@@ -1,5 +1,5 @@
-import { at, isAbsent, isSet, isUnset, textOf } from '../lookup.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, isAbsent, isSet, isUnset, textOf } from '../validation/lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const installDisk: Rule = {
   code: 'invalid-machine-config',

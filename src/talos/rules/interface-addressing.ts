@@ -1,14 +1,14 @@
-import { at, isSet, isUnset, recordsAt } from '../lookup.js';
-import { activeInterfacesOf, vlansOf } from '../parts.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, isSet, isUnset, recordsAt } from '../validation/lookup.js';
+import { activeInterfacesOf, vlansOf } from '../validation/sections.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const interfaceAddressing: Rule = {
   code: 'invalid-machine-config',
   meaning: 'An interface has both `cidr` and `addresses`, or a route with neither a network nor a gateway.',
   fix: 'correct it as the message says.',
   source: TALOS_VALIDATION,
-  find: (subject) =>
-    activeInterfacesOf(subject).flatMap((entry) => [
+  find: (node) =>
+    activeInterfacesOf(node).flatMap((entry) => [
       ...[entry, ...vlansOf(entry)].map(
         ({ where, value }) => isSet(value.cidr) && isSet(value.addresses) && `has both cidr and addresses at ${where}`,
       ),

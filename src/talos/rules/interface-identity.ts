@@ -1,14 +1,14 @@
-import { at, isAbsent, isPresent, isSet, isUnset } from '../lookup.js';
-import { activeInterfacesOf } from '../parts.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, isAbsent, isPresent, isSet, isUnset } from '../validation/lookup.js';
+import { activeInterfacesOf } from '../validation/sections.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const interfaceIdentity: Rule = {
   code: 'invalid-machine-config',
   meaning: 'An entry of `machine.network.interfaces` needs exactly one of `interface` and `deviceSelector`.',
   fix: 'a JSON "add" at a list index inserts a new entry; to extend one, use a strategic patch keyed by its interface.',
   source: TALOS_VALIDATION,
-  find: (subject) =>
-    activeInterfacesOf(subject).flatMap(({ where, value }) => {
+  find: (node) =>
+    activeInterfacesOf(node).flatMap(({ where, value }) => {
       const [name, selector] = [at(value, 'interface'), at(value, 'deviceSelector')];
       return [
         isUnset(name) && isAbsent(selector) && `has neither interface nor deviceSelector at ${where}`,

@@ -1,5 +1,5 @@
-import { at, isSet } from '../lookup.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, isSet } from '../validation/lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const kernelArguments: Rule = {
   code: 'invalid-machine-config',

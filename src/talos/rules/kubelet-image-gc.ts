@@ -1,6 +1,6 @@
-import { at, numberOf } from '../lookup.js';
-import { hasKubeletFlag, kubeletConfigs } from '../parts.js';
-import { KUBELET_VALIDATION, type Rule } from '../rule.js';
+import { at, numberOf } from '../validation/lookup.js';
+import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
+import { KUBELET_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const kubeletImageGc: Rule = {
   code: 'node-cannot-start',
@@ -8,13 +8,13 @@ export const kubeletImageGc: Rule = {
     "The kubelet's low threshold for collecting images is not below the high one. They are 80 and 85 unless set. It exits.",
   fix: 'set both, with the low one below the high one and neither above 100.',
   source: KUBELET_VALIDATION,
-  find: (subject) =>
-    kubeletConfigs(subject).map((setting) => {
+  find: (node) =>
+    kubeletConfigs(node).map((setting) => {
       const low = numberOf(at(setting.value, 'imageGCLowThresholdPercent'), 80);
       const high = numberOf(at(setting.value, 'imageGCHighThresholdPercent'), 85);
       const isWrong =
         (low >= high || high > 100 || low < 0) &&
-        !hasKubeletFlag(subject, 'image-gc-low-threshold', 'image-gc-high-threshold');
+        !hasKubeletFlag(node, 'image-gc-low-threshold', 'image-gc-high-threshold');
       return (
         isWrong &&
         `has imageGCLowThresholdPercent (80 unless set) and imageGCHighThresholdPercent (85) out of order in ${setting.nameOf()}`

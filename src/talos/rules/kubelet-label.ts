@@ -1,7 +1,7 @@
-import { isLabelKey, isLabelValue, isReservedLabel } from '../labels.js';
-import { kubeletFlagEntries } from '../parts.js';
-import { UNFILLED, type Rule } from '../rule.js';
-import { VARIABLE } from '../survey.js';
+import { isLabelKey, isLabelValue, isReservedLabel } from '../values/labels.js';
+import { kubeletFlagEntries } from '../validation/sections.js';
+import { UNFILLED_VARIABLE_FIX, type Rule } from '../validation/rule.js';
+import { VARIABLE } from '../validation/bad-values.js';
 import { printablePath } from '../unknown.js';
 
 export const kubeletLabel: Rule = {
@@ -10,15 +10,15 @@ export const kubeletLabel: Rule = {
     "The kubelet's `node-labels` flag has a malformed label, or one under kubernetes.io or k8s.io that a kubelet may not set. It exits.",
   fix: "put the label in the MachineDeployment's spec.template.metadata.labels, or use a domain of your own.",
   source: 'kubernetes/kubernetes, cmd/kubelet/app/options/options.go',
-  find: (subject) =>
-    kubeletFlagEntries(subject, 'node-labels').map(({ where, entry }) => {
+  find: (node) =>
+    kubeletFlagEntries(node, 'node-labels').map(({ where, entry }) => {
       const [key = '', value, ...more] = entry.split('=').map((part) => part.trim());
       if (isReservedLabel(key)) return `has the reserved label ${printablePath([key])} in ${where}`;
       const isSound = value !== undefined && more.length === 0 && isLabelKey(key) && isLabelValue(value);
       return (
         !isSound && {
           says: `has a malformed label in ${where}`,
-          fix: VARIABLE.test(entry) ? UNFILLED : 'write KEY=VALUE, with commas between labels.',
+          fix: VARIABLE.test(entry) ? UNFILLED_VARIABLE_FIX : 'write KEY=VALUE, with commas between labels.',
         }
       );
     }),

@@ -1,5 +1,5 @@
-import { at, isUnset, recordsAt } from '../lookup.js';
-import { TALOS_MACHINED, type Rule } from '../rule.js';
+import { at, isUnset, recordsAt } from '../validation/lookup.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 
 export const kubeletMount: Rule = {
   code: 'node-cannot-start',

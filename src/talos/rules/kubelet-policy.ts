@@ -1,6 +1,6 @@
-import { at, textOf } from '../lookup.js';
-import { kubeletConfigs } from '../parts.js';
-import { KUBELET_VALIDATION, type Rule } from '../rule.js';
+import { at, textOf } from '../validation/lookup.js';
+import { kubeletConfigs } from '../validation/sections.js';
+import { KUBELET_VALIDATION, type Rule } from '../validation/rule.js';
 
 const POLICIES = {
   cpuManagerPolicy: ['none', 'static'],
@@ -14,8 +14,8 @@ export const kubeletPolicy: Rule = {
   meaning: "The kubelet's config names a policy that does not exist. It exits.",
   fix: 'correct it as the message says.',
   source: KUBELET_VALIDATION,
-  find: (subject) =>
-    kubeletConfigs(subject).flatMap((setting) =>
+  find: (node) =>
+    kubeletConfigs(node).flatMap((setting) =>
       Object.entries(POLICIES).map(([path, names]) => {
         const name = textOf(at(setting.value, path));
         return (

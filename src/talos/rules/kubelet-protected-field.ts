@@ -1,6 +1,6 @@
-import { keysOf } from '../lookup.js';
-import { kubeletConfigs } from '../parts.js';
-import type { Rule } from '../rule.js';
+import { keysOf } from '../validation/lookup.js';
+import { kubeletConfigs } from '../validation/sections.js';
+import type { Rule } from '../validation/rule.js';
 
 const PROTECTED = [
   'apiVersion',
@@ -23,8 +23,8 @@ export const kubeletProtectedField: Rule = {
   meaning: "The kubelet's config sets a field that Talos manages.",
   fix: 'remove the field.',
   source: 'siderolabs/talos, pkg/machinery/kubelet/kubelet.go',
-  find: (subject) =>
-    kubeletConfigs(subject).flatMap((setting) =>
+  find: (node) =>
+    kubeletConfigs(node).flatMap((setting) =>
       keysOf(setting.value)
         .filter((key) => PROTECTED.includes(key))
         .map((key) => `sets ${setting.nameOf(key)}, which Talos manages`),

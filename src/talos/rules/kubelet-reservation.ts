@@ -1,17 +1,17 @@
-import { at, isSet, isUnset, type Found } from '../lookup.js';
-import { hasKubeletFlag, kubeletConfigs } from '../parts.js';
-import type { Rule } from '../rule.js';
+import { at, isSet, isUnset, type Found } from '../validation/lookup.js';
+import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
+import type { Rule } from '../validation/rule.js';
 
 export const kubeletReservation: Rule = {
   code: 'node-cannot-start',
   meaning: 'A static CPU or memory manager has nothing reserved. The kubelet exits.',
   fix: 'reserve cpu in systemReserved, or memory in reservedMemory.',
   source: 'kubernetes/kubernetes, pkg/kubelet/cm/cpumanager and memorymanager',
-  find: (subject) =>
-    kubeletConfigs(subject).flatMap((setting) => {
+  find: (node) =>
+    kubeletConfigs(node).flatMap((setting) => {
       if (
         hasKubeletFlag(
-          subject,
+          node,
           'cpu-manager-policy',
           'memory-manager-policy',
           'system-reserved',

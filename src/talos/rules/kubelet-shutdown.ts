@@ -1,7 +1,7 @@
-import { at, isSet, textOf } from '../lookup.js';
-import { kubeletConfigs } from '../parts.js';
-import { secondsOf } from '../quantities.js';
-import { KUBELET_VALIDATION, type Rule } from '../rule.js';
+import { at, isSet, textOf } from '../validation/lookup.js';
+import { kubeletConfigs } from '../validation/sections.js';
+import { secondsOf } from '../values/quantities.js';
+import { KUBELET_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const kubeletShutdown: Rule = {
   code: 'node-cannot-start',
@@ -9,8 +9,8 @@ export const kubeletShutdown: Rule = {
     "The kubelet's grace period for critical pods exceeds the whole one, or stands beside periods by priority. Talos sets 10s and 30s. It exits.",
   fix: 'set both shutdownGracePeriod and shutdownGracePeriodCriticalPods; for periods by priority, both to 0s.',
   source: KUBELET_VALIDATION,
-  find: (subject) =>
-    kubeletConfigs(subject).flatMap((setting) => {
+  find: (node) =>
+    kubeletConfigs(node).flatMap((setting) => {
       if (at(setting.value, 'featureGates.GracefulNodeShutdown') !== undefined) return [];
       const seconds = (key: string, unset: string): number => secondsOf(textOf(at(setting.value, key) ?? unset) ?? '');
       const [whole, critical] = [

@@ -1,9 +1,9 @@
 import { isObject, type Json } from '../../lib/json.js';
-import { isLabelKey, isTaintValue } from '../labels.js';
-import { at, itemsOf } from '../lookup.js';
-import { kubeletConfigs, kubeletFlagEntries } from '../parts.js';
-import { KUBELET_VALIDATION, type Rule } from '../rule.js';
-import { holdsUnknown } from '../unknown.js';
+import { isLabelKey, isTaintValue } from '../values/labels.js';
+import { at, itemsOf } from '../validation/lookup.js';
+import { kubeletConfigs, kubeletFlagEntries } from '../validation/sections.js';
+import { KUBELET_VALIDATION, type Rule } from '../validation/rule.js';
+import { containsUnknown } from '../unknown.js';
 
 /** The kubelet lets a taint with no effect through, and the API server then refuses its Node. */
 function isTaint(...[key, value, effect]: Json[]): boolean {
@@ -21,16 +21,16 @@ export const kubeletTaint: Rule = {
   meaning: 'A taint that the kubelet is to register with is malformed. It exits.',
   fix: 'give each a key and an effect: NoSchedule, PreferNoSchedule or NoExecute.',
   source: KUBELET_VALIDATION,
-  find: (subject) => [
-    ...kubeletFlagEntries(subject, 'register-with-taints').map(({ where, entry }) => {
+  find: (node) => [
+    ...kubeletFlagEntries(node, 'register-with-taints').map(({ where, entry }) => {
       const [, key = '', value = '', effect = ''] = /^([^=:]*)(?:=([^:]*))?(?::(.*))?$/s.exec(entry) ?? [];
       return !isTaint(key, value, effect) && `has a malformed taint in ${where}`;
     }),
-    ...kubeletConfigs(subject).flatMap((setting) =>
+    ...kubeletConfigs(node).flatMap((setting) =>
       itemsOf(at(setting.value, 'registerWithTaints')).map((taint, index) => {
         const parts = ['key', 'value', 'effect'].map((name) => (isObject(taint) ? (taint[name] ?? '') : null));
         return (
-          !holdsUnknown(taint) &&
+          !containsUnknown(taint) &&
           !isTaint(...parts) &&
           `has a malformed taint at ${setting.nameOf('registerWithTaints', index)}`
         );

@@ -1,6 +1,6 @@
-import { at, isUnset, textOf } from '../lookup.js';
-import { componentSettings } from '../parts.js';
-import type { Rule } from '../rule.js';
+import { at, isUnset, textOf } from '../validation/lookup.js';
+import { componentSettings } from '../validation/sections.js';
+import type { Rule } from '../validation/rule.js';
 
 export const kubernetesVersion: Rule = {
   code: 'node-cannot-start',
@@ -8,14 +8,14 @@ export const kubernetesVersion: Rule = {
   fix: 'change one of the two versions.',
   source: 'siderolabs/talos, pkg/machinery/compatibility',
   since: 11,
-  find(subject) {
-    const { image, talos, spec } = subject;
+  find(node) {
+    const { image, talos, spec } = node;
     if (image === undefined && isUnset(at(spec, 'talosVersion'))) return [];
-    const tags = componentSettings(subject, 'image')
+    const tags = componentSettings(node, 'image')
       .filter(({ component }) => component === 'kubelet')
       .flatMap(({ value }) => textOf(value)?.split(':v').slice(1) ?? []);
     const [oldest, newest] = [talos + 18, talos + 23];
-    return (tags.length > 0 ? tags : subject.kubernetesVersions).map((version) => {
+    return (tags.length > 0 ? tags : node.kubernetesVersions).map((version) => {
       const minor = Number(/^v?1\.(\d+)/.exec(version)?.[1]);
       // A talosVersion older than the node is usual, so only the image can show that Kubernetes is too new.
       const isOutside = minor < oldest || (minor > newest && image === talos);

@@ -1,9 +1,9 @@
-import { generatedConfig } from '../base.js';
+import { generatedConfig } from '../generated-config.js';
 import type { Minor } from '../config.js';
-import { clashes, conflictsOf } from '../conflicts.js';
-import { headerOf } from '../documents.js';
-import { at } from '../lookup.js';
-import { deletionOf, type Fault, type Rule } from '../rule.js';
+import { countsAsSet, conflictsOf } from '../validation/conflicts.js';
+import { headerOf } from '../schema/documents.js';
+import { at } from '../validation/lookup.js';
+import { deletionOf, type Fault, type Rule } from '../validation/rule.js';
 
 function adviceFor(field: string, kind: string, talos: Minor): Partial<Fault> {
   if (kind === 'HostnameConfig') {
@@ -30,7 +30,7 @@ export const legacyConflict: Rule = {
     config.flatMap((document) => {
       const kind = headerOf(document, 'kind');
       return conflictsOf(document)
-        .filter((field) => clashes(field, at(legacy, field)))
+        .filter((field) => countsAsSet(field, at(legacy, field)))
         .map((field) => ({ says: `sets ${field} beside a ${kind} document`, ...adviceFor(field, kind, talos) }));
     }),
 };

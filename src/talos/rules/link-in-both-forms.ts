@@ -1,10 +1,10 @@
 import { groupBy, unique } from '../../lib/collections.js';
 import type { JsonObject } from '../../lib/json.js';
-import { headerOf } from '../documents.js';
-import { DHCP_KINDS, LINK_KINDS, VIP_KINDS } from '../kinds.js';
-import { at, documentsOf, itemsOf, textOf, textsOf } from '../lookup.js';
-import { legacyLinks } from '../parts.js';
-import { TALOS_MACHINED, type Rule } from '../rule.js';
+import { headerOf } from '../schema/documents.js';
+import { DHCP_KINDS, LINK_KINDS, VIP_KINDS } from '../schema/kinds.js';
+import { at, documentsOf, itemsOf, textOf, textsOf } from '../validation/lookup.js';
+import { legacyLinks } from '../validation/sections.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 
 function linksOf({ kind, name, link, links }: JsonObject): string[] {
   return textsOf(VIP_KINDS.includes(kind as string) ? [link ?? null] : [name ?? null, ...itemsOf(links)]).filter(
@@ -18,15 +18,15 @@ export const linkInBothForms: Rule = {
   fix: 'describe it in one place; talos-hash migrate translates the legacy form.',
   source: `${TALOS_MACHINED}/controllers/network/link_config.go`,
   since: 12,
-  find(subject) {
-    const { config } = subject;
+  find(node) {
+    const { config } = node;
     const documents = documentsOf(config, ...LINK_KINDS, ...DHCP_KINDS, ...VIP_KINDS);
     if (documents.length === 0) return [];
     const byLink = groupBy(
       documents.flatMap((document) => linksOf(document).map((link) => ({ link, kind: headerOf(document, 'kind') }))),
       ({ link }) => link,
     );
-    return [...groupBy(legacyLinks(subject), ({ name }) => textOf(name))].map(([name, entries]) => {
+    return [...groupBy(legacyLinks(node), ({ name }) => textOf(name))].map(([name, entries]) => {
       const hasVip = entries.some(({ entry }) => at(entry, 'vip'));
       const kinds = unique(
         (byLink.get(name ?? '') ?? []).map(({ kind }) => kind).filter((kind) => hasVip || !VIP_KINDS.includes(kind)),

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../lib/json.js';
-import { at, isPresent, isSet, textsOf, type Found } from '../lookup.js';
-import { activeInterfacesOf, interfacesOf } from '../parts.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, isPresent, isSet, textsOf, type Found } from '../validation/lookup.js';
+import { activeInterfacesOf, interfacesOf } from '../validation/sections.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const linkMembers: Rule = {
   code: 'invalid-machine-config',
@@ -9,8 +9,8 @@ export const linkMembers: Rule = {
     'A link is in two bonds or bridges or has addresses while it is in one, or an interface is both a bond and a bridge.',
   fix: 'give each link one master, and put the addresses on that.',
   source: TALOS_VALIDATION,
-  find(subject) {
-    const entries = interfacesOf(subject);
+  find(node) {
+    const entries = interfacesOf(node);
     const masters = new Map<string, Found>();
     const faults = entries.flatMap(({ where, value }) => [
       isPresent(value.bond) && isPresent(value.bridge) && `has both bond and bridge at ${where}`,
@@ -25,7 +25,7 @@ export const linkMembers: Rule = {
     ]);
     const hasAddressing = (value: JsonObject): boolean =>
       [value.dhcp, value.cidr, value.addresses].some(isSet) || isPresent(value.vip);
-    const members = activeInterfacesOf(subject).filter(({ value }) => masters.has((value.interface ?? '') as string));
+    const members = activeInterfacesOf(node).filter(({ value }) => masters.has((value.interface ?? '') as string));
     return [
       ...faults,
       ...members.map(

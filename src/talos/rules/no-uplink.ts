@@ -1,18 +1,18 @@
 import { getIn, type Json } from '../../lib/json.js';
-import { DHCP_KINDS, LINK_KINDS } from '../kinds.js';
-import { at, documentsOf, itemsOf, textOf, type Found } from '../lookup.js';
-import { legacyLinks } from '../parts.js';
-import { TALOS_MACHINED, type Rule } from '../rule.js';
-import type { Subject } from '../subject.js';
+import { DHCP_KINDS, LINK_KINDS } from '../schema/kinds.js';
+import { at, documentsOf, itemsOf, textOf, type Found } from '../validation/lookup.js';
+import { legacyLinks } from '../validation/sections.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
+import type { TalosNode } from '../validation/node.js';
 import { isUnknown } from '../unknown.js';
 
 function isDefaultRoute(route: Json): boolean {
   return textOf(at(route, 'destination') ?? (at(route, 'network') || '/0'))?.endsWith('/0') ?? true;
 }
 
-function reachesOut(subject: Subject): boolean {
-  const { config } = subject;
-  const [typed, legacy] = [documentsOf(config, ...LINK_KINDS, ...DHCP_KINDS), legacyLinks(subject)];
+function hasUplink(node: TalosNode): boolean {
+  const { config } = node;
+  const [typed, legacy] = [documentsOf(config, ...LINK_KINDS, ...DHCP_KINDS), legacyLinks(node)];
   const described = new Set([...typed, ...legacy].map(({ name }) => textOf(name)));
   // A link that a selector or a run-time value names may be any.
   const isUp = (parent: Found): boolean =>
@@ -38,9 +38,9 @@ export const noUplink: Rule = {
   fix: 'add a LinkConfig and a DHCPv4Config for the primary NIC. If the platform or a kernel argument supplies the address, ignore this.',
   source: `${TALOS_MACHINED}/controllers/network/operator_config.go`,
   since: 12,
-  find: (subject) => [
-    documentsOf(subject.config, ...LINK_KINDS).length > 0 &&
-      !reachesOut(subject) &&
+  find: (node) => [
+    documentsOf(node.config, ...LINK_KINDS).length > 0 &&
+      !hasUplink(node) &&
       'has a link document, which turns off default DHCP on every NIC, and no NIC with DHCP or a default route of its own',
   ],
 };

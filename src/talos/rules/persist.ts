@@ -1,4 +1,4 @@
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const persist: Rule = {
   code: 'invalid-machine-config',

@@ -1,6 +1,6 @@
-import { at, textOf } from '../lookup.js';
-import { podSecurityOf } from '../parts.js';
-import type { Rule } from '../rule.js';
+import { at, textOf } from '../validation/lookup.js';
+import { podSecurityOf } from '../validation/sections.js';
+import type { Rule } from '../validation/rule.js';
 
 export const podSecurityLevel: Rule = {
   code: 'node-cannot-start',
@@ -8,8 +8,8 @@ export const podSecurityLevel: Rule = {
   fix: 'write privileged, baseline or restricted.',
   source: 'kubernetes/pod-security-admission, admission/api/validation/validation.go',
   only: 'controlplane',
-  find: (subject) =>
-    podSecurityOf(subject).flatMap(({ where, value }) =>
+  find: (node) =>
+    podSecurityOf(node).flatMap(({ where, value }) =>
       ['enforce', 'audit', 'warn'].map(
         (mode) =>
           !/^(|privileged|baseline|restricted)$/.test(textOf(at(value, `configuration.defaults.${mode}`)) ?? '') &&

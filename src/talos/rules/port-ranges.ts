@@ -1,5 +1,5 @@
-import { portRangesOf, typedParts } from '../parts.js';
-import { TALOS_TYPES, type Rule } from '../rule.js';
+import { portRangesOf, typedSections } from '../validation/sections.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const portRanges: Rule = {
   code: 'invalid-machine-config',
@@ -7,8 +7,8 @@ export const portRanges: Rule = {
   fix: 'list each port once, and the lower end of a range first.',
   source: `${TALOS_TYPES}/network/port_range.go`,
   since: 6,
-  find: (subject) =>
-    typedParts(subject, 'NetworkRuleConfig').map(({ where, value }) => {
+  find: (node) =>
+    typedSections(node, 'NetworkRuleConfig').map(({ where, value }) => {
       const ranges = portRangesOf(value).sort(([left], [right]) => left - right);
       return (
         ranges.some(([low, high], index) => low > high || low <= (ranges[index - 1]?.[1] ?? -1)) &&

@@ -1,6 +1,6 @@
-import { REDACTED_BY_TALOS } from '../formats.js';
-import { at } from '../lookup.js';
-import type { Rule } from '../rule.js';
+import { REDACTED_BY_TALOS } from '../schema/formats.js';
+import { at } from '../validation/lookup.js';
+import type { Rule } from '../validation/rule.js';
 
 const FIELDS = [
   'machine.token',

@@ -1,5 +1,5 @@
-import { at, hasRepeat, itemsOf } from '../lookup.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, hasRepeat, itemsOf } from '../validation/lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const repeatedEntry: Rule = {
   code: 'invalid-machine-config',

@@ -1,6 +1,6 @@
-import { at, hasRepeat, textsOf } from '../lookup.js';
-import { podSecurityOf } from '../parts.js';
-import type { Rule } from '../rule.js';
+import { at, hasRepeat, textsOf } from '../validation/lookup.js';
+import { podSecurityOf } from '../validation/sections.js';
+import type { Rule } from '../validation/rule.js';
 
 export const repeatedExemption: Rule = {
   code: 'node-cannot-start',
@@ -9,8 +9,8 @@ export const repeatedExemption: Rule = {
   fix: 'leave kube-system out of the patch, and give each entry once.',
   source: 'kubernetes/pod-security-admission, admission/api/validation/validation.go',
   only: 'controlplane',
-  find: (subject) =>
-    podSecurityOf(subject).flatMap(({ where, value }) =>
+  find: (node) =>
+    podSecurityOf(node).flatMap(({ where, value }) =>
       ['namespaces', 'runtimeClasses', 'usernames'].map(
         (list) =>
           hasRepeat(textsOf(at(value, `configuration.exemptions.${list}`))) &&

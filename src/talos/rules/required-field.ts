@@ -1,4 +1,4 @@
-import { badValues, TALOS_TYPES, type Rule } from '../rule.js';
+import { badValues, TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const requiredField: Rule = {
   code: 'invalid-machine-config',

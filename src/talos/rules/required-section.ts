@@ -1,5 +1,5 @@
-import { at, isAbsent, isUnset } from '../lookup.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { at, isAbsent, isUnset } from '../validation/lookup.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const requiredSection: Rule = {
   code: 'invalid-machine-config',

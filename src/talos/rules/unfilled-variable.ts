@@ -1,6 +1,6 @@
-import { at, textOf } from '../lookup.js';
-import { TALOS_VALIDATION, UNFILLED, type Rule } from '../rule.js';
-import { VARIABLE } from '../survey.js';
+import { at, textOf } from '../validation/lookup.js';
+import { TALOS_VALIDATION, UNFILLED_VARIABLE_FIX, type Rule } from '../validation/rule.js';
+import { VARIABLE } from '../validation/bad-values.js';
 
 const FIELDS = [
   'machine.token',
@@ -21,7 +21,7 @@ export const unfilledVariable: Rule = {
   code: 'node-cannot-start',
   meaning:
     'A `${VARIABLE}` stands in a disk, an image, a name or a token, where Talos does not validate it and nothing fills it.',
-  fix: UNFILLED,
+  fix: UNFILLED_VARIABLE_FIX,
   source: TALOS_VALIDATION,
   find: ({ legacy }) =>
     FIELDS.map(

@@ -1,4 +1,4 @@
-import type { Rule } from '../rule.js';
+import type { Rule } from '../validation/rule.js';
 
 export const unknownKey: Rule = {
   code: 'invalid-machine-config',

@@ -1,4 +1,4 @@
-import type { Rule } from '../rule.js';
+import type { Rule } from '../validation/rule.js';
 
 export const unloadable: Rule = {
   code: 'invalid-machine-config',

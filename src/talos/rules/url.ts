@@ -1,4 +1,4 @@
-import { badValues, TALOS_VALIDATION, type Rule } from '../rule.js';
+import { badValues, TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const url: Rule = {
   code: 'invalid-machine-config',

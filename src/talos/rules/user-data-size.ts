@@ -2,7 +2,7 @@ import { walk } from '../../lib/json.js';
 import { replacePlaceholders } from '../../lib/placeholder.js';
 import { countNewlines } from '../../lib/text.js';
 import type { Config } from '../config.js';
-import type { Rule } from '../rule.js';
+import type { Rule } from '../validation/rule.js';
 import { isUnknown } from '../unknown.js';
 
 const LIMITS: readonly [kindPrefix: string, cloud: string, bytes: number][] = [

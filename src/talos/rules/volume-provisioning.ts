@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../lib/json.js';
-import { at, isPresent, isSet, isUnset, textOf } from '../lookup.js';
-import { typedParts } from '../parts.js';
-import { bytesOf } from '../quantities.js';
-import { TALOS_TYPES, type Rule } from '../rule.js';
+import { at, isPresent, isSet, isUnset, textOf } from '../validation/lookup.js';
+import { typedSections } from '../validation/sections.js';
+import { bytesOf } from '../values/quantities.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 function faultsOf(volume: JsonObject): (string | false)[] {
   const [selector, least, most, grow] = ['diskSelector.match', 'minSize', 'maxSize', 'grow'].map((path) =>
@@ -32,8 +32,8 @@ export const volumeProvisioning: Rule = {
   fix: 'correct it as the message says.',
   source: `${TALOS_TYPES}/block/user_volume_config.go`,
   since: 8,
-  find: (subject) =>
-    typedParts(subject, 'VolumeConfig', 'UserVolumeConfig', 'RawVolumeConfig', 'SwapVolumeConfig').flatMap(
+  find: (node) =>
+    typedSections(node, 'VolumeConfig', 'UserVolumeConfig', 'RawVolumeConfig', 'SwapVolumeConfig').flatMap(
       ({ where, value }) => faultsOf(value).map((fault) => fault && `has ${fault} in ${where}`),
     ),
 };

@@ -1,7 +1,7 @@
-import { isReservedLabel } from '../labels.js';
-import { keysOf } from '../lookup.js';
-import { settingsAt } from '../parts.js';
-import type { Rule } from '../rule.js';
+import { isReservedLabel } from '../values/labels.js';
+import { keysOf } from '../validation/lookup.js';
+import { settingsAt } from '../validation/sections.js';
+import type { Rule } from '../validation/rule.js';
 
 export const workerReservedLabel: Rule = {
   code: 'restricted-node-label',
@@ -9,8 +9,8 @@ export const workerReservedLabel: Rule = {
   fix: "put it in the MachineDeployment's spec.template.metadata.labels, from where Cluster API sets node-role and node-restriction labels with no roll.",
   source: 'kubernetes/kubernetes, plugin/pkg/admission/noderestriction/admission.go',
   only: 'worker',
-  find: (subject) =>
-    settingsAt(subject, 'machine.nodeLabels', 'KubeNodeConfig', 'labels').flatMap((setting) =>
+  find: (node) =>
+    settingsAt(node, 'machine.nodeLabels', 'KubeNodeConfig', 'labels').flatMap((setting) =>
       keysOf(setting.value)
         .filter(isReservedLabel)
         .map(

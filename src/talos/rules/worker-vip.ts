@@ -1,6 +1,6 @@
-import { isPresent } from '../lookup.js';
-import { interfacesOf, vlansOf } from '../parts.js';
-import { TALOS_VALIDATION, type Rule } from '../rule.js';
+import { isPresent } from '../validation/lookup.js';
+import { interfacesOf, vlansOf } from '../validation/sections.js';
+import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const workerVip: Rule = {
   code: 'invalid-machine-config',
@@ -8,8 +8,8 @@ export const workerVip: Rule = {
   fix: 'only a control plane can hold one.',
   source: TALOS_VALIDATION,
   only: 'worker',
-  find: (subject) =>
-    interfacesOf(subject)
+  find: (node) =>
+    interfacesOf(node)
       .flatMap((entry) => [entry, ...vlansOf(entry)])
       .map(({ where, value }) => isPresent(value.vip) && `has a vip at ${where} on a worker`),
 };

@@ -1,8 +1,8 @@
 import { walk } from '../../../src/lib/json.js';
 import { ConfigFailure } from '../../../src/talos/config.js';
-import { loadConfig } from '../../../src/talos/load.js';
-import { readPatch } from '../../../src/talos/patch-text.js';
-import { Patcher } from '../../../src/talos/patcher.js';
+import { loadConfig } from '../../../src/talos/schema/load.js';
+import { readPatch } from '../../../src/talos/patching/patch-text.js';
+import { Patcher } from '../../../src/talos/patching/patcher.js';
 import { flowText } from '../../../src/lib/yaml/write.js';
 
 /** That of the talosctl in the tests. */

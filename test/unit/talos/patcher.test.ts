@@ -1,6 +1,6 @@
 import { placeholder } from '../../../src/lib/placeholder.js';
-import { generatedConfig } from '../../../src/talos/base.js';
-import { loadConfig } from '../../../src/talos/load.js';
+import { generatedConfig } from '../../../src/talos/generated-config.js';
+import { loadConfig } from '../../../src/talos/schema/load.js';
 import {
   DELETE,
   doc,

@@ -6,11 +6,11 @@ import { isCode } from '../../../src/lib/findings/catalogue.js';
 import { RULE_IDS } from '../../../src/lib/findings/rules.js';
 import { check } from '../../../src/index.js';
 import { explainCode, explainRule } from '../../../src/commands/explain/text.js';
-import { generatedConfig } from '../../../src/talos/base.js';
-import { Patcher } from '../../../src/talos/patcher.js';
-import { readPatch } from '../../../src/talos/patch-text.js';
+import { generatedConfig } from '../../../src/talos/generated-config.js';
+import { Patcher } from '../../../src/talos/patching/patcher.js';
+import { readPatch } from '../../../src/talos/patching/patch-text.js';
 import { RULES } from '../../../src/talos/rules/all.js';
-import { subjectOf } from '../../../src/talos/subject.js';
+import { nodeOf } from '../../../src/talos/validation/node.js';
 import { patched, worker } from '../../support/configs.js';
 import { EXAMPLES, examplesThat, patchIn } from '../../support/talos/rule-examples.js';
 import { VALID_PATCHES } from '../../support/talos/valid-patches.js';
@@ -42,18 +42,18 @@ test.each(examplesThat('passes'))('%s lets example %i pass', (_, __, { streamWit
 });
 
 test('a run-time value breaks no rule, wherever it stands', () => {
-  const surroundings = {
+  const context = {
     spec: {},
-    holderKind: '',
+    ownerKind: '',
     isMetal: true,
     hasServer: false,
     infrastructure: [],
     kubernetesVersions: [],
   };
   const faultsOf = (config) => {
-    const subject = subjectOf(config, 12, surroundings);
+    const node = nodeOf(config, 12, context);
     const applicable = Object.values(RULES).filter(({ only, since = 0 }) => only !== 'worker' && since <= 12);
-    return applicable.flatMap((rule) => rule.find(subject)).flatMap((fault) => (fault ? (fault.says ?? fault) : []));
+    return applicable.flatMap((rule) => rule.find(node)).flatMap((fault) => (fault ? (fault.says ?? fault) : []));
   };
   let tried = 0;
   for (const { patch } of VALID_PATCHES) {

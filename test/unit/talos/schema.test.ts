@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
-import { typedKinds } from '../../../src/talos/kinds.js';
-import { LEGACY_SHAPE } from '../../../src/talos/legacy-shape.js';
+import { typedKinds } from '../../../src/talos/schema/kinds.js';
+import { LEGACY_SHAPE } from '../../../src/talos/schema/legacy-shape.js';
 
 /** Copies of Talos's pkg/machinery/config/schemas/config.schema.json, which this project does not carry. */
 const SCHEMAS = process.env.TALOS_HASH_TALOS_SCHEMAS?.split(delimiter) ?? [];

@@ -1,0 +1,183 @@
+import { groupBy, lazy, unique } from '../lib/collections.js';
+import { entriesAt, getIn, hasChildren, listAt, startsWith, stringAt, type Json, type Path } from '../lib/json.js';
+import { inNamespace } from '../lib/kube/identity.js';
+import { findReferences } from '../lib/kube/references.js';
+import type { Place, Resource } from '../lib/kube/resource.js';
+import { readSelector, selects } from '../lib/kube/selector.js';
+import { apiVersionOf, configSpecPaths, isSidero } from '../talos/config-specs.js';
+import { patchSteps, providerSteps, type ConfigSpec, type Step } from '../talos/patching/steps.js';
+import type { MachineContext } from '../talos/validation/node.js';
+import { valueAfter, type Renaming } from './renaming.js';
+
+/** The Sidero objects whose patches follow the provider's. */
+interface ServerAllocation {
+  isMetal: boolean;
+  serverClass?: Resource | undefined;
+  server?: Resource;
+  /** The class may never get this Server: its hardware may not fit, or it is not free to take. */
+  isDoubtful?: boolean;
+}
+
+/** One way in which a machine gets its config. */
+export interface ConfigPipeline extends ServerAllocation {
+  configSpec: ConfigSpec;
+  steps: Step[];
+  /** The part of each consumer that describes the machines: their infrastructure and their Kubernetes version. */
+  machineSpecs: Place[];
+}
+
+function configSpecAt(renaming: Renaming, resource: Resource, path: Path): ConfigSpec {
+  const origins = renaming.patchOrder.origins.get(resource);
+  return {
+    resource,
+    path,
+    value: getIn(valueAfter(renaming, resource), ...path),
+    placeOf: (...inner) => origins?.get([...path, ...inner].join('/')) ?? { resource, path: [...path, ...inner] },
+  };
+}
+
+const referredTo = ({ value }: Resource, reference: string): string | undefined =>
+  stringAt(value, 'spec', 'template', 'spec', reference, 'name');
+
+/** `reserved` holds the Servers that any machine template names directly. */
+function allocationsFor(
+  machineTemplate: Resource,
+  sidero: readonly Resource[],
+  reserved: ReadonlySet<string | undefined>,
+): ServerAllocation[] {
+  const named = (kind: string, reference: string): Resource | undefined => {
+    const name = referredTo(machineTemplate, reference);
+    return sidero.find((resource) => resource.kind === kind && resource.name === name);
+  };
+  const [direct, serverClass] = [named('Server', 'serverRef'), named('ServerClass', 'serverClassRef')];
+  // A Server that is named directly gets no class patches.
+  if (direct) return [{ isMetal: true, server: direct }];
+  const isAny = referredTo(machineTemplate, 'serverClassRef') === 'any';
+  if (!serverClass && !isAny) return [{ isMetal: true }];
+
+  const spec = serverClass?.value.spec;
+  const alternatives = listAt(spec, 'qualifiers', 'labelSelectors');
+  const asksForHardware = entriesAt(spec, 'qualifiers').some(
+    ([key, value]) => key !== 'labelSelectors' && hasChildren(value),
+  );
+  const servers = sidero.filter(({ kind, value }) => {
+    const matches = (selector: Json): boolean => selects(readSelector(selector) ?? [], value);
+    return (
+      kind === 'Server' &&
+      matches(getIn(spec, 'selector') ?? {}) &&
+      (alternatives.length === 0 || alternatives.some(matches))
+    );
+  });
+  const isFree = ({ name, value }: Resource): boolean =>
+    !reserved.has(name) && getIn(value, 'spec', 'accepted') !== false && getIn(value, 'spec', 'cordoned') !== true;
+  const allocations = servers.map((server) => ({
+    isMetal: true,
+    serverClass,
+    server,
+    isDoubtful: asksForHardware || !isFree(server),
+  }));
+  return allocations.every(({ isDoubtful }) => isDoubtful)
+    ? [{ isMetal: true, serverClass }, ...allocations]
+    : allocations;
+}
+
+/** `server` stands in for the Servers that the stream ties to each config. */
+export function configPipelinesOf(renaming: Renaming, server?: Resource): ConfigPipeline[] {
+  const sidero = renaming.resources.filter(isSidero);
+  const metal = groupBy(
+    renaming.resources.filter(({ kind }) => kind === 'MetalMachineTemplate'),
+    ({ name }) => name,
+  );
+  const reserved = new Set([...metal.values()].flat().map((each) => referredTo(each, 'serverRef')));
+  const uses = groupBy(
+    renaming.links.flatMap((link) =>
+      link.via === 'object' ? link.targets.map(({ resource }) => ({ resource, link })) : [],
+    ),
+    ({ resource }) => resource,
+  );
+
+  // A TalosConfig is not renamed, so the renaming has no links to it.
+  const configReferences = lazy(() =>
+    groupBy(
+      renaming.resources.flatMap((each) => findReferences(each)).filter(({ kind }) => kind === 'TalosConfig'),
+      ({ name }) => name,
+    ),
+  );
+  const referencesTo = ({ name = '', namespace }: Resource): Place[] =>
+    inNamespace(configReferences().get(name) ?? [], namespace);
+
+  /** The machine templates beside a reference: in the same pool, or the same class. */
+  const machineTemplatesAt = (consumer: Resource, machineSpec: Path): Resource[] =>
+    findReferences(consumer)
+      .filter(({ kind, path }) => kind === 'MetalMachineTemplate' && startsWith(path, machineSpec))
+      .flatMap(({ name, namespace }) => inNamespace(metal.get(name) ?? [], namespace));
+
+  return renaming.resources.flatMap((resource) => {
+    const specPaths = configSpecPaths(resource);
+    if (specPaths.length === 0) return [];
+    const links: Place[] =
+      resource.kind === 'TalosConfig' ? referencesTo(resource) : (uses.get(resource)?.map(({ link }) => link) ?? []);
+    const machineSpecs =
+      resource.kind === 'TalosControlPlane'
+        ? [{ resource, path: ['spec'] }]
+        : links.map((link) => ({ resource: link.resource, path: link.path.slice(0, -3) }));
+    const machineTemplates =
+      metal.size > 0
+        ? unique(machineSpecs.flatMap((machineSpec) => machineTemplatesAt(machineSpec.resource, machineSpec.path)))
+        : [];
+    const inStream: ServerAllocation[] =
+      machineTemplates.length > 0
+        ? machineTemplates.flatMap((each) => allocationsFor(each, sidero, reserved))
+        : [{ isMetal: false }];
+    const allocations = server
+      ? [
+          inStream.find((allocation) => allocation.server === server) ?? {
+            isMetal: true,
+            serverClass: inStream[0]?.serverClass,
+            server,
+          },
+        ]
+      : inStream;
+    const isMachinePool = links.length > 0 && links.every((link) => link.resource.kind === 'MachinePool');
+    return specPaths.flatMap((path) => {
+      const configSpec = configSpecAt(renaming, resource, path);
+      const first = providerSteps(configSpec, isMachinePool);
+      return allocations.map((allocation) => {
+        const later = [allocation.serverClass, allocation.server].flatMap((each) =>
+          each ? patchSteps(configSpecAt(renaming, each, ['spec'])) : [],
+        );
+        return { ...allocation, configSpec, machineSpecs, steps: [...first, ...later] };
+      });
+    });
+  });
+}
+
+/** Where pools, control planes and classes of each API version name their machine template. */
+const INFRASTRUCTURE_REFERENCES = [
+  ['infrastructureRef'],
+  ['infrastructureTemplate'],
+  ['machineTemplate', 'infrastructureRef'],
+  ['machineTemplate', 'spec', 'infrastructureRef'],
+  ['infrastructure', 'ref'],
+  ['infrastructure', 'templateRef'],
+];
+
+export function machineContextOf({
+  configSpec,
+  machineSpecs,
+  isMetal,
+  server,
+  isDoubtful,
+}: ConfigPipeline): MachineContext {
+  const textsAt = (...inner: Path): string[] =>
+    machineSpecs.flatMap(({ resource, path }) => stringAt(resource.value, ...path, ...inner) ?? []);
+  return {
+    spec: configSpec.value,
+    ownerKind: configSpec.resource.kind,
+    ownerApiVersion: apiVersionOf(configSpec.resource),
+    isMetal,
+    hasServer: server !== undefined && !isDoubtful,
+    infrastructure: INFRASTRUCTURE_REFERENCES.flatMap((path) => textsAt(...path, 'kind')),
+    kubernetesVersions: unique(textsAt('version')),
+  };
+}

@@ -1,0 +1,44 @@
+import { getIn, hasChildren, isObject, stringAt, type JsonObject, type Path } from '../lib/json.js';
+import { isProviderGroup } from '../lib/kube/groups.js';
+import type { Resource } from '../lib/kube/resource.js';
+
+export const SIDERO_GROUP = 'metal.sidero.dev';
+export const PATCHED_KINDS = ['TalosConfigTemplate', 'TalosControlPlane', 'ServerClass', 'Server'];
+
+export function isSidero({ group }: Resource): boolean {
+  return group === SIDERO_GROUP;
+}
+
+/** The mappings of an object that hold `configPatches` and `strategicPatches`. */
+export function patchedSpecPaths(resource: Resource): Path[] {
+  const { group, kind, value } = resource;
+  if (isSidero(resource)) return kind === 'Server' || kind === 'ServerClass' ? [['spec']] : [];
+  if (!isProviderGroup(group) || resource.isOperand) return [];
+  if (kind === 'TalosConfigTemplate')
+    return [['spec', 'template', 'spec']].filter((path) => isObject(getIn(value, ...path)));
+  return kind === 'TalosControlPlane' ? controlPlaneSpecPaths(value, ['spec']) : [];
+}
+
+function controlPlaneSpecPaths(value: JsonObject, spec: Path): Path[] {
+  // An empty "init" is unused, and a patch in it would switch it on.
+  const isUsed = (path: Path): boolean =>
+    hasChildren(getIn(value, ...path)) && (path.at(-1) !== 'init' || Boolean(getIn(value, ...path, 'generateType')));
+  return ['init', 'controlplane'].map((key) => [...spec, 'controlPlaneConfig', key]).filter(isUsed);
+}
+
+/** The mappings from which the provider makes a config. Unlike `patchHolders`, this decides no name. */
+export function configSpecPaths(resource: Resource): Path[] {
+  const { group, kind, value } = resource;
+  if (!isProviderGroup(group) || resource.isOperand) return [];
+  if (kind === 'TalosConfig') return hasChildren(value.spec) ? [['spec']] : [];
+  const specPaths =
+    kind === 'TalosControlPlaneTemplate'
+      ? controlPlaneSpecPaths(value, ['spec', 'template', 'spec'])
+      : patchedSpecPaths(resource);
+  // The community's v1beta1 has dropped "init".
+  return apiVersionOf(resource) === 'v1beta1' ? specPaths.filter((path) => path.at(-1) !== 'init') : specPaths;
+}
+
+export function apiVersionOf({ value }: Resource): string | undefined {
+  return stringAt(value, 'apiVersion')?.split('/')[1];
+}

@@ -1,0 +1,71 @@
+import { isObject, stringAt, walk, type Json, type JsonObject, type Path } from '../lib/json.js';
+import { GENERATED, hasPlaceholder, originsIn, placeholder, replacePlaceholders } from '../lib/placeholder.js';
+import { REDACTED, shown, shownPath } from '../lib/secrets/show.js';
+import { flowText } from '../lib/yaml/write.js';
+import type { Config } from './config.js';
+
+/** For each field, what takes the place of a whole value that holds a placeholder. The first match counts. */
+const DUMMY_VALUES: readonly [RegExp, Json][] = [
+  [/\.(crt|key|ca)$/, 'AAAA'],
+  [/(Key|clusterSecret)$/, `${'A'.repeat(43)}=`],
+  [/((controlPlane|KubeClusterConfig)\.endpoint|[uU]rl|URL|endpoints)$/, 'https://stand-in.example:6443'],
+  [/podSubnets$/, '10.244.0.0/16'],
+  [/serviceSubnets$/, '10.96.0.0/12'],
+  [/(addresses(\.address)?|cidr|[sS]ubnets|routes\.(network|destination))$/, '192.0.2.0/24'],
+  [/(nameservers(\.address)?|\.ip|gateway|clusterDNS|(StaticHost|VIP)Config\.name)$/, '192.0.2.1'],
+  [/mtu$/, 1500],
+  [/(port|vlanId|vlanID|[mM]etric)$/, 100],
+  [/[iI]mage$/, 'stand-in.example/image:v1.34.0'],
+];
+
+function filled(value: Json, field: string): Json {
+  if (Array.isArray(value)) return value.map((item) => filled(item, field));
+  const inPart = (text: string): string => replacePlaceholders(text, () => 'stand-in');
+  if (isObject(value))
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [inPart(key), filled(item, `${field}.${key}`)]),
+    );
+  if (typeof value !== 'string' || !hasPlaceholder(value)) return value;
+  return DUMMY_VALUES.find(([pattern]) => pattern.test(field))?.[1] ?? inPart(value);
+}
+
+/** Talos 1.14 loads the keys in these documents, so no stand-in would do. It validates a config without them. */
+function holdsGeneratedKeys(document: JsonObject): boolean {
+  return /^Kube(\w+CA|ServiceAccount)Config$/.test(stringAt(document, 'kind') ?? '') && originsIn(document).length > 0;
+}
+
+/** The config as text that talosctl can validate. */
+export function withDummyValues(config: Config): string {
+  return config
+    .filter((document) => !holdsGeneratedKeys(document))
+    .map((document) => `${flowText(filled(document, typeof document.kind === 'string' ? document.kind : ''))}\n`)
+    .join('---\n');
+}
+
+/** Whether talosctl may be complaining of a stand-in for one of the chart's run-time values. */
+export function mayBlameDummyValue(config: Config, output: string): boolean {
+  return (
+    originsIn([...config]).some((origin) => placeholder(origin) !== GENERATED) &&
+    /stand-in|192\.0\.2\.|AAAA/.test(output)
+  );
+}
+
+/** talosctl quotes values, whole or cut short, and prints an unknown key with all that it holds. */
+export function redactOutput(config: Config, output: string): string {
+  const secrets: string[] = [];
+  walk([...config], (value, path: Path) => {
+    if (typeof value === 'string' && value.length >= 3 && shown(path, value) === REDACTED)
+      secrets.push(value, JSON.stringify(value).slice(1, -1));
+    const key = path.at(-1);
+    if (typeof key === 'string' && shownPath(path).at(-1) !== key) secrets.push(key);
+  });
+  const withoutValues = secrets
+    .sort((left, right) => right.length - left.length)
+    .reduce((text, secret) => text.replaceAll(secret, REDACTED), output);
+  const [prose = '', dump] = withoutValues
+    .replace(/`[^`\n]*`/g, REDACTED)
+    .split(/(?<=unknown keys found during decoding:)/);
+  const keys =
+    dump === undefined ? [] : [...dump.matchAll(/(?:^|[{,])\s*(?:- )?"?([\w$-]+)"?:/gm)].map(([, key]) => key);
+  return [prose, ...keys].join(' ').replace(/\s+/g, ' ').trim();
+}

@@ -1,0 +1,83 @@
+import type { Json, JsonObject } from '../../lib/json.js';
+import { ConfigFailure, type Config, type Minor } from '../config.js';
+import { applyDeletion } from './deletion.js';
+import { checkDistinct, encodeConfig, headerOf, identityOf, shapeOf, titleOf } from '../schema/documents.js';
+import { applyJsonPatch } from './json-patch.js';
+import { kindsSharingNames } from '../schema/kinds.js';
+import { checkLoadable, decodeConfig } from '../schema/load.js';
+import { mergeDocument } from './merge.js';
+import type { Owned } from './owned.js';
+import { LENIENT_PATCHES_SINCE, type PatchAction, type Patch } from './patch-text.js';
+import { isUnknown } from '../unknown.js';
+
+/**
+ * Applies patches to a config, one after another. The config that it starts from is never changed. Strategic patches
+ * in a row share one parse and edit in place, so each costs its own size and not that of the config.
+ */
+export class Patcher {
+  /** Whether a JSON patch has run, after which scalars need not have the types of their fields. */
+  hasRunOperations = false;
+  private owned: Owned = new Set();
+  /** Between strategic patches: the parsed documents by identity, which `written` lags behind. */
+  private parsed: Map<string, JsonObject> | undefined;
+
+  constructor(
+    private written: Config,
+    readonly library: Minor,
+  ) {}
+
+  /** A later patch may edit it in place. */
+  get config(): Config {
+    if (this.parsed) this.config = encodeConfig([...this.parsed.values()]);
+    return this.written;
+  }
+
+  set config(config: Config) {
+    this.written = config;
+    this.parsed = undefined;
+    this.owned = new Set();
+  }
+
+  /** As in Talos, keys are not checked here: see `checkLoadable`. */
+  applyOperations(operations: readonly Json[]): void {
+    const { config } = this;
+    this.hasRunOperations = true;
+    this.written = applyJsonPatch(config, operations, this.owned);
+  }
+
+  apply(patch: Patch): void {
+    if ('operations' in patch) return this.applyOperations(patch.operations);
+    this.parsed ??= new Map(
+      decodeConfig(this.written, this.library).map((document) => [identityOf(document), document]),
+    );
+    const documents = this.parsed;
+    const added = new Set<string>();
+    for (const action of patch.actions) this.act(action, documents, added);
+    const sharesNameWithOtherKind = ({ document }: PatchAction): boolean =>
+      kindsSharingNames(headerOf(document, 'kind')).filter((kind) => documents.has(identityOf({ ...document, kind })))
+        .length > 1;
+    if (added.size > 0 && patch.actions.some(sharesNameWithOtherKind)) checkDistinct([...documents.values()]);
+  }
+
+  checkLoadable(): void {
+    checkLoadable(this.config, this.library);
+  }
+
+  private act({ document, deletion }: PatchAction, documents: Map<string, JsonObject>, added: Set<string>): void {
+    const { library, owned } = this;
+    const identity = identityOf(document);
+    const target = documents.get(identity);
+    if (!deletion) {
+      if (!target) added.add(identity);
+      documents.set(identity, target ? mergeDocument(target, document, shapeOf(target), library, owned) : document);
+    } else if (library < LENIENT_PATCHES_SINCE && (!target || added.has(identity))) {
+      // Talos panics here, or writes a config that it cannot load. It does not see what this patch added.
+      const doubt = [identity, ...documents.keys()].some(isUnknown);
+      throw new ConfigFailure(
+        doubt ? 'unknowable' : 'does-not-apply',
+        `"$patch: delete" finds no ${titleOf(document)}`,
+      );
+    } else if (deletion.path.length === 0) documents.delete(identity);
+    else if (target) documents.set(identity, applyDeletion(target, deletion, library, owned));
+  }
+}

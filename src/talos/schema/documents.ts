@@ -1,0 +1,91 @@
+import { isObject, type Json, type JsonObject } from '../../lib/json.js';
+import { didYouMean } from '../../lib/text.js';
+import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from '../config.js';
+import { encode } from './encode.js';
+import { decode } from './decode.js';
+import { kindsSharingNames, typedKinds } from './kinds.js';
+import { LEGACY_SHAPE } from './legacy-shape.js';
+import { ANY, type Shape } from './shape.js';
+import { isUnknown, mayHaveUnknownChild, printable } from '../unknown.js';
+import { spellingOf } from '../../lib/yaml/dialects.js';
+
+export function headerOf(document: JsonObject, key: 'apiVersion' | 'kind' | 'name'): string {
+  const value = document[key];
+  return value === undefined || typeof value === 'object' ? '' : spellingOf(value);
+}
+
+export function identityOf(document: JsonObject): string {
+  return `${headerOf(document, 'kind')}/${headerOf(document, 'name')}`;
+}
+
+export function titleOf(document: JsonObject): string {
+  const title = `${headerOf(document, 'kind')} ${headerOf(document, 'name')}`.trim();
+  return printable(title) || 'the v1alpha1 document';
+}
+
+export function shapeOf(document: JsonObject): Shape {
+  const kind = headerOf(document, 'kind');
+  return kind === '' ? LEGACY_SHAPE : (typedKinds().get(kind)?.shape() ?? ANY);
+}
+
+function checkHeader(document: JsonObject, library: Minor): void {
+  const kind = headerOf(document, 'kind');
+  const apiVersion = headerOf(document, 'apiVersion');
+  if (kind === '' && ['machine', 'cluster', 'debug', 'persist'].some((key) => key in document)) return;
+  if (mayHaveUnknownChild(document) || isUnknown(kind)) return;
+  if (kind === '') throw new ConfigFailure('invalid', 'a document has neither a kind nor "machine" or "cluster"');
+  if (apiVersion === '') throw new ConfigFailure('invalid', `${titleOf(document)} has no apiVersion`);
+  if (library > NEWEST_KNOWN) return;
+  const since = typedKinds().get(kind)?.since;
+  if (since === undefined || since > library) {
+    const [when, advice] = since
+      ? [` before Talos 1.${since}`, '']
+      : ['', didYouMean(kind, typedKinds().keys()).trim()];
+    throw new ConfigFailure('invalid', `the kind ${kind} is not registered${when}`, undefined, {
+      path: ['kind'],
+      advice,
+      isUnknown: true,
+    });
+  }
+  if (apiVersion !== 'v1alpha1' && !isUnknown(apiVersion))
+    throw new ConfigFailure('invalid', `${kind} is registered only as v1alpha1`);
+}
+
+export function asDocument(value: Json): JsonObject {
+  if (isObject(value)) return value;
+  throw new ConfigFailure(isUnknown(value) ? 'unknowable' : 'invalid', 'a document is not a mapping');
+}
+
+export function decodeDocument(document: JsonObject, library: Minor): JsonObject {
+  checkHeader(document, library);
+  return decode(document, shapeOf(document), { library, title: titleOf(document) });
+}
+
+/** Talos allows one document for each identity. All kinds of link share their names, as do both kinds of VIP. */
+export function uniqueKeyOf(document: JsonObject): string {
+  return `${kindsSharingNames(headerOf(document, 'kind'))[0]}/${headerOf(document, 'name')}`;
+}
+
+/** Refuses two documents that claim one identity. */
+export function checkDistinct(documents: Config): void {
+  const byKey = new Map<string, JsonObject>();
+  for (const document of documents) {
+    const kind = headerOf(document, 'kind');
+    const key = uniqueKeyOf(document);
+    const earlier = byKey.get(key);
+    byKey.set(key, document);
+    if (!earlier) continue;
+    const isSameKind = headerOf(earlier, 'kind') === kind;
+    const message = isSameKind
+      ? `${titleOf(document)} occurs twice`
+      : `${titleOf(earlier)} and ${titleOf(document)} are conflicting documents`;
+    throw new ConfigFailure(isUnknown(key) ? 'unknowable' : isSameKind ? 'invalid' : 'conflict', message);
+  }
+}
+
+/** Decoded documents as Talos writes them back, the v1alpha1 one first. */
+export function encodeConfig(documents: Config): Config {
+  return documents
+    .map((document) => encode(document, shapeOf(document)) as JsonObject)
+    .sort((left, right) => Number(right.kind === undefined) - Number(left.kind === undefined));
+}

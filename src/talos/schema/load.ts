@@ -1,0 +1,32 @@
+import { getIn, type JsonObject } from '../../lib/json.js';
+import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from '../config.js';
+import { asDocument, checkDistinct, decodeDocument, encodeConfig, titleOf } from './documents.js';
+import { configDocuments } from '../text.js';
+
+/** Before this, the provider parses leniently, and leaves it to the node to refuse a config. */
+export const STRICT_SINCE: Minor = 5;
+
+export function decodeConfig(config: Config, library: Minor): Config {
+  if (config.length === 0) throw new ConfigFailure('invalid', 'there is no document');
+  const documents = config.map((document) => decodeDocument(document, library));
+  checkDistinct(documents);
+  return documents;
+}
+
+/** `data` as the provider hands it on: parsed, and written back. */
+export function loadConfig(text: string, library: Minor): Config {
+  const values = [...configDocuments(text)].filter((value) => value !== null);
+  return encodeConfig(decodeConfig(values.map(asDocument), library));
+}
+
+/** Talos takes such a rule in a patch, but writes it back as `Protocol(0)`, which it cannot read. */
+function lacksProtocol(document: JsonObject): boolean {
+  return document.kind === 'NetworkRuleConfig' && getIn(document, 'portSelector', 'protocol') === '';
+}
+
+/** The strict parse that follows a JSON patch, and that the node makes of the finished config. */
+export function checkLoadable(config: Config, library: Minor): void {
+  const rule = decodeConfig(config, library).find(lacksProtocol);
+  if (rule && library <= NEWEST_KNOWN)
+    throw new ConfigFailure('invalid', `${titleOf(rule)} has no portSelector.protocol`);
+}

@@ -1,0 +1,144 @@
+import type { JsonObject } from '../../lib/json.js';
+import type { Minor } from '../config.js';
+
+/** How Talos holds a value, which decides how the value is read, merged, deleted and written. */
+export type Shape = Leaf | ListShape | MapShape | RecordShape;
+
+export interface Leaf {
+  readonly type:
+    | 'text'
+    | 'integer'
+    | 'flag'
+    | 'duration'
+    /** A command-line argument: text, or from 1.13 a list. */
+    | 'argument'
+    /** Inside a free-form map, where a merge may not change the type of a value. */
+    | 'free'
+    /** Not described here, so never at fault. */
+    | 'any';
+  /** Tells unset from zero, so that a zero is kept and overwrites. */
+  readonly optional?: boolean;
+  /** Any other value fails the parse. */
+  readonly choices?: readonly string[];
+  readonly format?: Format;
+}
+
+/** What the node demands of a value in the finished config. */
+export interface Format {
+  readonly rule: 'address' | 'url' | 'choice' | 'number' | 'size' | 'name' | 'label' | 'encoding' | 'expression';
+  /** Ends the sentence "it must be …". */
+  readonly wanted: string;
+  readonly accepts: (text: string, talos: Minor) => boolean;
+}
+
+/** What decides whether Talos validates a part of a config at all. */
+export interface ValidationContext {
+  readonly talos: Minor;
+  readonly isControlPlane: boolean;
+}
+
+export interface ListShape {
+  readonly type: 'list';
+  readonly item: Shape;
+  /** Items merge when they agree on the first of these keys that the patch sets. */
+  readonly mergeBy?: readonly string[];
+  readonly replaced?: boolean;
+}
+
+export interface MapShape {
+  readonly type: 'map';
+  readonly key?: Leaf;
+  readonly item: Shape;
+  readonly replaced?: boolean;
+}
+
+export interface RecordShape {
+  readonly type: 'record';
+  readonly fields: ReadonlyMap<string, FieldShape>;
+  /** Tells unset from empty. Any other record is always there, and is left out of the text while it is empty. */
+  readonly optional: boolean;
+  /** Its formats and required fields count only then. */
+  readonly isChecked?: (value: JsonObject, context: ValidationContext) => boolean;
+  /** As an item of a list or a map, it may not be null. */
+  readonly isNeverNull?: boolean;
+  readonly replaced?: boolean;
+}
+
+export interface FieldShape {
+  readonly shape: Shape;
+  readonly writtenWhenEmpty: boolean;
+  readonly isRequired: boolean;
+  readonly since: Minor;
+}
+
+export const TEXT: Leaf = { type: 'text' };
+export const INTEGER: Leaf = { type: 'integer' };
+export const OPTIONAL_INTEGER: Leaf = { type: 'integer', optional: true };
+export const FLAG: Leaf = { type: 'flag', optional: true };
+export const DURATION: Leaf = { type: 'duration' };
+export const ANY: Leaf = { type: 'any' };
+const FREE_VALUE: Leaf = { type: 'free' };
+export const TEXTS = list(TEXT);
+export const TEXT_MAP = map(TEXT);
+export const FREE_MAP = map(FREE_VALUE);
+export const ARGUMENTS = map({ type: 'argument' });
+export const NAMED: Fields = { 'name!*': TEXT };
+
+export function optional(leaf: Leaf): Leaf {
+  return { ...leaf, optional: true };
+}
+
+export function list(item: Shape, ...mergeBy: string[]): ListShape {
+  return mergeBy.length > 0 ? { type: 'list', item, mergeBy } : { type: 'list', item };
+}
+
+export function map(item: Shape): MapShape {
+  return { type: 'map', item };
+}
+
+/**
+ * Each key lists names of one shape. `name!` is written even when empty, `name*` may not be empty, and `name@9`
+ * arrived in Talos 1.9.
+ */
+export type Fields = Readonly<Record<string, Shape>>;
+
+/** The fields of each typed document, under its kind and the version that brought it, such as `LinkConfig@12`. */
+export type KindTable = Readonly<Record<string, () => Fields>>;
+
+export function record(...groups: Fields[]): RecordShape {
+  const fields = new Map<string, FieldShape>();
+  for (const [names, shape] of groups.flatMap((group) => Object.entries(group))) {
+    for (const word of names.split(' ')) {
+      const since = word.includes('@') ? parseInt(word.slice(word.indexOf('@') + 1)) : 0;
+      fields.set(word.replace(/[!*@].*/, ''), {
+        shape,
+        writtenWhenEmpty: word.includes('!'),
+        isRequired: word.includes('*'),
+        since,
+      });
+    }
+  }
+  return { type: 'record', fields, optional: true };
+}
+
+export function embedded(...groups: Fields[]): RecordShape {
+  return { ...record(...groups), optional: false };
+}
+
+export function checkedIf(shape: RecordShape, isChecked: RecordShape['isChecked']): RecordShape {
+  return { ...shape, isChecked };
+}
+
+export function neverNull(shape: RecordShape): RecordShape {
+  return { ...shape, isNeverNull: true };
+}
+
+/** A patch takes the place of such a value, and is not merged into it. */
+export function replaced<Whole extends ListShape | MapShape | RecordShape>(shape: Whole): Whole {
+  return { ...shape, replaced: true };
+}
+
+export function childShape(shape: Shape, key: string): Shape {
+  if (shape.type === 'record') return shape.fields.get(key)?.shape ?? ANY;
+  return 'item' in shape ? shape.item : shape;
+}

@@ -1,0 +1,63 @@
+import { lazy } from '../../lib/collections.js';
+import type { Json, JsonObject } from '../../lib/json.js';
+import { legacyDocument, NEWEST_KNOWN, type Config, type Minor } from '../config.js';
+import { at, documentsOf, isAbsent, isSet, textOf } from './lookup.js';
+import { badValuesIn, requiredVersionOf, type BadValue, type RequiredVersion } from './bad-values.js';
+import { minorOf } from '../providers.js';
+
+/** What the stream says of the machine that gets a config. */
+export interface MachineContext {
+  /** The mapping that holds `generateType` and the patches, and the object that it is in. */
+  spec: Json | undefined;
+  ownerKind: string;
+  ownerApiVersion: string | undefined;
+  /** It is on Sidero. */
+  isMetal: boolean;
+  /** The Server that it gets is in the stream, so no patch is out of view. */
+  hasServer: boolean;
+  /** The kinds of its machine templates. */
+  infrastructure: readonly string[];
+  kubernetesVersions: readonly string[];
+}
+
+/** A finished config, as a rule sees it. */
+export interface TalosNode extends MachineContext {
+  config: Config;
+  /** The v1alpha1 document, or an empty one. */
+  legacy: JsonObject;
+  /** Undefined when it is a run-time value, or no type at all. */
+  role: 'worker' | 'controlplane' | undefined;
+  /** The version of the installer image, where the config names one. */
+  image: Minor | undefined;
+  required: RequiredVersion;
+  /** The Talos that the node is taken to run: the newest that the version, the image or the config itself points to. */
+  talos: Minor;
+  badValues: () => BadValue[];
+}
+
+function roleOf(legacy: JsonObject): TalosNode['role'] {
+  const type = at(legacy, 'machine.type');
+  if (type === 'controlplane' || type === 'init') return 'controlplane';
+  const isWorker = type === 'worker' || type === 'join' || type === '' || isAbsent(type);
+  return isWorker && !isAbsent(legacy.machine) ? 'worker' : undefined;
+}
+
+function installerVersion(config: Config, legacy: JsonObject): Minor | undefined {
+  const image =
+    at(legacy, 'machine.install.image') ?? at(documentsOf(config, 'UnattendedInstallConfig')[0], 'installer.image');
+  // The tag of a home-made image may count something else.
+  const tag = /(?:siderolabs\/installer|factory\.talos\.dev\/[\w/-]+):(v1\.\d+\.\d+)/.exec(textOf(image) ?? '')?.[1];
+  return tag === undefined ? undefined : minorOf(tag);
+}
+
+export function nodeOf(config: Config, contract: Minor, context: MachineContext): TalosNode {
+  const legacy = legacyDocument(config) ?? {};
+  const role = roleOf(legacy);
+  // The community's provider sets the image itself from an imageFactory.
+  const image = isSet(at(context.spec, 'imageFactory')) ? undefined : installerVersion(config, legacy);
+  const newest = requiredVersionOf(config);
+  const talos = Math.min(Math.max(contract, image ?? 0, newest.since), NEWEST_KNOWN);
+  const validation = { talos, isControlPlane: role === 'controlplane' };
+  const badValues = lazy(() => config.flatMap((document) => badValuesIn(document, validation)));
+  return { ...context, config, legacy, role, image, required: newest, talos, badValues };
+}

@@ -1,0 +1,59 @@
+import type { RuleId } from '../../lib/findings/rules.js';
+import { MAX_TRACED_FAULTS, type Build } from '../patching/build.js';
+import { ConfigFailure, type Config } from '../config.js';
+import { decodeDocument, encodeConfig } from '../schema/documents.js';
+import type { Step } from '../patching/steps.js';
+import type { Fault, Rule } from './rule.js';
+import { RULES } from '../rules/all.js';
+import { nodeOf, type TalosNode, type MachineContext } from './node.js';
+
+export interface Violation {
+  id: RuleId;
+  rule: Rule;
+  fault: Fault;
+  /** The one that brought it in. */
+  step: Step;
+}
+
+const ALL_RULES = (Object.keys(RULES) as RuleId[]).map((id) => ({ id, rule: RULES[id] }));
+
+function faultsBy(rule: Rule, node: TalosNode): Fault[] {
+  const { since = 0, until = Infinity, only = node.role } = rule;
+  if (node.talos < since || node.talos > until || only !== node.role) return [];
+  const faults: Fault[] = [];
+  rule.find(node).forEach((found) => found && faults.push(typeof found === 'string' ? { says: found } : found));
+  return faults;
+}
+
+/** As the node parses it. Halfway through a list of JSON patches a config may not parse, and then stays as it is. */
+function parsed(config: Config): Config {
+  try {
+    return encodeConfig(config.map((document) => decodeDocument(document, Infinity)));
+  } catch (error) {
+    if (error instanceof ConfigFailure) return config;
+    throw error;
+  }
+}
+
+/** Every rule that a finished config breaks. */
+export function violationsOf(build: Build, context: MachineContext): Violation[] {
+  const nodeFor = (config: Config): TalosNode =>
+    nodeOf(build.hasRunOperations ? parsed(config) : config, build.provider.contract, context);
+  const node = nodeFor(build.config);
+  return ALL_RULES.flatMap(({ id, rule }) => {
+    const faults = faultsBy(rule, node);
+    if (faults.length === 0) return [];
+    return faults.slice(0, MAX_TRACED_FAULTS).map((fault, index) => {
+      const step = build.stepThatIntroduced((config) =>
+        faultsBy(rule, nodeFor(config)).some(({ says }) => says === fault.says),
+      );
+      const more = index === MAX_TRACED_FAULTS - 1 ? faults.length - MAX_TRACED_FAULTS : 0;
+      return {
+        id,
+        rule,
+        step,
+        fault: more > 0 ? { ...fault, says: `${fault.says} (and ${more} more of the sort)` } : fault,
+      };
+    });
+  });
+}
