@@ -1,8 +1,7 @@
 import { build } from 'esbuild';
-import { tunedJsYaml } from './js-yaml.mjs';
 
 /** Bundles our sources with their dependencies, as CommonJS for the oldest Node that we support. */
-export function bundle({ plugins = [], ...options }) {
+export function bundle(options) {
   return build({
     bundle: true,
     platform: 'node',
@@ -12,7 +11,6 @@ export function bundle({ plugins = [], ...options }) {
     loader: { '.tpl': 'text' },
     // The Node build of yaml reads process.env for every token, and prints to stdout when LOG_TOKENS is set.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
-    plugins: [tunedJsYaml, ...plugins],
     logLevel: 'warning',
     ...options,
   });

@@ -3,11 +3,8 @@ import { InputError } from '../errors.js';
 import { equal, setIn, stringAt, type Json, type Path } from '../json.js';
 import { LIMITS, MEBIBYTE } from '../limits.js';
 import { countNewlines, escapeRegExp } from '../text.js';
-import { KUBERNETES } from '../yaml/dialects.js';
-import { YamlDocument, type Contents } from '../yaml/document.js';
-import { splicesForSkimmed } from '../yaml/excerpts.js';
+import { YamlDocument } from '../yaml/document.js';
 import { REMOVED, splicesFor, withoutRemoved } from '../yaml/rewrite.js';
-import { skim, type Skimmed } from '../yaml/skim.js';
 import { applySplices } from '../yaml/splice.js';
 import { splitDocuments } from '../yaml/split.js';
 import { objectsIn, relativeTo } from './envelope.js';
@@ -24,7 +21,7 @@ interface Piece {
   text: string;
   isDefinition?: boolean;
   isDisguised?: boolean;
-  parsed?: Skimmed | YamlDocument | InputError;
+  parsed?: YamlDocument | InputError;
 }
 
 /** A document that is not YAML. The message never quotes it. */
@@ -35,27 +32,13 @@ export interface Unreadable {
   line: number;
 }
 
-function parsed(piece: Piece): Contents | InputError {
+function parsed(piece: Piece): YamlDocument | InputError {
   try {
-    return (piece.parsed ??= skim(piece.text, KUBERNETES) ?? new YamlDocument(piece.text));
+    return (piece.parsed ??= new YamlDocument(piece.text));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return (piece.parsed = error);
   }
-}
-
-/** A piece that has been read, with the place of each value in its text. Skimming leaves those out. */
-function withPlaces(piece: Piece): YamlDocument {
-  return piece.parsed instanceof YamlDocument ? piece.parsed : (piece.parsed = new YamlDocument(piece.text));
-}
-
-function editedText(piece: Piece, wanted: Json, requote: readonly Path[]): string {
-  const { text, parsed } = piece;
-  const isSkimmed = parsed && 'entries' in parsed && requote.length === 0;
-  return applySplices(
-    text,
-    isSkimmed ? splicesForSkimmed(text, parsed, wanted) : splicesFor(withPlaces(piece), wanted, requote),
-  );
 }
 
 /** A definition names kinds but refers to no object, and definitions are the bulk of large charts. */
@@ -137,12 +120,13 @@ export class Stream implements ResourceSource {
     for (const [index, edits] of groupBy(located, (edit) => edit.index)) {
       const [{ resource }] = edits;
       const original = pieces[index] as Piece;
+      const document = parsed(original) as YamlDocument;
       const wanted = edits.reduce<Json>(
         (root, { path, change }) => setIn(root, path, change.value ?? REMOVED),
-        (parsed(original) as Contents).value,
+        document.value,
       );
       const requote = edits.flatMap(({ path, change }) => change.requote.map((inner) => [...path, ...inner]));
-      const piece = { text: editedText(original, wanted, requote) };
+      const piece = { text: applySplices(original.text, splicesFor(document, wanted, requote)) };
       pieces[index] = piece;
       const again = stream.documentOf(piece, index);
       if (!equal(again?.value, withoutRemoved(wanted))) misread.push(resource);
@@ -171,7 +155,7 @@ export class Stream implements ResourceSource {
     return (this.firstLines()[index] ?? 1) + countNewlines(text, offset);
   }
 
-  private documentOf(piece: Piece, index: number): Contents | undefined {
+  private documentOf(piece: Piece, index: number): YamlDocument | undefined {
     const document = parsed(piece);
     if (!(document instanceof InputError)) return document;
     const { code, message, offset } = document;
@@ -206,7 +190,7 @@ export class Stream implements ResourceSource {
         }),
         emptyInFlow: document.emptyInFlow.map((each) => relativeTo(path, each)).filter((each) => each !== undefined),
         finalScalar: relativeTo(path, document.finalScalar),
-        lineOf: (inner) => this.lineAt(piece, index, withPlaces(piece).locate([...path, ...inner]).offset),
+        lineOf: (inner) => this.lineAt(piece, index, document.locate([...path, ...inner]).offset),
       };
       this.origins.set(resource, { index, path });
       return resource;

@@ -58,16 +58,8 @@ function anchorsOf(root: Node | null): Map<Alias, Node> {
   return targets;
 }
 
-/** A document's value, and three kinds of value in it that some Helm versions alter. */
-export interface Contents {
-  readonly value: Json;
-  readonly blocks: BlockScalar[];
-  readonly emptyInFlow: Path[];
-  readonly finalScalar: Path | undefined;
-}
-
 /** One YAML document: its value in a dialect, and where each part is written. Throws an InputError. */
-export class YamlDocument implements Contents {
+export class YamlDocument {
   /** As given, but a byte order mark and a lone CR, which `yaml` does not know, stand as line feeds. Offsets hold. */
   readonly text: string;
   readonly root: Node | null;

@@ -130,7 +130,10 @@ class Rewriter {
   private canEditList(node: YAMLSeq.Parsed, after: Json[]): boolean {
     if (after.length < node.items.length) return false;
     if (!after.includes(REMOVED)) return true;
-    return node.flow ? after.length === node.items.length : !losesAll(after);
+    if (node.flow) return after.length === node.items.length;
+    // In `- - a`, cutting the line of the first item would cut the outer dash too.
+    const sharesFirstLine = this.text.slice(lineStart(this.text, node.range[0]), node.range[0]).trim() !== '';
+    return !losesAll(after) && !(sharesFirstLine && after[0] === REMOVED);
   }
 
   private editList(node: YAMLSeq.Parsed, before: Json[], after: Json[]): void {
@@ -204,7 +207,9 @@ class Rewriter {
   /** An empty value of a block mapping gives way to a block. */
   private fill(parent: Node, empty: Node, value: Json): void {
     const [start, end] = empty.range;
-    if (end > start) this.splices.push({ start: this.text[start - 1] === ' ' ? start - 1 : start, end, text: '' });
+    // In `a: []# note`, the comment needs the space that stood before the value.
+    const dropsSpace = this.text[start - 1] === ' ' && this.text[end] !== '#';
+    if (end > start) this.splices.push({ start: dropsSpace ? start - 1 : start, end, text: '' });
     this.insertAfter(empty, this.block(value, `${this.indentOf(parent)}  `));
   }
 

@@ -3,7 +3,6 @@ import type { Json } from '../json.js';
 import { countNewlines } from '../text.js';
 import { KUBERNETES, type Dialect } from './dialects.js';
 import { YamlDocument } from './document.js';
-import { skim } from './skim.js';
 import { splitDocuments, type DocumentText } from './split.js';
 
 export interface PlacedDocument {
@@ -35,9 +34,8 @@ export function readDocuments(text: string, dialect = KUBERNETES): PlacedDocumen
  */
 export function* eachValue(text: string, dialect: Dialect): Generator<Json, void> {
   for (const piece of splitDocuments(text)) {
-    const reading = skim(piece.text, dialect) ?? parse(text, piece, dialect);
-    const isEmpty = reading instanceof YamlDocument && reading.root === null;
-    if (!isEmpty || /^---/m.test(piece.text)) yield reading.value;
+    const { root, value } = parse(text, piece, dialect);
+    if (root !== null || /^---/m.test(piece.text)) yield value;
   }
 }
 

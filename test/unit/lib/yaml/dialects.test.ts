@@ -30,6 +30,7 @@ test.each([
   ['a: [x, 010, y]\n', ['a.2'], 'a: [x, 010]\n'],
   ['a:\n  b: &x [010]\nd: *x\n', ['a.b'], 'a: {}\nd: [010]\n'],
   ['a:\n  <<: {b: 1, c: 1.10}\n', ['a.b'], 'a:\n  c: 1.10\n'],
+  ['a:\n- - b\n  - c\n', ['a.0.0'], 'a:\n- - c\n'],
   ['a:\n- b: 1\n  c: 2\n', ['a.0.b'], 'a:\n- c: 2\n'],
 ])('the editor takes fields out of %j', (text, paths, expected) => {
   const document = new YamlDocument(text, TALOS);

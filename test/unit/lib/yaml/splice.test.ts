@@ -32,6 +32,7 @@ test.each([
   'metadata: {"name": "w", annotations: {}, labels: null}\n',
   'metadata: {name: w, labels}\n',
   'metadata:\n  name: w\n  annotations:\n  labels: # none\n',
+  'metadata:\n  name: w\n  labels: {}# none\n',
   'metadata:\n  annotations: ~\n  name: >-\n    w\n',
   'metadata:\n  name: |- # c\n    w\n',
   'metadata:\n  name: !!str w\n',
