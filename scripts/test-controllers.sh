@@ -19,6 +19,6 @@ unshare $isolate ip link set lo up || fail "cannot make a network namespace; thi
 
 npm run --silent build
 # CI=true makes a missing program a failure, and not a skip.
-export CI=true TALOS_HASH_CONTROLLERS=real TALOS_HASH_STOCK=1
+export CI=true TALOS_HASH_CONTROLLERS=real
 exec unshare $isolate sh -c 'ip link set lo up && exec "$@"' sh \
   npx jest --runInBand --testTimeout=3600000 --testMatch '**/test/cluster/controllers/**/*.test.ts' "$@"

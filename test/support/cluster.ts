@@ -80,7 +80,7 @@ function documentsIn(manifest) {
 /** One user's view of one namespace, with a kubeconfig and Helm folders of its own in `env`. */
 function clientOf({ url, authority, token, cache }, namespace = 'default') {
   const env = { ...isolatedEnv(), KUBECACHEDIR: cache };
-  const cluster = { server: url, 'certificate-authority': authority, 'disable-compression': true };
+  const cluster = { server: url, 'certificate-authority': authority };
   const kubeconfig = {
     apiVersion: 'v1',
     kind: 'Config',

@@ -1,14 +1,13 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { EXECUTABLE, isolatedEnv, PROGRAMS, ROOT, run, scratch } from './programs.js';
-import { helmWords } from './tuning.js';
 
 export const HELMS = ['helm3', 'helm4'];
 
 /** A real Helm with folders of its own, and talos-hash set up as the README says. */
 export function helmWithPlugin(version, extraEnv = {}) {
   const env = { ...isolatedEnv(), ...extraEnv };
-  const plain = (...args) => run(PROGRAMS[version], helmWords(args), { env });
+  const plain = (...args) => run(PROGRAMS[version], args, { env });
   if (version === 'helm4') {
     // What "helm plugin install" leaves, as test/release shows.
     const link = join(env.HELM_DATA_HOME, 'plugins/talos-hash');

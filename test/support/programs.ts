@@ -3,7 +3,6 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { PROGRAMS } from './tools.js';
-import { CLIENT_ENV, GO_ENV } from './tuning.js';
 
 export const ROOT = join(__dirname, '../..');
 export const EXECUTABLE = join(ROOT, 'dist/talos-hash.js');
@@ -48,7 +47,6 @@ export function scratch(files = {}) {
 export function isolatedEnv() {
   const home = scratch({ kubeconfig: '' });
   return {
-    ...CLIENT_ENV,
     KUBECONFIG: join(home, 'kubeconfig'),
     KUBECACHEDIR: join(home, 'kube-cache'),
     HELM_DATA_HOME: join(home, 'data'),
@@ -64,7 +62,7 @@ export function run(program, args, { env = {}, ...options } = {}) {
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
     timeout: 170_000,
-    env: { ...Object.fromEntries(inherited), ...GO_ENV, ...env },
+    env: { ...Object.fromEntries(inherited), ...env },
     ...options,
   });
   if (error && error.code !== 'EPIPE') throw error;

@@ -6,21 +6,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { chartOf } from './helm.js';
 import { streamOf } from './pools.js';
 import { EXECUTABLE, PROGRAMS, run, scratch, talosHash } from './programs.js';
-import { GO_ENV, helmWords } from './tuning.js';
 
 /** The release `prod` in a namespace, with a chart that `write` fills, and the ways to deploy it. */
 export function releaseIn(site, version) {
   const chart = chartOf({ 'all.yaml': '' });
   const temporary = scratch();
   const env = {
-    ...GO_ENV,
     ...site.env,
     HELM_BIN: PROGRAMS[version],
     KUBECTL_BIN: PROGRAMS.kubectl,
     TALOSCTL_BIN: join(temporary, 'none'),
     TMPDIR: temporary,
   };
-  const helm = (...args) => run(PROGRAMS[version], helmWords(args), { env });
+  const helm = (...args) => run(PROGRAMS[version], args, { env });
   const words = (args) => ['upgrade', 'prod', chart, ...args];
   const live = (kind) => Object.fromEntries(site.list(kind).map((each) => [each.metadata.name, each]));
   return {

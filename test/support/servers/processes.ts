@@ -9,7 +9,6 @@ import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PROGRAMS } from '../tools';
-import { SERVER_ENV, SERVER_FLAGS } from '../tuning';
 
 const LOOPBACK = '127.0.0.1';
 const DISCOVERY = { accept: 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList' };
@@ -27,7 +26,7 @@ function start(program, folder, flags) {
   const logFile = join(folder, `${basename(program)}.log`);
   const log = openSync(logFile, 'w');
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-  const child = spawn(program, args, { env: SERVER_ENV, stdio: ['ignore', log, log] });
+  const child = spawn(program, args, { env: {}, stdio: ['ignore', log, log] });
   // An idle server must not keep jest alive.
   child.unref();
   closeSync(log);
@@ -88,16 +87,15 @@ export async function startProcesses() {
       'bind-address': LOOPBACK,
       'advertise-address': LOOPBACK,
       'secure-port': port,
+      // The reconciler refuses a loopback address.
       'endpoint-reconciler-type': 'none',
       'cert-dir': folder,
       'token-auth-file': join(folder, 'tokens.csv'),
       'authorization-mode': 'RBAC',
-      'enable-priority-and-fairness': false,
       'service-account-issuer': url,
       'service-account-key-file': join(folder, 'accounts.key'),
       'service-account-signing-key-file': join(folder, 'accounts.key'),
       'service-cluster-ip-range': '10.0.0.0/24',
-      ...SERVER_FLAGS,
     }),
   ];
   // A graceful stop takes seconds, to save data that is thrown away.
