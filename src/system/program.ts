@@ -90,7 +90,7 @@ interface AloudOptions {
 }
 
 /** Runs a program that changes the cluster, with no time limit. If we are interrupted, we end only after it has. */
-export async function runAloud(tool: Tool, args: readonly string[], options: AloudOptions): Promise<void> {
+export async function runWithOutputShown(tool: Tool, args: readonly string[], options: AloudOptions): Promise<void> {
   const { env, output, kill, interruption } = options;
   const child = spawn(fileOf(tool), args, {
     env: { ...process.env, ...env },

@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pluginFolders } from '../../src/system/helm/helm.js';
-import { EVERYDAY_FLAGS, helmFlagsIn } from '../../src/system/helm/arguments.js';
+import { helmFlagsIn } from '../../src/system/helm/arguments.js';
 import { digestOf } from '../../src/naming/digest.js';
 import { chartOf, HELMS, helmWithPlugin } from '../support/helm.js';
-import { describeWith, isolatedEnv, PROGRAMS, ROOT, run, scratch, succeed, talosHash } from '../support/programs.js';
+import { describeWith, isolatedEnv, PROGRAMS, ROOT, run, succeed, talosHash } from '../support/programs.js';
 import { configRefs, deployment, objectsOf, ofKind, stream, template } from '../support/streams.js';
 
 const EXAMPLE = join(ROOT, 'examples/pools');
@@ -19,20 +18,11 @@ for (const version of HELMS) {
     });
     const render = (chart, ...args) => objectsOf(succeed(helm.hashed('template', 'demo', chart, ...args)));
 
-    test('has the everyday flags of upgrade, and no other that we have too', () => {
+    test('shares only these flags of upgrade with us, which therefore go to Helm', () => {
       const flags = helmFlagsIn(succeed(helm.plain('upgrade', '--help')));
-      for (const [spelling, flag] of EVERYDAY_FLAGS) expect([spelling, flags.get(spelling)]).toEqual([spelling, flag]);
       const ours = succeed(talosHash(['upgrade', '--help'])).match(/(?<=^ +(-\w, )?)--[\w-]+/gm);
-      expect(ours.filter((each) => flags.has(each) && !EVERYDAY_FLAGS.has(each))).toEqual(['--help']);
+      expect(ours.filter((each) => flags.has(each))).toEqual(['--namespace', '--help', '--version']);
     });
-
-    test.each([{}, { XDG_DATA_HOME: '/x' }, { XDG_DATA_HOME: '/x', HELM_DATA_HOME: '/d' }, { HELM_PLUGINS: '/p:/q' }])(
-      'looks for plugins where we do, under %j',
-      (more) => {
-        const env = { ...isolatedEnv(), HELM_DATA_HOME: '', XDG_DATA_HOME: '', HOME: scratch(), ...more };
-        expect(succeed(run(PROGRAMS[version], ['env', 'HELM_PLUGINS'], { env })).trim()).toBe(pluginFolders(env));
-      },
-    );
 
     test('gives the example its frozen names everywhere', () => {
       const objects = render(EXAMPLE);

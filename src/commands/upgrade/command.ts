@@ -10,7 +10,7 @@ import { both } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
 import type { Terminal, UpgradeRequest } from './request.js';
 import { upgrade } from './upgrade.js';
-import { EVERYDAY_FLAGS, takeHelmFlags, valuesOf, type HelmFlag, type HelmFlags } from '../../system/helm/arguments.js';
+import { takeHelmFlags, valuesOf, type HelmFlag } from '../../system/helm/arguments.js';
 import { checkReleaseName } from '../../system/helm/records.js';
 import { quirksOf } from '../../render/helm-versions.js';
 import { readGates } from '../../release/fail-on.js';
@@ -97,17 +97,8 @@ function destinationOf(flags: readonly HelmFlag[], context: string | undefined):
   };
 }
 
-/** Asks Helm only if the line holds a flag that is neither ours nor an everyday one. */
-async function helmFlagsFor(words: readonly string[]): Promise<HelmFlags> {
-  const isOurs = (word: string): boolean => Object.hasOwn(FLAGS, word.replace(/^--|=.*/gs, ''));
-  const { rest } = takeHelmFlags(words, EVERYDAY_FLAGS);
-  return rest.every((word) => !word.startsWith('-') || isOurs(word)) ? EVERYDAY_FLAGS : upgradeFlags();
-}
-
 async function run({ passedOn: words }: Arguments): Promise<ExitStatus> {
-  // Helm and kubectl run for moments, and would spend a tenth of that on collecting garbage.
-  process.env.GOGC ??= '400';
-  const known = await helmFlagsFor(words);
+  const known = await upgradeFlags();
   const { flags: helmFlags, rest } = takeHelmFlags(words, known);
   const args = new Arguments(rest, FLAGS, [...known.keys()]);
   args.operands.push(...args.passedOn);

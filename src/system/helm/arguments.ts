@@ -24,19 +24,6 @@ export function helmFlagsIn(help: string): HelmFlags {
   return new Map([...UNLISTED.map((name) => [`--${name}`, { name, takesValue: false }] as const), ...listed]);
 }
 
-/** Most command lines hold no others, which saves asking Helm. A test holds them to both majors. */
-export const EVERYDAY_FLAGS = helmFlagsIn(`
-  -n, --namespace string
-  -f, --values strings
-  -i, --install
-  --set stringArray
-  --version string
-  --kube-context string
-  --kubeconfig string
-  --create-namespace
-  --reuse-values
-  --timeout duration`);
-
 /** Takes Helm's flags out of a command line, read as Helm reads them. `rest` is operands and anyone else's flags. */
 export function takeHelmFlags(words: readonly string[], known: HelmFlags): { flags: HelmFlag[]; rest: string[] } {
   const [queue, flags, rest]: [string[], HelmFlag[], string[]] = [[...words], [], []];

@@ -11,7 +11,7 @@ import { type PostRender, withRelay, type Relay } from './relay.js';
 import { files } from '../files.js';
 import { helm, pluginFolders } from './helm.js';
 import { ownPostRenderer } from './own-post-renderer.js';
-import { flag, runAloud, runProgram } from '../program.js';
+import { flag, runWithOutputShown, runProgram } from '../program.js';
 import { withScratch } from '../scratch.js';
 
 export interface DryRun {
@@ -98,8 +98,8 @@ function unlessRefused<Result>(run: Promise<Result>): Promise<Result | undefined
   });
 }
 
-function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): Deployer {
-  const plugins = quirks.takesPlugin ? pluginFolders() : undefined;
+async function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): Promise<Deployer> {
+  const plugins = quirks.takesPlugin ? await pluginFolders() : undefined;
   const first = ownPostRenderer(flags, plugins);
   const isOwnWork = ({ name }: HelmFlag): boolean => name.startsWith('post-renderer') || name === 'dry-run';
   const passed = [
@@ -153,7 +153,7 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): De
       };
       const end = new AbortController();
       const run = withRelay(plugins, answer, ({ args, env, refused }) =>
-        runAloud('helm', upgrade(...args, ...flag('description', description)), {
+        runWithOutputShown('helm', upgrade(...args, ...flag('description', description)), {
           env,
           output,
           kill: AbortSignal.any([refused, end.signal]),
@@ -170,7 +170,7 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): De
     },
     // A rollback cannot stop cleanly, so it is not interrupted.
     rollBack: (revision) =>
-      runAloud(
+      runWithOutputShown(
         'helm',
         ['rollback', ...asWords(flags.filter(({ name }) => ROLLBACK_FLAGS.test(name))), release, String(revision)],
         { output: 2 },
@@ -179,5 +179,5 @@ function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): De
 }
 
 export function withDeployer<Result>(line: UpgradeLine, use: (deployer: Deployer) => Promise<Result>): Promise<Result> {
-  return withPipesCopied(line.flags, (flags) => use(deployerFor({ ...line, flags })));
+  return withPipesCopied(line.flags, async (flags) => use(await deployerFor({ ...line, flags })));
 }

@@ -55,10 +55,9 @@ function template(
   return files ? withScratch(Object.fromEntries(files), run) : run(chart);
 }
 
-/** What `helm env HELM_PLUGINS` prints, without the wait. A test holds the two together. */
-export function pluginFolders(env = process.env): string {
-  const shared = env.XDG_DATA_HOME || join(env.HOME ?? '', process.platform === 'darwin' ? 'Library' : '.local/share');
-  return env.HELM_PLUGINS ?? join(env.HELM_DATA_HOME || join(shared, 'helm'), 'plugins');
+/** The folders in which Helm looks for plugins, as a list like PATH. */
+export async function pluginFolders(): Promise<string> {
+  return (await runProgram('helm', ['env', 'HELM_PLUGINS'], 'helm env')).replace(/\r?\n$/, '');
 }
 
 async function postRendererInput(render: ChartRender): Promise<string> {
@@ -67,7 +66,7 @@ async function postRendererInput(render: ChartRender): Promise<string> {
     input = stream;
     return Promise.resolve(EMPTY_STREAM);
   };
-  await withRelay(pluginFolders(), keep, ({ args, env }) =>
+  await withRelay(await pluginFolders(), keep, ({ args, env }) =>
     template({ ...render, args: [...render.args, ...args] }, env),
   );
   return input;
