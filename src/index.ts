@@ -7,7 +7,7 @@ import type { Report } from './render/results.js';
 import { formatFindings } from './lib/format.js';
 import { withStreamChecks } from './commands/check/stream.js';
 import { runDiff } from './release/diff.js';
-import { asGitOps } from './gitops/helmreleases/stream.js';
+import { readGitOpsStreams } from './gitops/helmreleases/stream.js';
 import { runRender } from './render/render.js';
 
 export type { Code, Severity } from './lib/findings/catalogue.js';
@@ -62,7 +62,7 @@ export function check(input: Input, options: CheckOptions = {}): Report {
 /** Says what moving between two streams, raw or post-rendered, does to each pool's machines, and why. */
 export function diff(before: Input, after: Input, options: CheckOptions = {}): Diff {
   const given = validCheckOptions(options);
-  if (asGitOps([validInput(before), validInput(after)], given, false))
+  if (readGitOpsStreams([validInput(before), validInput(after)], given, false))
     throw new UsageError('HelmReleases have to be rendered, which only the command "talos-hash diff" does');
   return runDiff(before, after, given, Date.now());
 }

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { quirksOf } from '../../render/helm-versions.js';
 import { unstableSpecs } from '../../release/spec-checks.js';
-import type { Helm } from '../../system/helm/helm.js';
-import type { Clock } from '../../system/clock.js';
+import type { System } from '../../system/system.js';
 import type { Files } from '../../system/files.js';
 import { withheldHooks } from '../../render/checks/helm.js';
 import { runRender, withProblems, type GivenOptions, type Input, type RenderResult } from '../../render/render.js';
@@ -17,12 +16,6 @@ export interface ChartSource {
   /** One run for each. With none, one for each `ci/*-values.yaml` of the chart. */
   valuesFiles: readonly string[];
   helmArgs: readonly string[];
-}
-
-export interface ChartPorts {
-  helm: Helm;
-  files: Files;
-  clock: Clock;
 }
 
 /** One stream's result, and the file or values file that tells it from the others. */
@@ -61,7 +54,7 @@ function ciValuesFiles(chart: string, files: Files): string[] {
 export async function checkChart(
   { chart, release, valuesFiles, helmArgs }: ChartSource,
   options: GivenOptions,
-  { helm, files, clock }: ChartPorts,
+  { helm, files, clock }: System,
 ): Promise<CheckedRun[]> {
   const found = valuesFiles.length > 0 ? valuesFiles : ciValuesFiles(chart, files);
   const runs = found.length > 0 ? found : [undefined];

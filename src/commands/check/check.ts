@@ -1,7 +1,7 @@
-import type { Talosctl } from '../../system/talosctl.js';
+import type { System } from '../../system/system.js';
 import { runRender, withProblems, type GivenOptions, type Input } from '../../render/render.js';
 import type { Report } from '../../render/results.js';
-import { checkChart, type ChartPorts, type ChartSource } from './chart.js';
+import { checkChart, type ChartSource } from './chart.js';
 import { withStreamChecks } from './stream.js';
 import { talosctlValidator } from './talosctl.js';
 
@@ -21,14 +21,11 @@ function mergeRuns(runs: readonly { run: string | undefined; report: Report }[])
   };
 }
 
-export async function check(
-  { source, options, validation }: CheckRequest,
-  ports: ChartPorts & { talosctl: Talosctl },
-): Promise<Report> {
-  const validate = validation && (await talosctlValidator(ports.talosctl, validation.mode));
+export async function check({ source, options, validation }: CheckRequest, system: System): Promise<Report> {
+  const validate = validation && (await talosctlValidator(system.talosctl, validation.mode));
   const runs =
     'chart' in source
-      ? await checkChart(source, options, ports)
+      ? await checkChart(source, options, system)
       : source.streams.map(({ file, input }) => ({
           run: file,
           outcome: withStreamChecks(runRender(input, options), input),

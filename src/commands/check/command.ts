@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { talosctl } from '../../system/talosctl.js';
+import { system } from '../../system/system.js';
 import { UsageError } from '../../lib/errors.js';
 import { check, type CheckRequest } from './check.js';
 import { checkStreams } from './helmreleases.js';
@@ -9,7 +9,7 @@ import { formatCheck, formatGithub, type FileLine } from './text.js';
 import { formatJson } from '../../lib/format.js';
 import { EXIT, type Command } from '../cli/command.js';
 import { Arguments } from '../cli/flags.js';
-import { GITOPS_FLAGS, GITOPS_PORTS, gitOpsRequest } from '../cli/gitops.js';
+import { GITOPS_FLAGS, gitOpsRequest } from '../cli/gitops.js';
 import { print, readStreams } from '../../system/terminal.js';
 import { AS_IS_FLAG, OPTION_FLAGS, optionsFrom } from '../cli/options.js';
 import { chosenFormat, formatFlag, stdoutPaint } from '../cli/output.js';
@@ -73,10 +73,11 @@ export const command: Command = {
     const format = chosenFormat(args, FORMATS);
     const given = optionsFrom(args);
     const options = args.has('chart') ? { ...given, namespace: namespaceIn(args.passedOn) ?? given.namespace } : given;
-    const [validation, source, ports] = [validationFrom(args), await sourceFrom(args), { ...GITOPS_PORTS, talosctl }];
+    const validation = validationFrom(args);
+    const source = await sourceFrom(args);
     const report = await ('chart' in source
-      ? check({ source, options, validation }, ports)
-      : checkStreams({ ...gitOpsRequest(args, options), ...source, validation }, ports));
+      ? check({ source, options, validation }, system)
+      : checkStreams({ ...gitOpsRequest(args, options), ...source, validation }, system));
     const chart = args.last('chart');
     if (format === 'text') print(formatCheck(report, await stdoutPaint()));
     else print(format === 'json' ? formatJson(report) : formatGithub(report, (finding) => locate(finding, chart)));

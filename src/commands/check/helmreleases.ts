@@ -1,23 +1,21 @@
 import { fails, type Finding } from '../../lib/findings/finding.js';
 import { describe } from '../../lib/kube/identity.js';
 import { unstableSpecs } from '../../release/spec-checks.js';
-import type { Talosctl } from '../../system/talosctl.js';
-import type { Clock } from '../../system/clock.js';
+import type { System } from '../../system/system.js';
 import { runRender, type GivenOptions, type Input } from '../../render/render.js';
 import type { Report } from '../../render/results.js';
 import { check, type CheckRequest } from './check.js';
 import { fluxFindings } from '../../gitops/helmreleases/checks.js';
-import { attributed } from '../../gitops/helmreleases/merge.js';
-import { safeFindings } from '../../gitops/helmreleases/redact.js';
+import { attributeTo } from '../../gitops/helmreleases/merge.js';
+import { redactFindings } from '../../gitops/helmreleases/redact.js';
 import {
-  findingsOn,
+  helmReleaseFindings,
   hasFailed,
   helmReleaseRenderer,
-  type GitOpsPorts,
   type RenderedRelease,
 } from '../../gitops/helmreleases/render.js';
-import { objectsInFiles, suppliesFor, type GitOpsRequest } from '../../gitops/helmreleases/request.js';
-import { asGitOps, chooseHelmReleases, orNothing } from '../../gitops/helmreleases/stream.js';
+import { objectsInFiles, renderInputsFor, type GitOpsRequest } from '../../gitops/helmreleases/request.js';
+import { readGitOpsStreams, chooseHelmReleases, withPlaceholderObject } from '../../gitops/helmreleases/stream.js';
 
 export interface GitOpsCheckRequest extends GitOpsRequest, Pick<CheckRequest, 'validation'> {
   streams: readonly { file: string | undefined; input: Input }[];
@@ -27,32 +25,29 @@ async function unstableFindings(rendered: RenderedRelease): Promise<Finding[]> {
   const { stream, sources, options } = rendered;
   const first = runRender(stream, options).renaming;
   const second = first?.templates.length && runRender(await rendered.again(sources), options).renaming;
-  return first && second ? findingsOn(unstableSpecs(first, second), options) : [];
+  return first && second ? helmReleaseFindings(unstableSpecs(first, second), options) : [];
 }
 
 const refused = (findings: Finding[]): Report => ({ ok: false, findings, templates: [] });
 
 /** `check` for streams, each of which may be one of HelmReleases. */
-export async function checkStreams(
-  request: GitOpsCheckRequest,
-  ports: GitOpsPorts & { clock: Clock; talosctl: Talosctl },
-): Promise<Report> {
-  const { streams, options, validation, names, given, asked } = request;
+export async function checkStreams(request: GitOpsCheckRequest, system: System): Promise<Report> {
+  const { streams, options, validation, names, given, hasGitOpsFlags } = request;
   const checkOne = (file: string | undefined, input: Input, judged: GivenOptions): Promise<Report> =>
-    check({ source: { streams: [{ file, input }] }, options: judged, validation }, ports);
-  const asRead = asked
-    ? asGitOps(
+    check({ source: { streams: [{ file, input }] }, options: judged, validation }, system);
+  const asRead = hasGitOpsFlags
+    ? readGitOpsStreams(
         streams.map(({ input }) => input),
         options,
         true,
       )
-    : streams.map(({ input }) => asGitOps([input], options, false)?.[0]);
+    : streams.map(({ input }) => readGitOpsStreams([input], options, false)?.[0]);
   const gitOps = (asRead ?? []).filter((stream) => stream !== undefined);
-  if (gitOps.length === 0) return check({ source: { streams }, options, validation }, ports);
+  if (gitOps.length === 0) return check({ source: { streams }, options, validation }, system);
 
   const chosen = chooseHelmReleases(gitOps, names);
-  const more = objectsInFiles(given.valuesFrom, options.namespace, ports.files);
-  const render = await helmReleaseRenderer(request, ports);
+  const more = objectsInFiles(given.valuesFrom, options.namespace, system.files);
+  const render = await helmReleaseRenderer(request, system);
   const reports: Report[] = [];
   for (const [index, { file, input }] of streams.entries()) {
     const stream = asRead?.[index];
@@ -63,16 +58,16 @@ export async function checkStreams(
     if (stream.unreadable.length > 0) reports.push(refused(stream.unreadable.map((each) => ({ ...each, run: file }))));
     if (stream.ownPools) reports.push(await checkOne(file, stream.ownPools, { ...options, asIs: true }));
     const helmReleases = chosen[gitOps.indexOf(stream)] ?? [];
-    const supplies = suppliesFor(stream, helmReleases, given, more, ports.files);
+    const supplies = renderInputsFor(stream, helmReleases, given, more, system.files);
     for (const helmRelease of helmReleases) {
       const rendered = await render(helmRelease, supplies);
       if (hasFailed(rendered)) {
         reports.push(refused([rendered.failure]));
         continue;
       }
-      const report = await checkOne(describe(helmRelease), orNothing(rendered.stream), rendered.options);
-      const inChart = attributed([...report.findings, ...(await unstableFindings(rendered))], helmRelease);
-      const findings = safeFindings([...fluxFindings(rendered), ...inChart], [rendered]);
+      const report = await checkOne(describe(helmRelease), withPlaceholderObject(rendered.stream), rendered.options);
+      const inChart = attributeTo([...report.findings, ...(await unstableFindings(rendered))], helmRelease);
+      const findings = redactFindings([...fluxFindings(rendered), ...inChart], [rendered]);
       reports.push({ ...report, ok: report.ok && !fails(findings, { strict: options.strict === true }), findings });
     }
   }

@@ -1,14 +1,8 @@
 // The flags with which diff, check and plan render a stream of HelmReleases.
-import { charts } from '../../system/charts.js';
-import { clock } from '../../system/clock.js';
 import type { Connection } from '../../system/kubectl/connection.js';
-import { files } from '../../system/files.js';
-import { git } from '../../system/git.js';
-import { helm } from '../../system/helm/helm.js';
-import { kustomize } from '../../system/kustomize.js';
 import { flag } from '../../system/program.js';
 import { UsageError } from '../../lib/errors.js';
-import type { GitOpsRequest, Given } from '../../gitops/helmreleases/request.js';
+import type { GitOpsRequest, GivenInputs } from '../../gitops/helmreleases/request.js';
 import { DEFAULT_HELM_VERSION } from '../../gitops/flux/view.js';
 import { quirksOf } from '../../render/helm-versions.js';
 import type { GivenOptions } from '../../render/render.js';
@@ -28,9 +22,7 @@ export const OLD_GITOPS_FLAGS: Flags = {
   'old-values-from': { value: 'FILE', help: '--values-from for OLD' },
 };
 
-export const GITOPS_PORTS = { charts, clock, files, git, helm, kustomize };
-
-export function givenFrom(args: Arguments, prefix: '' | 'old-' = ''): Given {
+export function givenFrom(args: Arguments, prefix: '' | 'old-' = ''): GivenInputs {
   const flags = { chart: `--${prefix}chart`, source: `--${prefix}source`, valuesFrom: `--${prefix}values-from` };
   const checkouts = args.all(`${prefix}source`).map((text): [string, string] => {
     const [, name, folder] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
@@ -50,7 +42,7 @@ export function gitOpsRequest(args: Arguments, options: GivenOptions): GitOpsReq
     given: givenFrom(args),
     controllerHelm: quirksOf(args.last('helm-version') ?? DEFAULT_HELM_VERSION),
     helmArgs: args.passedOn,
-    asked: own.some((flag) => args.has(flag)) || args.passedOn.length > 0,
+    hasGitOpsFlags: own.some((flag) => args.has(flag)) || args.passedOn.length > 0,
   };
 }
 

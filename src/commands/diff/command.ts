@@ -7,7 +7,8 @@ import { formatJson } from '../../lib/format.js';
 import { diffStreams } from './helmreleases.js';
 import { EXIT, type Command, type ExitStatus } from '../cli/command.js';
 import type { Arguments, Flags } from '../cli/flags.js';
-import { GITOPS_FLAGS, GITOPS_PORTS, gitOpsRequest, givenFrom, OLD_GITOPS_FLAGS, takeOperands } from '../cli/gitops.js';
+import { GITOPS_FLAGS, gitOpsRequest, givenFrom, OLD_GITOPS_FLAGS, takeOperands } from '../cli/gitops.js';
+import { system } from '../../system/system.js';
 import { print, readStreams, say } from '../../system/terminal.js';
 import { AS_IS_FLAG, OPTION_FLAGS, optionsFrom, SHOW_SECRETS_FLAG } from '../cli/options.js';
 import { chosenFormat, formatFlag, stdoutPaint } from '../cli/output.js';
@@ -48,6 +49,6 @@ export const command: Command = {
       if (args.operands.length !== 2) throw new UsageError('diff takes two streams: talos-hash diff OLD NEW');
       const request = { ...gitOpsRequest(args, optionsFrom(args)), givenForOld: givenFrom(args, 'old-') };
       const [before = '', after = ''] = await readStreams(args.operands);
-      return diffStreams({ ...request, inputs: [before, after] }, GITOPS_PORTS);
+      return diffStreams({ ...request, inputs: [before, after] }, system);
     }),
 };

@@ -8,44 +8,43 @@ import { requestedChart } from '../../gitops/flux/sources.js';
 import { isMasked } from '../../gitops/flux/values.js';
 import { keyOf } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
-import type { Clock } from '../../system/clock.js';
+import type { System } from '../../system/system.js';
 import type { Files } from '../../system/files.js';
 import type { GivenOptions, Input } from '../../render/render.js';
 import type { Diff, PoolDiff } from '../../release/results.js';
 import { notCompared, runDiff } from '../../release/diff.js';
 import { holdsNoObject } from '../../render/empty.js';
 import { fluxFindings } from '../../gitops/helmreleases/checks.js';
-import { diffFor, mergeDiffs } from '../../gitops/helmreleases/merge.js';
-import { safeDiff } from '../../gitops/helmreleases/redact.js';
+import { helmReleaseDiff, mergeDiffs } from '../../gitops/helmreleases/merge.js';
+import { redactDiff } from '../../gitops/helmreleases/redact.js';
 import {
-  failed,
-  findingsOn,
+  renderFailure,
+  helmReleaseFindings,
   hasFailed,
   helmReleaseRenderer,
-  type Failed,
-  type GitOpsPorts,
+  type RenderFailure,
   type RenderedRelease,
-  type Supplies,
+  type RenderInputs,
 } from '../../gitops/helmreleases/render.js';
 import {
   objectsInFiles,
   originOf,
-  suppliesFor,
+  renderInputsFor,
   type GitOpsRequest,
-  type Given,
+  type GivenInputs,
 } from '../../gitops/helmreleases/request.js';
 import {
-  asGitOps,
+  readGitOpsStreams,
   chooseHelmReleases,
-  orNothing,
-  unmarkedHelmReleases,
+  withPlaceholderObject,
+  helmReleasesOutsideCharts,
   type GitOpsStream,
 } from '../../gitops/helmreleases/stream.js';
 
 export interface GitOpsDiffRequest extends GitOpsRequest {
   inputs: readonly [Input, Input];
   /** For the old stream. */
-  givenForOld: Given;
+  givenForOld: GivenInputs;
 }
 
 /** A decrypted copy of a new Secret says nothing about the old one, unless the streams show that it has not changed. */
@@ -61,7 +60,12 @@ function alsoTrueOfOld(objects: readonly Resource[], before: GitOpsStream, after
 }
 
 /** `--chart` alone serves both sides, which would hide a move to another version of the chart. */
-function lacksOldChart(old: Resource, now: Resource, supplies: readonly [Supplies, Supplies], files: Files): boolean {
+function lacksOldChart(
+  old: Resource,
+  now: Resource,
+  supplies: readonly [RenderInputs, RenderInputs],
+  files: Files,
+): boolean {
   const [before, after] = [originOf(old, supplies[0].objects), originOf(now, supplies[1].objects)];
   if (!before || !after) return false;
   // A chart that is not on disk is pulled at each side's own version.
@@ -91,8 +95,8 @@ function withAdoptionNoted(diff: Diff, { chart, chartName }: RenderedRelease): D
 }
 
 function failures(
-  before: RenderedRelease | Failed | undefined,
-  after: RenderedRelease | Failed | undefined,
+  before: RenderedRelease | RenderFailure | undefined,
+  after: RenderedRelease | RenderFailure | undefined,
 ): Finding[] {
   const [old, now] = [before, after].map((result) => (hasFailed(result) ? result.failure : undefined));
   if (now && old?.message.replaceAll('--old-', '--') === now.message) return [now];
@@ -109,27 +113,27 @@ async function compare(
   const sides = [before, after].filter((side) => side !== undefined);
   const { helmRelease, options } = sides.at(-1) as RenderedRelease;
   const step = (from: RenderedRelease | undefined, to: RenderedRelease | undefined): Diff =>
-    runDiff(from?.stream ?? running, orNothing(to?.stream), (to ?? from)?.options ?? options, now);
+    runDiff(from?.stream ?? running, withPlaceholderObject(to?.stream), (to ?? from)?.options ?? options, now);
   const reinstall = before && after && reinstallProblem(before, after);
   const diff = reinstall ? mergeDiffs([step(before, undefined), step(undefined, after)]) : step(before, after);
   const own = [
-    ...findingsOn(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
+    ...helmReleaseFindings(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
     ...(after ? fluxFindings(after) : []),
   ];
   const noted = after ? withAdoptionNoted(diff, after) : diff;
-  return safeDiff(diffFor(helmRelease.resource, noted, own, options), sides);
+  return redactDiff(helmReleaseDiff(helmRelease.resource, noted, own, options), sides);
 }
 
 /** Helm marks what it prints. Without those marks, a stream with pools of its own may be a GitOps stream all the same. */
 function diffCharts(inputs: readonly [Input, Input], options: GivenOptions, now: number): Diff {
   const diff = runDiff(...inputs, options, now);
-  const [older = [], newer = []] = inputs.map(unmarkedHelmReleases);
+  const [older = [], newer = []] = inputs.map(helmReleasesOutsideCharts);
   const lacking = (all: Resource[], others: Resource[]): Resource | undefined =>
     all.find(({ value }) => !others.some((other) => equal(other.value, value)));
   const resource = lacking(newer, older) ?? lacking(older, newer);
   if (!resource) return diff;
   const says = 'changed, and was not rendered, since the stream has pools of its own';
-  const own = findingsOn(
+  const own = helmReleaseFindings(
     [{ code: 'skipped-helmreleases', resource, path: [], says, fix: "pass --name '*'." }],
     options,
   );
@@ -137,10 +141,10 @@ function diffCharts(inputs: readonly [Input, Input], options: GivenOptions, now:
 }
 
 /** `diff` for two streams, which may be of HelmReleases. */
-export async function diffStreams(request: GitOpsDiffRequest, ports: GitOpsPorts & { clock: Clock }): Promise<Diff> {
-  const { inputs, options, names, given, givenForOld, asked } = request;
-  const { files, clock } = ports;
-  const [before, after] = asGitOps(inputs, options, asked) ?? [];
+export async function diffStreams(request: GitOpsDiffRequest, system: System): Promise<Diff> {
+  const { inputs, options, names, given, givenForOld, hasGitOpsFlags } = request;
+  const { files, clock } = system;
+  const [before, after] = readGitOpsStreams(inputs, options, hasGitOpsFlags) ?? [];
   if (!before || !after) return diffCharts(inputs, options, clock.now());
   const unreadable = Object.entries({ OLD: before, NEW: after }).flatMap(([run, stream]) =>
     stream.unreadable.map((finding) => ({ ...finding, run })),
@@ -156,10 +160,16 @@ export async function diffStreams(request: GitOpsDiffRequest, ports: GitOpsPorts
     ...objectsInFiles(givenForOld.valuesFrom, options.namespace, files),
   ];
   const supplies = [
-    suppliesFor(before, older, sharesChart ? { ...givenForOld, chart: given.chart } : givenForOld, moreForOld, files),
-    suppliesFor(after, newer, given, more, files),
+    renderInputsFor(
+      before,
+      older,
+      sharesChart ? { ...givenForOld, chart: given.chart } : givenForOld,
+      moreForOld,
+      files,
+    ),
+    renderInputsFor(after, newer, given, more, files),
   ] as const;
-  const render = await helmReleaseRenderer(request, ports);
+  const render = await helmReleaseRenderer(request, system);
 
   // OLD may be what runs today, rendered, and NEW the one HelmRelease that takes it over.
   const takenOver = older.length === 0 && newer.length === 1 && !after.ownPools ? before.ownPools : undefined;
@@ -168,13 +178,15 @@ export async function diffStreams(request: GitOpsDiffRequest, ports: GitOpsPorts
     const [old, now] = [older, newer].map((all) => all.find((helmRelease) => keyOf(helmRelease) === key));
     const from =
       old && now && sharesChart && lacksOldChart(old, now, supplies, files)
-        ? failed(old, 'asked for another chart or version than it does now; give that one with --old-chart')
+        ? renderFailure(old, 'asked for another chart or version than it does now; give that one with --old-chart')
         : old && (await render(old, supplies[0]));
     const to = now && (await render(now, supplies[1]));
     const hasFailure = hasFailed(from) || hasFailed(to);
     diffs.push(hasFailure ? notCompared(failures(from, to)) : await compare(from, to, clock.now(), takenOver));
   }
   if ((before.ownPools || after.ownPools) && !takenOver)
-    diffs.push(runDiff(before.ownPools ?? '', orNothing(after.ownPools), { ...options, asIs: true }, clock.now()));
+    diffs.push(
+      runDiff(before.ownPools ?? '', withPlaceholderObject(after.ownPools), { ...options, asIs: true }, clock.now()),
+    );
   return mergeDiffs(diffs);
 }

@@ -1,6 +1,4 @@
-import { charts } from '../../system/charts.js';
-import { files } from '../../system/files.js';
-import { helm } from '../../system/helm/helm.js';
+import { system } from '../../system/system.js';
 import { UsageError } from '../../lib/errors.js';
 import { embed } from './embed.js';
 import { LIBRARY_LINES } from '../../gitops/embed/heredocs.js';
@@ -28,7 +26,7 @@ export const command: Command = {
     if (output === '-') throw new UsageError('--output needs a folder or a .tgz file');
     const helmArgs = [...args.all('version').map((version) => `--version=${version}`), ...args.passedOn];
     const options = { ...optionsFrom(args), ...(args.has('no-lookup') && { lookup: false }) };
-    const { name, findings } = await embed({ chart, helmArgs, output, options }, { helm, charts, files });
+    const { name, findings } = await embed({ chart, helmArgs, output, options }, system);
     if (findings.length > 0) {
       printError(paragraphs(formatFindings(findings), LIBRARY_LINES));
       return EXIT.findings;

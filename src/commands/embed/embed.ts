@@ -12,7 +12,8 @@ import {
   type Settings,
 } from '../../gitops/embed/settings.js';
 import type { Finding } from '../../lib/findings/finding.js';
-import { loadChart, type LoadPorts } from '../../system/helm/load-chart.js';
+import { loadChart } from '../../system/helm/load-chart.js';
+import type { System } from '../../system/system.js';
 
 export interface EmbedRequest {
   /** A folder, an archive or a reference. */
@@ -30,7 +31,7 @@ const MACHINES_DEPEND_ON: readonly (keyof Settings)[] = ['kinds', 'hashLength', 
 const isArchive = (path: string): boolean => path.endsWith('.tgz');
 
 /** The settings of the earlier output that is about to be replaced. Nothing else is ever replaced. */
-function settingsAt(output: string, { charts, files }: LoadPorts): Settings | undefined {
+function settingsAt(output: string, { charts, files }: System): Settings | undefined {
   if (!files.exists(output)) return undefined;
   let stored: Buffer | undefined;
   if (charts.isFolder(output)) {
@@ -46,15 +47,15 @@ function settingsAt(output: string, { charts, files }: LoadPorts): Settings | un
 }
 
 /** Writes the chart with the renaming built in, unless there are findings. */
-export async function embed(request: EmbedRequest, ports: LoadPorts): Promise<{ name: string; findings: Finding[] }> {
+export async function embed(request: EmbedRequest, system: System): Promise<{ name: string; findings: Finding[] }> {
   const { chart, output, options } = request;
-  const { charts, files } = ports;
+  const { charts, files } = system;
   const [source, target] = [charts.realPath(chart), charts.realPath(output)];
   if (files.exists(chart) && (target.startsWith(source + sep) || source.startsWith(target + sep)))
     throw new UsageError(`${output} and ${chart} lie one inside the other; choose another --output`);
-  const replaced = settingsAt(output, ports);
+  const replaced = settingsAt(output, system);
 
-  const original = withSubchartsUnpacked(await loadChart(chart, request.helmArgs, ports), (...args) =>
+  const original = withSubchartsUnpacked(await loadChart(chart, request.helmArgs, system), (...args) =>
     charts.unpack(...args),
   );
   const name = chartName(original);

@@ -5,8 +5,8 @@ import type { RenderVariant } from '../../gitops/flux/render-variants.js';
 import { composeValues, type ValuesSource } from '../../gitops/flux/values.js';
 import type { Rendering } from '../../gitops/flux/view.js';
 import { splitHelmArguments } from '../../system/helm/pull.js';
-import type { Helm } from '../../system/helm/helm.js';
-import { loadChart, type LoadPorts } from '../../system/helm/load-chart.js';
+import type { System } from '../../system/system.js';
+import { loadChart } from '../../system/helm/load-chart.js';
 import type { Reconciliation } from './compile.js';
 import { canCapture, renderChart } from '../../gitops/flux/controller.js';
 
@@ -20,9 +20,9 @@ export async function chartRenderer(
   chart: string,
   helmArgs: readonly string[],
   { helmRelease: { resource, releaseName }, controllerHelm, options }: Reconciliation,
-  ports: LoadPorts & { helm: Helm },
+  system: System,
 ): Promise<ChartRenderer> {
-  const { helm, files } = ports;
+  const { helm, files } = system;
   const chartSpec = ['spec', 'chart', 'spec'];
   const hasFlag = (pattern: RegExp): boolean => helmArgs.some((arg) => pattern.test(arg));
   if (listAt(resource.value, ...chartSpec, 'valuesFiles').length > 0 && !hasFlag(/^(-f|--values)/)) {
@@ -34,7 +34,7 @@ export async function chartRenderer(
   const render = { chart, release: releaseName, namespace: options.namespace, args };
   const captures = await canCapture(controllerHelm, helm);
   const { pull, template } = splitHelmArguments(args);
-  const load = lazy(() => loadChart(chart, files.exists(chart) ? [] : pull, ports));
+  const load = lazy(() => loadChart(chart, files.exists(chart) ? [] : pull, system));
   return async (sources, circumstances) => {
     const values = composeValues(resource, sources);
     if (!circumstances) return renderChart(render, values, captures, helm);

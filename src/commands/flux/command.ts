@@ -1,7 +1,4 @@
-import { charts } from '../../system/charts.js';
-import { files } from '../../system/files.js';
-import { helm } from '../../system/helm/helm.js';
-import { kustomize } from '../../system/kustomize.js';
+import { system } from '../../system/system.js';
 import { UsageError } from '../../lib/errors.js';
 import { flux, type FluxRequest } from './flux.js';
 import { DEFAULT_HELM_VERSION } from '../../gitops/flux/view.js';
@@ -33,7 +30,7 @@ async function run(args: Arguments): Promise<ExitStatus> {
     options: optionsFrom(args),
     mode: args.has('check') ? 'check' : args.has('write') ? 'write' : 'print',
   };
-  const { ok, findings, output } = await flux(request, { helm, kustomize, files, charts });
+  const { ok, findings, output } = await flux(request, system);
   printError(formatFindings(findings));
   if (output !== undefined) print(output);
   return ok ? EXIT.fine : EXIT.findings;

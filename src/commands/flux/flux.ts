@@ -1,10 +1,8 @@
 import type { Finding } from '../../lib/findings/finding.js';
 import { valuesSources } from '../../gitops/flux/values.js';
 import type { HelmQuirks } from '../../render/helm-versions.js';
-import type { Helm } from '../../system/helm/helm.js';
-import type { Kustomize } from '../../system/kustomize.js';
+import type { System } from '../../system/system.js';
 import { withProblems, type GivenOptions } from '../../render/render.js';
-import type { LoadPorts } from '../../system/helm/load-chart.js';
 import { chartRenderer, type ChartRenderer } from './chart.js';
 import { entryProblems, stalePatches, tooLarge, type Generated, type Recompile } from './checks.js';
 import { compile } from './compile.js';
@@ -34,9 +32,9 @@ export interface FluxResult {
 
 export async function flux(
   { file, name, valuesFrom, source, controllerHelm, options: given, mode }: FluxRequest,
-  ports: LoadPorts & { helm: Helm; kustomize: Kustomize },
+  system: System,
 ): Promise<FluxResult> {
-  const { files, kustomize } = ports;
+  const { files, kustomize } = system;
   const own = readManifests(files, file);
   const manifests = [own, ...valuesFrom.map((each) => readManifests(files, each))];
   const unreadable = manifests.flatMap((each) => each.unreadable);
@@ -51,7 +49,7 @@ export async function flux(
   );
   const render: ChartRenderer =
     'chart' in source
-      ? await chartRenderer(source.chart, source.helmArgs, reconciliation, ports)
+      ? await chartRenderer(source.chart, source.helmArgs, reconciliation, system)
       : () => Promise.resolve({ printed: readText(files, source.rendered).text });
   const recompile: Recompile = async (values, circumstances) =>
     compile(await render(values, circumstances), reconciliation, kustomize);

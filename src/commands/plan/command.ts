@@ -6,7 +6,8 @@ import type { Command } from '../cli/command.js';
 import { CLUSTER_FLAGS, connect } from '../cli/connect.js';
 import { DIFF_FLAGS, printDiff } from '../diff/command.js';
 import type { Arguments, Flags } from '../cli/flags.js';
-import { GITOPS_FLAGS, GITOPS_PORTS, gitOpsRequest, lookupArguments, takeOperands } from '../cli/gitops.js';
+import { GITOPS_FLAGS, gitOpsRequest, lookupArguments, takeOperands } from '../cli/gitops.js';
+import { system } from '../../system/system.js';
 import { readOneStream } from '../../system/terminal.js';
 import { OPTION_FLAGS, optionsFrom } from '../cli/options.js';
 
@@ -64,6 +65,6 @@ export const command: Command = {
         release,
         helmVersion,
       };
-      return planStream(request, { ...GITOPS_PORTS, cluster });
+      return planStream(request, { ...system, cluster });
     }),
 };

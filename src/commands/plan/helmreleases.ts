@@ -10,7 +10,7 @@ import type { Resource } from '../../lib/kube/resource.js';
 import { kustomizationOf } from '../../release/owner.js';
 import { comparedTypes, compareWithLive } from '../../release/compare-live.js';
 import type { Cluster } from '../../system/kubectl/cluster.js';
-import type { Clock } from '../../system/clock.js';
+import type { System } from '../../system/system.js';
 import { runRender, type GivenOptions } from '../../render/render.js';
 import type { Renaming } from '../../render/renaming.js';
 import type { Diff } from '../../release/results.js';
@@ -18,22 +18,26 @@ import { diffOf, notCompared, runDiff } from '../../release/diff.js';
 import { managementTypes } from '../../release/live.js';
 import { plan, type PlanRequest } from './plan.js';
 import { fluxFindings } from '../../gitops/helmreleases/checks.js';
-import { diffFor, mergeDiffs } from '../../gitops/helmreleases/merge.js';
-import { safeDiff } from '../../gitops/helmreleases/redact.js';
+import { helmReleaseDiff, mergeDiffs } from '../../gitops/helmreleases/merge.js';
+import { redactDiff } from '../../gitops/helmreleases/redact.js';
 import {
-  failed,
-  findingsOn,
+  renderFailure,
+  helmReleaseFindings,
   hasFailed,
   helmReleaseRenderer,
-  type GitOpsPorts,
   type RenderedRelease,
 } from '../../gitops/helmreleases/render.js';
-import { objectsInFiles, suppliesFor, type GitOpsRequest } from '../../gitops/helmreleases/request.js';
-import { asGitOps, chooseHelmReleases, isWanted, orNothing } from '../../gitops/helmreleases/stream.js';
+import { objectsInFiles, renderInputsFor, type GitOpsRequest } from '../../gitops/helmreleases/request.js';
+import {
+  readGitOpsStreams,
+  chooseHelmReleases,
+  isWanted,
+  withPlaceholderObject,
+} from '../../gitops/helmreleases/stream.js';
 
 export type GitOpsPlanRequest = GitOpsRequest & PlanRequest;
 
-type Ports = GitOpsPorts & { cluster: Cluster; clock: Clock };
+type SystemWithCluster = System & { cluster: Cluster };
 
 /** Its objects go to another cluster. */
 const isRemote = ({ value }: Resource): boolean => getIn(value, 'spec', 'kubeConfig') !== undefined;
@@ -58,7 +62,7 @@ function goneFrom(inStream: readonly Resource[], live: readonly Resource[]): Res
 async function removal(
   { resource, releaseName, targetNamespace }: HelmRelease,
   options: GivenOptions,
-  { cluster, clock }: Ports,
+  { cluster, clock }: SystemWithCluster,
 ): Promise<Diff> {
   const namespace = targetNamespace ?? cluster.namespace;
   const nothing = runRender('', { ...options, namespace });
@@ -79,18 +83,24 @@ const clusterApiObjects = (stream: string, options: GivenOptions): Resource[] | 
   runRender(stream, options).renaming?.resources.filter(({ group }) => isClusterApiGroup(group));
 
 /** `plan` for a stream, which may be one of HelmReleases. */
-export async function planStream(request: GitOpsPlanRequest, ports: Ports): Promise<Diff> {
-  const { cluster, clock, files } = ports;
-  const { input, names, given, asked, capacities } = request;
+export async function planStream(request: GitOpsPlanRequest, system: SystemWithCluster): Promise<Diff> {
+  const { cluster, clock, files } = system;
+  const { input, names, given, hasGitOpsFlags, capacities } = request;
   const options = { ...request.options, namespace: cluster.namespace };
-  const [stream] = asGitOps([input], options, asked) ?? [];
-  if (!stream) return plan({ ...request, options }, ports);
+  const [stream] = readGitOpsStreams([input], options, hasGitOpsFlags) ?? [];
+  if (!stream) return plan({ ...request, options }, system);
   if (request.release !== undefined) throw new UsageError('a HelmRelease names its own release; pick one with --name');
   if (stream.unreadable.length > 0) return { context: cluster.context, ...notCompared(stream.unreadable) };
 
   const [helmReleases = []] = chooseHelmReleases([stream], names);
-  const supplies = suppliesFor(stream, helmReleases, given, objectsInFiles(given.valuesFrom, undefined, files), files);
-  const render = await helmReleaseRenderer({ ...request, options }, ports);
+  const supplies = renderInputsFor(
+    stream,
+    helmReleases,
+    given,
+    objectsInFiles(given.valuesFrom, undefined, files),
+    files,
+  );
+  const render = await helmReleaseRenderer({ ...request, options }, system);
   const live = await liveHelmReleases(cluster);
   const unused = new Set(capacities.keys());
 
@@ -101,7 +111,7 @@ export async function planStream(request: GitOpsPlanRequest, ports: Ports): Prom
     // A rendered HelmRelease has already lost whatever newlines it will lose.
     return plan(
       { input: text, options: judged, capacities: room, release, helmVersion: VERSION_THAT_DROPS_NOTHING },
-      ports,
+      system,
     );
   };
 
@@ -110,7 +120,7 @@ export async function planStream(request: GitOpsPlanRequest, ports: Ports): Prom
     const { resource } = helmRelease;
     const hasPools = clusterApiObjects(text, judged)?.length !== 0;
     if (hasPools && isRemote(resource))
-      return notCompared([failed(resource, 'has a kubeConfig, so its pools are in another cluster').failure]);
+      return notCompared([renderFailure(resource, 'has a kubeConfig, so its pools are in another cluster').failure]);
     const counterpart = live.find((each) => keyOf(each) === keyOf(resource));
     const running = counterpart && {
       helmRelease: readHelmRelease(counterpart),
@@ -119,15 +129,15 @@ export async function planStream(request: GitOpsPlanRequest, ports: Ports): Prom
     const reinstall = running && reinstallProblem(running, rendered);
     const diff = reinstall
       ? mergeDiffs([
-          await removal(running.helmRelease, options, ports),
-          runDiff('', orNothing(text), judged, clock.now()),
+          await removal(running.helmRelease, options, system),
+          runDiff('', withPlaceholderObject(text), judged, clock.now()),
         ])
-      : await (hasPools ? planRendered(text, judged, helmRelease.releaseName) : removal(helmRelease, options, ports));
+      : await (hasPools ? planRendered(text, judged, helmRelease.releaseName) : removal(helmRelease, options, system));
     const own = [
-      ...findingsOn(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
+      ...helmReleaseFindings(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
       ...fluxFindings(rendered),
     ];
-    return safeDiff(diffFor(resource, diff, own, options), [rendered]);
+    return redactDiff(helmReleaseDiff(resource, diff, own, options), [rendered]);
   };
 
   const diffs: Diff[] = [];
@@ -136,7 +146,7 @@ export async function planStream(request: GitOpsPlanRequest, ports: Ports): Prom
     diffs.push(hasFailed(rendered) ? notCompared([rendered.failure]) : await planOne(rendered));
   }
   for (const resource of goneFrom(stream.helmReleases, live).filter((each) => isWanted(each, names)))
-    diffs.push(diffFor(resource, await removal(readHelmRelease(resource), options, ports), [], options));
+    diffs.push(helmReleaseDiff(resource, await removal(readHelmRelease(resource), options, system), [], options));
   if (stream.ownPools) diffs.push(await planRendered(stream.ownPools, { ...options, asIs: true }));
 
   const merged = mergeDiffs(diffs);

@@ -7,12 +7,11 @@ import { downloadOf, type ChartOrigin } from '../flux/sources.js';
 import { merged } from '../flux/values.js';
 import { splitHelmArguments } from '../../system/helm/pull.js';
 import { describe } from '../../lib/kube/identity.js';
-import type { Git } from '../../system/git.js';
-import type { Helm } from '../../system/helm/helm.js';
+import type { System } from '../../system/system.js';
 import { decode } from '../../lib/yaml/encoding.js';
 import { readValues } from '../../lib/yaml/values.js';
 import { flowText } from '../../lib/yaml/write.js';
-import { loadChart, type LoadPorts } from '../../system/helm/load-chart.js';
+import { loadChart } from '../../system/helm/load-chart.js';
 
 /** What the user has said about the charts of one stream. */
 export interface ChartChoice {
@@ -23,8 +22,6 @@ export interface ChartChoice {
   /** The flags that supply this stream, for messages. */
   flags: { chart: string; source: string; valuesFrom: string };
 }
-
-export type FetchPorts = LoadPorts & { helm: Helm; git: Git };
 
 /** Flux merges the `valuesFiles` and puts the result in place of values.yaml, which counts only if it is listed. */
 function withValuesFiles(
@@ -46,12 +43,12 @@ function withValuesFiles(
   return new Map([...chart, ['values.yaml', Buffer.from(flowText(layers.reduce(merged)))]]);
 }
 
-async function fromFolder(root: string, origin: ChartOrigin, ports: LoadPorts): Promise<ChartFiles> {
-  const { files } = ports;
+async function fromFolder(root: string, origin: ChartOrigin, system: System): Promise<ChartFiles> {
+  const { files } = system;
   const folder = join(root, origin.chart);
   if (!files.exists(folder))
     throw new HelmReleaseFault(`has no chart at ${origin.chart} in ${describe(origin.source)}`);
-  const chart = await loadChart(folder, [], ports);
+  const chart = await loadChart(folder, [], system);
   const base = origin.source.kind === 'HelmRepository' ? folder : root;
   return withValuesFiles(chart, origin, (path) =>
     files.exists(join(base, path)) ? files.read(join(base, path)) : undefined,
@@ -62,43 +59,43 @@ async function fromGiven(
   given: string,
   origin: ChartOrigin | undefined,
   helmArgs: readonly string[],
-  ports: LoadPorts,
+  system: System,
 ): Promise<ChartFiles> {
   // The user's own --version comes later, and wins.
   const args = [...(origin?.version ? [`--version=${origin.version}`] : []), ...splitHelmArguments(helmArgs).pull];
-  const chart = await loadChart(given, ports.files.exists(given) ? [] : args, ports);
+  const chart = await loadChart(given, system.files.exists(given) ? [] : args, system);
   const inChart = `${origin?.chart}/`;
   return withValuesFiles(chart, origin, (path) =>
     chart.get(path.startsWith(inChart) ? path.slice(inChart.length) : path),
   );
 }
 
-async function fromSource(origin: ChartOrigin, { flags }: ChartChoice, ports: FetchPorts): Promise<ChartFiles> {
+async function fromSource(origin: ChartOrigin, { flags }: ChartChoice, system: System): Promise<ChartFiles> {
   const download = downloadOf(origin);
   if (typeof download === 'string') {
     const advice = `give a checkout with ${flags.source} ${origin.source.name}=DIR, or the chart with ${flags.chart}`;
     throw new HelmReleaseFault(`needs ${describe(origin.source)}, which ${download}; ${advice}`);
   }
   if (download.by === 'git')
-    return ports.git.withCheckout(download.url, download.revision, (root) => fromFolder(root, origin, ports));
+    return system.git.withCheckout(download.url, download.revision, (root) => fromFolder(root, origin, system));
   const { reference, args } = download;
-  const chart = ports.charts.unpack(await ports.helm.archive('pull', reference, args), reference);
+  const chart = system.charts.unpack(await system.helm.archive('pull', reference, args), reference);
   return withValuesFiles(chart, origin, (path) => chart.get(path));
 }
 
 export type FindChart = (origin: ChartOrigin | undefined, choice: ChartChoice) => Promise<ChartFiles>;
 
 /** Fetches each chart once, however many HelmReleases use it. */
-export function chartFinder(helmArgs: readonly string[], ports: FetchPorts): FindChart {
+export function chartFinder(helmArgs: readonly string[], system: System): FindChart {
   const found = new Map<string, Promise<ChartFiles>>();
   return (origin, choice) => {
     const { namespace, name = '' } = origin?.source ?? {};
     const checkout = choice.checkouts.get(`${namespace}/${name}`) ?? choice.checkouts.get(name);
     const find = (): Promise<ChartFiles> => {
-      if (choice.chart !== undefined) return fromGiven(choice.chart, origin, helmArgs, ports);
+      if (choice.chart !== undefined) return fromGiven(choice.chart, origin, helmArgs, system);
       if (!origin)
         throw new HelmReleaseFault(`names no source for its chart; give the chart with ${choice.flags.chart}`);
-      return checkout === undefined ? fromSource(origin, choice, ports) : fromFolder(checkout, origin, ports);
+      return checkout === undefined ? fromSource(origin, choice, system) : fromFolder(checkout, origin, system);
     };
     const download = origin && downloadOf(origin);
     const place =

@@ -10,7 +10,7 @@ import { endsInOwnHash } from '../../naming/name.js';
 import { runRender } from '../../render/render.js';
 import type { Renaming } from '../../render/renaming.js';
 import { isOwnDocument } from '../../render/shared-patches.js';
-import { findingsOn, type RenderedRelease } from './render.js';
+import { helmReleaseFindings, type RenderedRelease } from './render.js';
 
 type Complaint = Omit<Problem, 'resource' | 'path'>;
 
@@ -56,7 +56,7 @@ export function fluxFindings(rendered: RenderedRelease): Finding[] {
   if (!renaming) return [];
   const complaints = [notRenamed, substitutions, absentValues].flatMap((check) => check(rendered, renaming));
   const { resource } = rendered.helmRelease;
-  return findingsOn(
+  return helmReleaseFindings(
     complaints.map((complaint) => ({ ...complaint, resource, path: [] })),
     rendered.options,
   );

@@ -6,12 +6,12 @@ import type { GivenOptions } from '../../render/render.js';
 import type { Diff } from '../../release/results.js';
 
 /** Says which HelmRelease a finding came from. Its line would be one of a stream that the user never sees. */
-export function attributed(findings: readonly Finding[], helmRelease: Resource): Finding[] {
+export function attributeTo(findings: readonly Finding[], helmRelease: Resource): Finding[] {
   return findings.map((finding) => ({ ...finding, line: null, run: describe(helmRelease) }));
 }
 
 /** One HelmRelease's diff, with findings about the HelmRelease itself. */
-export function diffFor(
+export function helmReleaseDiff(
   helmRelease: Resource,
   diff: Diff,
   own: readonly Finding[],
@@ -22,7 +22,7 @@ export function diffFor(
     ...diff,
     ok: diff.ok && !fails(own, { strict }),
     pools: diff.pools.map((pool) => ({ ...pool, run })),
-    findings: [...own, ...attributed(diff.findings, helmRelease)],
+    findings: [...own, ...attributeTo(diff.findings, helmRelease)],
   };
 }
 

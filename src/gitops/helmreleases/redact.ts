@@ -49,7 +49,7 @@ const isRefusal = (error: unknown): error is Error =>
   error instanceof ProgramRefusal || error instanceof HelmReleaseFault;
 
 /** Helm quotes values freely. A word of its message is shown only if it says the same with other secrets. */
-export async function safeFailure(
+export async function redactFailure(
   { message }: Error,
   resource: Resource,
   sources: readonly ValuesSource[],
@@ -96,7 +96,7 @@ function scrubberFor(renders: readonly RenderedRelease[]): (text: string) => str
   );
 }
 
-export function safeFindings(findings: readonly Finding[], renders: readonly RenderedRelease[]): Finding[] {
+export function redactFindings(findings: readonly Finding[], renders: readonly RenderedRelease[]): Finding[] {
   const scrub = scrubberFor(renders);
   return findings.map(({ message, fix, ...finding }) => ({
     ...finding,
@@ -108,7 +108,7 @@ export function safeFindings(findings: readonly Finding[], renders: readonly Ren
 }
 
 /** `renders` are the sides of the diff. */
-export async function safeDiff(diff: Diff, renders: readonly RenderedRelease[]): Promise<Diff> {
+export async function redactDiff(diff: Diff, renders: readonly RenderedRelease[]): Promise<Diff> {
   if (renders.some(({ options }) => options.showSecrets)) return diff;
   const tests: ((cause: Cause) => boolean)[] = [];
   if (diff.pools.some(({ causes }) => causes.length > 0))
@@ -128,5 +128,5 @@ export async function safeDiff(diff: Diff, renders: readonly RenderedRelease[]):
     causes: pool.causes.map(safeCause),
     notes: pool.notes.map(scrub),
   }));
-  return { ...diff, pools, findings: safeFindings(diff.findings, renders) };
+  return { ...diff, pools, findings: redactFindings(diff.findings, renders) };
 }

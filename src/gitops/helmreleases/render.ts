@@ -14,16 +14,14 @@ import { describe } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
 import { DEFAULT_OPTIONS } from '../../config/options.js';
-import type { Kustomize } from '../../system/kustomize.js';
+import type { System } from '../../system/system.js';
 import { Draft } from '../../render/draft.js';
 import type { GivenOptions } from '../../render/render.js';
 import { asKustomizeReads } from '../../lib/yaml/kustomize.js';
 import { flowText } from '../../lib/yaml/write.js';
 import { canCapture, postRender, renderChart, renderOnCluster } from '../flux/controller.js';
-import { chartFinder, type ChartChoice, type FetchPorts } from './charts.js';
-import { safeFailure } from './redact.js';
-
-export type GitOpsPorts = FetchPorts & { kustomize: Kustomize };
+import { chartFinder, type ChartChoice } from './charts.js';
+import { redactFailure } from './redact.js';
 
 export interface RenderSettings {
   options: GivenOptions;
@@ -35,7 +33,7 @@ export interface RenderSettings {
 }
 
 /** What one stream's HelmReleases are rendered from. */
-export interface Supplies extends ChartChoice {
+export interface RenderInputs extends ChartChoice {
   /** Sources, ConfigMaps and Secrets. Of two with one name, the later counts. */
   objects: readonly Resource[];
 }
@@ -53,24 +51,25 @@ export interface RenderedRelease {
   again(sources: readonly ValuesSource[]): Promise<string>;
 }
 
-export interface Failed {
+export interface RenderFailure {
   failure: Finding;
 }
 
-export const hasFailed = (result: object | undefined): result is Failed => result !== undefined && 'failure' in result;
+export const hasFailed = (result: object | undefined): result is RenderFailure =>
+  result !== undefined && 'failure' in result;
 
 /** Findings about a HelmRelease itself. */
-export function findingsOn(problems: readonly Problem[], options: GivenOptions): Finding[] {
+export function helmReleaseFindings(problems: readonly Problem[], options: GivenOptions): Finding[] {
   return toFindings(problems, { ...DEFAULT_OPTIONS, ...options }).map((finding) => ({ ...finding, line: null }));
 }
 
-export function failed(resource: Resource, says: string): Failed {
+export function renderFailure(resource: Resource, says: string): RenderFailure {
   const isStale = /\bSTALE\b/.test(says);
   const fix = isStale
     ? 'run "talos-hash flux --write" on it, and commit the result.'
     : 'mend that. If it has no pools, leave it out: --name picks the HelmReleases to render.';
   const code = isStale ? 'stale-patches' : 'unrendered-helmrelease';
-  return { failure: findingsOn([{ code, resource, path: [], says, fix }], {})[0] as Finding };
+  return { failure: helmReleaseFindings([{ code, resource, path: [], says, fix }], {})[0] as Finding };
 }
 
 function withCommonMetadata(text: string, { resource }: HelmRelease): string {
@@ -85,15 +84,18 @@ function withCommonMetadata(text: string, { resource }: HelmRelease): string {
 
 const callsLookup = (chart: ChartFiles): boolean => [...chart.values()].some((content) => content.includes('lookup'));
 
-export type RenderHelmRelease = (resource: Resource, supplies: Supplies) => Promise<RenderedRelease | Failed>;
+export type RenderHelmRelease = (
+  resource: Resource,
+  supplies: RenderInputs,
+) => Promise<RenderedRelease | RenderFailure>;
 
 /** Renders as helm-controller would. Only a program that is missing or killed ends the whole run. */
 export async function helmReleaseRenderer(
   { options, controllerHelm, helmArgs, clusterArgs }: RenderSettings,
-  ports: GitOpsPorts,
+  system: System,
 ): Promise<RenderHelmRelease> {
-  const findChart = chartFinder(helmArgs, ports);
-  const isExactPossible = await canCapture(controllerHelm, ports.helm);
+  const findChart = chartFinder(helmArgs, system);
+  const isExactPossible = await canCapture(controllerHelm, system.helm);
 
   const render = async (
     helmRelease: HelmRelease,
@@ -108,15 +110,15 @@ export async function helmReleaseRenderer(
     const captures = isExactPossible && (clusterArgs !== undefined || committedEntry(helmRelease) !== undefined);
     const values = composeValues(resource, sources);
     const rendering = await (lookupArgs
-      ? renderOnCluster(request, values, ports.helm)
-      : renderChart(request, values, captures, ports.helm));
+      ? renderOnCluster(request, values, system.helm)
+      : renderChart(request, values, captures, system.helm));
     const view = controllerView(rendering, controllerHelm, strategy);
     const [clash] = duplicateObjects(everything(Stream.of(view.text)), strategy);
     if (clash) throw new HelmReleaseFault(`renders ${describe(clash.resource)}, which ${clash.says}`);
     // The controller has kustomize add its labels even where there is no post-renderer.
     const text =
       postRenderers.length > 0
-        ? await postRender(view.text, helmRelease, ports.kustomize)
+        ? await postRender(view.text, helmRelease, system.kustomize)
         : asKustomizeReads(view.text);
     const hooks = view.withheld.map(({ value }) => `---\n${flowText(value)}\n`);
     return withCommonMetadata(text, helmRelease) + hooks.join('');
@@ -140,8 +142,8 @@ export async function helmReleaseRenderer(
       if (!(error instanceof HelmReleaseFault || error instanceof ProgramRefusal)) throw error;
       const reason = options.showSecrets
         ? error.message
-        : await safeFailure(error, resource, sources, withOtherSecrets);
-      return failed(
+        : await redactFailure(error, resource, sources, withOtherSecrets);
+      return renderFailure(
         resource,
         `${error instanceof ProgramRefusal ? 'cannot be rendered: ' : ''}${reason.replace(/\s+/g, ' ')}`,
       );

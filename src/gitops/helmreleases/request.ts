@@ -6,11 +6,11 @@ import type { Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
 import { type Files, readText } from '../../system/files.js';
 import type { ChartChoice } from './charts.js';
-import type { RenderSettings, Supplies } from './render.js';
+import type { RenderSettings, RenderInputs } from './render.js';
 import type { GitOpsStream } from './stream.js';
 
 /** What the user gives for one stream. */
-export interface Given extends ChartChoice {
+export interface GivenInputs extends ChartChoice {
   /** Files with ConfigMaps, Secrets and sources that the stream lacks, or holds encrypted. */
   valuesFrom: readonly string[];
 }
@@ -18,9 +18,9 @@ export interface Given extends ChartChoice {
 export interface GitOpsRequest extends RenderSettings {
   /** Patterns for the HelmReleases to render; all of them if there is none. */
   names: readonly string[];
-  given: Given;
+  given: GivenInputs;
   /** The user passed an option that only HelmReleases take. */
-  asked: boolean;
+  hasGitOpsFlags: boolean;
 }
 
 export function objectsInFiles(paths: readonly string[], namespace: string | undefined, files: Files): Resource[] {
@@ -43,13 +43,13 @@ export function originOf(helmRelease: Resource, objects: readonly Resource[]): C
   }
 }
 
-export function suppliesFor(
+export function renderInputsFor(
   stream: GitOpsStream,
   helmReleases: readonly Resource[],
-  given: Given,
+  given: GivenInputs,
   more: readonly Resource[],
   files: Files,
-): Supplies {
+): RenderInputs {
   const objects = [...stream.objects, ...more];
   const origins = helmReleases.flatMap((helmRelease) => originOf(helmRelease, objects) ?? []);
   const charts = unique(origins.flatMap((origin) => likelyChartName(origin) ?? []));

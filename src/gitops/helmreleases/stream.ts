@@ -34,7 +34,7 @@ function mentionsHelmRelease(input: Input): boolean {
 }
 
 /** The HelmReleases of a stream that Helm did not print. */
-export function unmarkedHelmReleases(input: Input): Resource[] {
+export function helmReleasesOutsideCharts(input: Input): Resource[] {
   const all = mentionsHelmRelease(input) ? helmReleasesIn(Stream.of(decode(input).text)) : [];
   return all.filter(({ source }) => source === undefined);
 }
@@ -59,7 +59,11 @@ function read(input: Input, options: GivenOptions): GitOpsStream {
  * The inputs as GitOps streams, or undefined if they are rendered charts. A chart may render HelmReleases beside its
  * pools, for the add-ons of its cluster, and those are left alone unless the user has `asked` for them.
  */
-export function asGitOps(inputs: readonly Input[], options: GivenOptions, asked: boolean): GitOpsStream[] | undefined {
+export function readGitOpsStreams(
+  inputs: readonly Input[],
+  options: GivenOptions,
+  asked: boolean,
+): GitOpsStream[] | undefined {
   if (!asked && !inputs.some(mentionsHelmRelease)) return undefined;
   const streams = inputs.map((input) => read(input, options));
   const holding = streams.filter(({ helmReleases, unreadable }) => helmReleases.length + unreadable.length > 0);
@@ -92,6 +96,6 @@ export function chooseHelmReleases(streams: readonly GitOpsStream[], patterns: r
 }
 
 /** The commands take an empty stream for a render that failed. This one did not fail, and so gets an object to hold. */
-export function orNothing(stream = ''): string {
+export function withPlaceholderObject(stream = ''): string {
   return `${stream}\n---\nkind: Nothing\nmetadata: {name: nothing}\n`;
 }

@@ -1,21 +1,13 @@
 import { join } from 'node:path';
 import { UsageError } from '../../lib/errors.js';
 import type { ChartFiles } from './chart.js';
-import type { Charts } from '../charts.js';
-import type { Helm } from './helm.js';
-import type { Files } from '../files.js';
-
-export interface LoadPorts {
-  helm: Pick<Helm, 'archive'>;
-  charts: Charts;
-  files: Files;
-}
+import type { System } from '../system.js';
 
 /** Reads a folder, an archive, or a reference that `helm pull` takes with `helmArgs`. */
 export async function loadChart(
   chart: string,
   helmArgs: readonly string[],
-  { helm, charts, files }: LoadPorts,
+  { helm, charts, files }: Pick<System, 'helm' | 'charts' | 'files'>,
 ): Promise<ChartFiles> {
   if (!files.exists(chart)) {
     if (/^[./]/.test(chart)) throw new UsageError(`cannot read ${chart}: no such file or directory`);
