@@ -6,8 +6,7 @@ export type Config = readonly JsonObject[];
 /** The minor version of Talos 1.x: 12 for v1.12. A 0.x version counts as 0. */
 export type Minor = number;
 
-/** The newest version whose rules we know. */
-export const NEWEST_KNOWN: Minor = 14;
+export type MachineType = 'worker' | 'controlplane' | 'init';
 
 export type FailureReason =
   /** A JSON patch operation, or a `$patch: delete`, does not apply. */
@@ -40,4 +39,8 @@ export class ConfigFailure extends Error {
 /** The v1alpha1 document, which alone has no kind. */
 export function legacyDocument(config: Config): JsonObject | undefined {
   return config.find((document) => document.kind === undefined);
+}
+
+export function typedDocument(kind: string, fields: JsonObject): JsonObject {
+  return { apiVersion: 'v1alpha1', kind, ...fields };
 }

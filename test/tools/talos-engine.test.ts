@@ -2,8 +2,7 @@ import { getIn, walk } from '../../src/lib/json.js';
 import { hasPlaceholder } from '../../src/lib/placeholder.js';
 import { generatedConfig } from '../../src/talos/generated-config.js';
 import { applyJsonPatch } from '../../src/talos/patching/json-patch.js';
-import { typedKinds } from '../../src/talos/schema/kinds.js';
-import { LEGACY_SHAPE } from '../../src/talos/schema/legacy-shape.js';
+import { KINDS, legacyShape } from '../../src/talos/schema/kinds.js';
 import { loadConfig } from '../../src/talos/schema/load.js';
 import { patchChains } from '../support/patch-chains.js';
 import { describeWith, succeed } from '../support/programs.js';
@@ -223,12 +222,12 @@ describeWith(['talosctl'], 'against talosctl', () => {
       );
       return Object.fromEntries(known.map(([key, field]) => [key, everyKey(field.shape)]));
     };
-    const typed = [...typedKinds()].filter(([, { since }]) => since <= LIBRARY);
+    const typed = [...KINDS].filter(([, { since }]) => since <= LIBRARY);
     const documents = typed.map(([kind, { shape }]) => {
       const keys = everyKey(shape());
       return { ...keys, apiVersion: 'v1alpha1', kind, ...('name' in keys && { name: kind }) };
     });
-    const text = [everyKey(LEGACY_SHAPE), ...documents].map((document) => JSON.stringify(document)).join('\n---\n');
+    const text = [everyKey(legacyShape()), ...documents].map((document) => JSON.stringify(document)).join('\n---\n');
     const [legacy, ...others] = documentsOf(succeed(talosctlPatch(text, [NO_CHANGE])));
     expect(loadConfig(text, LIBRARY)[0]).toEqual(legacy);
     expect(others).toHaveLength(typed.length);

@@ -1,16 +1,17 @@
 import { UsageError } from '../../lib/errors.js';
-import type { Say } from '../../system/terminal.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import { describe } from '../../lib/kube/identity.js';
-import type { Talosctl } from '../../system/talosctl.js';
 import { providersOf } from '../../render/checks/machine-config.js';
 import { configPipelinesOf, type ConfigPipeline } from '../../render/config-pipelines.js';
 import type { Renaming } from '../../render/renaming.js';
-import { Build } from '../../talos/patching/build.js';
+import type { Talosctl } from '../../system/talosctl.js';
+import type { Say } from '../../system/terminal.js';
 import type { Config } from '../../talos/config.js';
 import { mayBlameDummyValue, redactOutput, withDummyValues } from '../../talos/dummy-values.js';
+import { minorOf } from '../../talos/known-versions.js';
+import { Build } from '../../talos/patching/build.js';
+import type { Provider } from '../../talos/providers.js';
 import { requiredVersionOf } from '../../talos/validation/bad-values.js';
-import { minorOf, type Provider } from '../../talos/providers.js';
 
 export type Validator = (renaming: Renaming) => Promise<Problem[]>;
 

@@ -1,7 +1,8 @@
 import { CATALOGUE, CODES, type Code } from '../../lib/findings/catalogue.js';
 import { RULE_IDS, type RuleId } from '../../lib/findings/rules.js';
-import { RULES } from '../../talos/rules/all.js';
 import { paragraphs, table } from '../../lib/format.js';
+import { lastVersionOfRule } from '../../talos/known-versions.js';
+import { RULES } from '../../talos/rules/all.js';
 
 const severityOf = (code: Code): string =>
   CATALOGUE[code].severity + (CATALOGUE[code].binding ? ', cannot be ignored' : '');
@@ -15,7 +16,8 @@ export function explainCode(code: Code): string {
 }
 
 export function explainRule(id: RuleId): string {
-  const { code, meaning, fix, source, since, until, only } = RULES[id];
+  const { code, meaning, fix, source, since, only } = RULES[id];
+  const until = lastVersionOfRule(id);
   const machines = only === undefined ? 'every machine' : only === 'worker' ? 'workers' : 'control planes';
   const versions = (since ? `, from Talos 1.${since}` : '') + (until ? `, up to Talos 1.${until}` : '');
   return `${id} (a rule of ${code})\n\n${meaning}\n\nFix: ${fix}\n\nHolds for ${machines}${versions}.\nSource: ${source}\n`;

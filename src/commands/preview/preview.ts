@@ -1,21 +1,21 @@
 import { unique } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
-import { didYouMean } from '../../lib/text.js';
 import { fails, toFindings, type Finding } from '../../lib/findings/finding.js';
+import { oneLine } from '../../lib/format.js';
 import { describe } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
+import { redacted } from '../../lib/secrets/show.js';
+import { didYouMean } from '../../lib/text.js';
+import { blockLines } from '../../lib/yaml/write.js';
 import { machineConfigs, providersOf } from '../../render/checks/machine-config.js';
 import { configPipelinesOf, type ConfigPipeline } from '../../render/config-pipelines.js';
 import type { Renaming } from '../../render/renaming.js';
 import { runRender, type GivenOptions, type Input } from '../../render/render.js';
-import { oneLine } from '../../lib/format.js';
-import { redacted } from '../../lib/secrets/show.js';
+import { isSidero } from '../../talos/config-specs.js';
+import { NEWEST_KNOWN } from '../../talos/known-versions.js';
 import { Build } from '../../talos/patching/build.js';
 import { nameOfStep } from '../../talos/patching/causes.js';
-import { NEWEST_KNOWN } from '../../talos/config.js';
-import { isSidero } from '../../talos/config-specs.js';
 import { isGenerated } from '../../talos/patching/steps.js';
-import { blockLines } from '../../lib/yaml/write.js';
 
 interface Preview {
   text: string;

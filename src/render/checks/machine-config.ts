@@ -1,18 +1,12 @@
+import type { Options } from '../../config/options.js';
 import { groupBy } from '../../lib/collections.js';
-import { stringAt } from '../../lib/json.js';
 import { CATALOGUE } from '../../lib/findings/catalogue.js';
 import { isIgnored, type Problem } from '../../lib/findings/finding.js';
-import type { Options } from '../../config/options.js';
-import { NEWEST_KNOWN, type Minor } from '../../talos/config.js';
+import { stringAt } from '../../lib/json.js';
+import type { Minor } from '../../talos/config.js';
+import { minorOf, NEWEST_KNOWN, supports } from '../../talos/known-versions.js';
 import { isGenerated } from '../../talos/patching/steps.js';
-import {
-  libraryOf,
-  minorOf,
-  MULTI_DOCUMENT_FROM,
-  NEWEST_RELEASED,
-  possibleProviders,
-  type PossibleProviders,
-} from '../../talos/providers.js';
+import { libraryOf, NEWEST_RELEASED, possibleProviders, type PossibleProviders } from '../../talos/providers.js';
 import { configPipelinesOf, type ConfigPipeline } from '../config-pipelines.js';
 import type { Renaming } from '../renaming.js';
 import { problemsIn } from './machine-problems.js';
@@ -69,7 +63,7 @@ function pipelineProblems(pipeline: ConfigPipeline, options: Options): Problem[]
         error,
         `This is for provider ${options.providerVersion}, which takes the config as Talos 1.${contract}.`,
       );
-    return (statedVersion(pipeline) ?? 0) >= MULTI_DOCUMENT_FROM
+    return supports(statedVersion(pipeline) ?? 0, 'multipleDocuments')
       ? withAdvice(
           error,
           'This takes talosVersion at its word; for a provider older than that, pass --provider-version.',

@@ -1,16 +1,16 @@
-import { stringAt } from '../../lib/json.js';
 import type { Code } from '../../lib/findings/catalogue.js';
 import type { Problem } from '../../lib/findings/finding.js';
+import { stringAt } from '../../lib/json.js';
 import { describe } from '../../lib/kube/identity.js';
+import { flowText } from '../../lib/yaml/write.js';
+import { ConfigFailure } from '../../talos/config.js';
 import { Build } from '../../talos/patching/build.js';
 import { laterStepThatCreates, nameOfStep, overwrites } from '../../talos/patching/causes.js';
-import type { ConfigFailure } from '../../talos/config.js';
-import { violationsOf, type Violation } from '../../talos/validation/validate.js';
 import type { Step } from '../../talos/patching/steps.js';
+import type { Provider } from '../../talos/providers.js';
 import { RULES } from '../../talos/rules/all.js';
 import { printablePath } from '../../talos/unknown.js';
-import type { Provider } from '../../talos/providers.js';
-import { flowText } from '../../lib/yaml/write.js';
+import { violationsOf, type Violation } from '../../talos/validation/validate.js';
 import { machineContextOf, type ConfigPipeline } from '../config-pipelines.js';
 
 /** A finding stands where the step was written, and names the config if that is another object's. */

@@ -1,7 +1,7 @@
 import type { Path } from '../../lib/json.js';
+import { isAddressAndPort, isPrefix } from '../values/addresses.js';
 import { vlanName } from '../values/link-names.js';
 import { commonFields, emitDhcp, emitVip } from './addressing.js';
-import { isAddressAndPort, isPrefix } from '../values/addresses.js';
 import type { Addressing, Device } from './legacy.js';
 import { compact, type LooseFields, type Move } from './move.js';
 import type { Aliases } from './selectors.js';

@@ -1,8 +1,9 @@
 import { getIn, isObject, walk, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import { mapEntries, mapItems } from '../../lib/share.js';
-import { ConfigFailure, NEWEST_KNOWN } from '../config.js';
+import { ConfigFailure } from '../config.js';
+import { NEWEST_KNOWN } from '../known-versions.js';
 import { decode } from '../schema/decode.js';
-import { LEGACY_SHAPE } from '../schema/legacy-shape.js';
+import { legacyShape } from '../schema/kinds.js';
 import { printablePath } from '../unknown.js';
 import { BadField } from './move.js';
 
@@ -88,7 +89,7 @@ export function readLegacy(document: JsonObject): Legacy {
   });
   try {
     const reading = { library: NEWEST_KNOWN, title: 'the v1alpha1 document' };
-    const fitted = withoutUnset(decode(withoutDirectives(part) as JsonObject, LEGACY_SHAPE, reading));
+    const fitted = withoutUnset(decode(withoutDirectives(part) as JsonObject, legacyShape(), reading));
     return {
       network: (getIn(fitted, ...NETWORK_PATH) ?? {}) as Network,
       stableHostname: getIn(fitted, ...STABLE_HOSTNAME_PATH) === true,

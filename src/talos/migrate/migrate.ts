@@ -8,8 +8,8 @@ import { Documents } from './documents.js';
 import { sortDocuments } from './input.js';
 import { moveInterfaces, type NetworkContext } from './interfaces.js';
 import { NETWORK_PATH, readLegacy, type Legacy } from './legacy.js';
-import { Move, BadField, type FieldNote } from './move.js';
-import { moveHosts, moveHostname, moveResolver } from './names.js';
+import { BadField, Move, type FieldNote } from './move.js';
+import { moveHostname, moveHosts, moveResolver } from './names.js';
 import { legacySplices } from './output.js';
 
 export interface Message {

@@ -1,5 +1,5 @@
-import { isAddress } from '../values/addresses.js';
 import { HOSTNAME } from '../schema/formats.js';
+import { isAddress } from '../values/addresses.js';
 import { NETWORK_PATH, STABLE_HOSTNAME_PATH, type Legacy } from './legacy.js';
 import { compact, Move } from './move.js';
 

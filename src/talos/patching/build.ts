@@ -1,9 +1,9 @@
 import { getIn, hasChildren, stringAt, type Json, type Path } from '../../lib/json.js';
 import { fromPointer } from '../../lib/pointer.js';
 import { ConfigFailure, legacyDocument, type Config } from '../config.js';
+import type { Provider } from '../providers.js';
 import { Patcher } from './patcher.js';
 import type { Step } from './steps.js';
-import type { Provider } from '../providers.js';
 
 /** Tracing a fault to its step builds the config several times, so only this many of one sort are reported. */
 export const MAX_TRACED_FAULTS = 20;

@@ -10,15 +10,15 @@ import {
   type Json,
   type Path,
 } from '../../lib/json.js';
-import { fromPointer } from '../../lib/pointer.js';
 import { describe } from '../../lib/kube/identity.js';
+import { fromPointer } from '../../lib/pointer.js';
 import { redacted } from '../../lib/secrets/show.js';
 import { flowText } from '../../lib/yaml/write.js';
-import { MAX_TRACED_FAULTS, type Build } from './build.js';
-import { legacyDocument, type Config } from '../config.js';
 import { isSidero } from '../config-specs.js';
-import type { Step } from './steps.js';
+import { legacyDocument, type Config } from '../config.js';
 import { readConfigSpelling } from '../text.js';
+import { Build, MAX_TRACED_FAULTS } from './build.js';
+import type { Step } from './steps.js';
 
 export function nameOfStep({ place: { resource, path } }: Step): string {
   return `${formatPath(path.slice(-2))} of ${describe(resource)}`;

@@ -1,13 +1,14 @@
 import { getIn, isObject, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import { toPointer } from '../../lib/pointer.js';
 import { shownPath } from '../../lib/secrets/show.js';
-import { ConfigFailure, NEWEST_KNOWN, type Minor } from '../config.js';
-import { shapeOf, titleOf } from '../schema/documents.js';
-import { editable, put, type Owned } from './owned.js';
-import { childShape, type Shape } from '../schema/shape.js';
 import { mapEntries, mapItems } from '../../lib/share.js';
-import { isUnknown, mayHaveUnknownChild, printable } from '../unknown.js';
 import { spellingOf } from '../../lib/yaml/dialects.js';
+import { ConfigFailure, type Minor } from '../config.js';
+import { NEWEST_KNOWN } from '../known-versions.js';
+import { shapeOf, titleOf } from '../schema/documents.js';
+import { childShape, type Shape } from '../schema/shape.js';
+import { isUnknown, mayHaveUnknownChild, printable } from '../unknown.js';
+import { editable, put, type Owned } from './owned.js';
 
 /** One `$patch: delete`. An empty path is the whole document. */
 export interface Deletion {

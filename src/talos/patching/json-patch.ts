@@ -13,8 +13,8 @@ import {
 import { toPointer } from '../../lib/pointer.js';
 import { ConfigFailure, type Config } from '../config.js';
 import { asDocument } from '../schema/documents.js';
-import type { Owned } from './owned.js';
 import { containsUnknown, isUnknown, mayHaveUnknownChild } from '../unknown.js';
+import type { Owned } from './owned.js';
 
 /** Where a pointer leads. In a list the key is an index from the start, and is in range. */
 interface Place {

@@ -1,13 +1,12 @@
 import { getIn, isObject, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import { flowText } from '../../lib/yaml/write.js';
-import { partsOfUrl } from '../values/addresses.js';
-import { ConfigFailure, NEWEST_KNOWN, type Minor } from '../config.js';
+import { ConfigFailure, type Minor } from '../config.js';
+import { NEWEST_KNOWN, supports } from '../known-versions.js';
 import { encode, isZero } from '../schema/encode.js';
-import { editable, put, type Owned } from './owned.js';
 import { childShape, type ListShape, type Shape } from '../schema/shape.js';
 import { isUnknown, printablePath } from '../unknown.js';
-
-const ARGUMENTS_REPLACED_SINCE: Minor = 13;
+import { partsOfUrl } from '../values/addresses.js';
+import { editable, put, type Owned } from './owned.js';
 
 /** Whole and fractional numbers differ too, but `1.0` has lost its point by now. */
 function typeOf(value: Json): string {
@@ -97,7 +96,7 @@ export function mergeDocument(
         `${where} is ${typeOf(left)}, and a merge cannot make it ${typeOf(right)}`,
       );
     }
-    if (shape.type === 'argument' && library >= ARGUMENTS_REPLACED_SINCE) return right;
+    if (shape.type === 'argument' && supports(library, 'listArguments')) return right;
     if (right === null) return left;
     if (shape.type === 'text' && shape.optional && shape.format?.rule === 'url') return mergeUrl(left, right);
     if ('replaced' in shape && shape.replaced) return shape.type === 'map' && isZero(right, shape) ? left : right;

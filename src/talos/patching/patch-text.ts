@@ -2,10 +2,11 @@ import { getIn, setIn, type Json, type JsonObject } from '../../lib/json.js';
 import { placeholdersToTokens } from '../../lib/tokens.js';
 import { untyped } from '../../lib/yaml/dialects.js';
 import { ConfigFailure, type Minor } from '../config.js';
-import { takeDeletions, type Deletion } from './deletion.js';
+import { supports } from '../known-versions.js';
 import { asDocument, checkDistinct, decodeDocument, headerOf } from '../schema/documents.js';
-import { YAML_NULL } from './json-patch.js';
 import { configDocuments } from '../text.js';
+import { takeDeletions, type Deletion } from './deletion.js';
+import { YAML_NULL } from './json-patch.js';
 
 /** Merges `document`, or deletes from the document that it names. */
 export interface PatchAction {
@@ -15,10 +16,6 @@ export interface PatchAction {
 
 export type Patch = { readonly actions: readonly PatchAction[] } | { readonly operations: readonly Json[] };
 
-const DELETE_SINCE: Minor = 8;
-/** From here a patch may hold a document twice, and may delete one that is not there. */
-export const LENIENT_PATCHES_SINCE: Minor = 14;
-
 /** Talos skips a document that has only these. */
 function hasOnlyHeader(document: JsonObject): boolean {
   return Object.entries(document).every(
@@ -27,7 +24,9 @@ function hasOnlyHeader(document: JsonObject): boolean {
 }
 
 function actionsOf(document: JsonObject, library: Minor): PatchAction[] {
-  const { deletions, rest } = library >= DELETE_SINCE ? takeDeletions(document) : { deletions: [], rest: document };
+  const { deletions, rest } = supports(library, 'patchDelete')
+    ? takeDeletions(document)
+    : { deletions: [], rest: document };
   const headers = [headerOf(document, 'apiVersion'), headerOf(document, 'kind')].filter(Boolean).length;
   if (deletions.some(({ path }) => headers === 1 || (headers === 0 && path.length === 0))) {
     throw new ConfigFailure('invalid', '"$patch: delete" needs both the apiVersion and the kind of its document');
@@ -39,7 +38,7 @@ function actionsOf(document: JsonObject, library: Minor): PatchAction[] {
 function readActions(values: Json[], library: Minor): PatchAction[] {
   const actions = values.flatMap((value) => (value === null ? [] : actionsOf(asDocument(value), library)));
   if (actions.length === 0) throw new ConfigFailure('invalid', 'the patch has no document that Talos knows');
-  if (library < LENIENT_PATCHES_SINCE)
+  if (!supports(library, 'lenientPatches'))
     checkDistinct(actions.flatMap(({ document, deletion }) => (deletion ? [] : [document])));
   // Whatever the order of the text: deletions from the v1alpha1 document, that document, then the typed ones.
   const rank = ({ document, deletion }: PatchAction): number => (headerOf(document, 'kind') ? 2 : deletion ? 0 : 1);

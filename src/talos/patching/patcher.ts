@@ -1,14 +1,15 @@
 import type { Json, JsonObject } from '../../lib/json.js';
 import { ConfigFailure, type Config, type Minor } from '../config.js';
-import { applyDeletion } from './deletion.js';
+import { supports } from '../known-versions.js';
 import { checkDistinct, encodeConfig, headerOf, identityOf, shapeOf, titleOf } from '../schema/documents.js';
-import { applyJsonPatch } from './json-patch.js';
 import { kindsSharingNames } from '../schema/kinds.js';
 import { checkLoadable, decodeConfig } from '../schema/load.js';
+import { isUnknown } from '../unknown.js';
+import { applyDeletion } from './deletion.js';
+import { applyJsonPatch } from './json-patch.js';
 import { mergeDocument } from './merge.js';
 import type { Owned } from './owned.js';
-import { LENIENT_PATCHES_SINCE, type PatchAction, type Patch } from './patch-text.js';
-import { isUnknown } from '../unknown.js';
+import type { Patch, PatchAction } from './patch-text.js';
 
 /**
  * Applies patches to a config, one after another. The config that it starts from is never changed. Strategic patches
@@ -70,7 +71,7 @@ export class Patcher {
     if (!deletion) {
       if (!target) added.add(identity);
       documents.set(identity, target ? mergeDocument(target, document, shapeOf(target), library, owned) : document);
-    } else if (library < LENIENT_PATCHES_SINCE && (!target || added.has(identity))) {
+    } else if (!supports(library, 'lenientPatches') && (!target || added.has(identity))) {
       // Talos panics here, or writes a config that it cannot load. It does not see what this patch added.
       const doubt = [identity, ...documents.keys()].some(isUnknown);
       throw new ConfigFailure(

@@ -1,12 +1,13 @@
 import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../../lib/json.js';
-import { GENERATED, hasPlaceholder } from '../../lib/placeholder.js';
 import type { Place, Resource } from '../../lib/kube/resource.js';
+import { GENERATED, hasPlaceholder } from '../../lib/placeholder.js';
+import { ConfigFailure, legacyDocument, typedDocument, type Config } from '../config.js';
 import { generatedConfig } from '../generated-config.js';
-import { ConfigFailure, legacyDocument, NEWEST_KNOWN, type Config } from '../config.js';
-import { loadConfig, STRICT_SINCE } from '../schema/load.js';
+import { minorOf, supports } from '../known-versions.js';
+import type { Provider } from '../providers.js';
+import { loadConfig } from '../schema/load.js';
 import { readPatch, type Patch } from './patch-text.js';
-import type { Patcher } from './patcher.js';
-import { minorOf, MULTI_DOCUMENT_FROM, STRATEGIC_PATCHES_FROM, type Provider } from '../providers.js';
+import { Patcher } from './patcher.js';
 
 /** A mapping that holds patches, as it will be applied. */
 export interface ConfigSpec extends Place {
@@ -54,7 +55,7 @@ export function patchSteps(configSpec: ConfigSpec): Step[] {
       }
       patcher.applyOperations([patch]);
       // The list is one patch, so the result is parsed once. Before 0.6.1 the provider parsed leniently.
-      if (index === all.length - 1 && library >= STRICT_SINCE) patcher.checkLoadable();
+      if (index === all.length - 1 && supports(library, 'strictParsing')) patcher.checkLoadable();
     },
   }));
   const strategic = listAt(configSpec.value, 'strategicPatches').map((patch, index, all): Step => {
@@ -66,7 +67,7 @@ export function patchSteps(configSpec: ConfigSpec): Step[] {
       form: 'strategic',
       patch,
       apply(patcher, { library }) {
-        if (library < STRATEGIC_PATCHES_FROM)
+        if (!supports(library, 'strategicPatches'))
           throw new ConfigFailure('invalid', 'the provider has strategicPatches only from 0.6.5');
         if (patch !== null && typeof patch !== 'string')
           throw new ConfigFailure('invalid', 'a strategic patch must be a string');
@@ -93,7 +94,7 @@ function baseStep(configSpec: ConfigSpec): Step {
   if (type === 'none') {
     const data = stringAt(configSpec.value, 'data');
     return data
-      ? step('data', (_, { library }) => loadConfig(data, library >= STRICT_SINCE ? library : Infinity))
+      ? step('data', (_, { library }) => loadConfig(data, supports(library, 'strictParsing') ? library : Infinity))
       : failing('generateType', '"generateType: none" needs data');
   }
   const version = getIn(configSpec.value, 'talosVersion') || undefined;
@@ -104,7 +105,7 @@ function baseStep(configSpec: ConfigSpec): Step {
   if (machine !== 'worker' && machine !== 'controlplane' && machine !== 'init') {
     return failing('generateType', 'generateType must be worker, controlplane, init or none');
   }
-  return step('generateType', (_, { contract }) => generatedConfig(machine, Math.min(contract, NEWEST_KNOWN)));
+  return step('generateType', (_, { contract }) => generatedConfig(machine, contract));
 }
 
 /** The bootstrap provider's steps, in its order. */
@@ -115,7 +116,7 @@ export function providerSteps(configSpec: ConfigSpec, isMachinePool: boolean): S
 
   // The provider picks the form by the string alone, so an unset talosVersion gets the old one on any base.
   const stated = minorOf(stringAt(configSpec.value, 'talosVersion') ?? '') ?? 0;
-  const isNewForm = ({ library }: Provider): boolean => Math.min(stated, library) >= MULTI_DOCUMENT_FROM;
+  const isNewForm = ({ library }: Provider): boolean => supports(Math.min(stated, library), 'multipleDocuments');
   const hostname = GENERATED;
   const step = (make: Make): Step => providerStep(configSpec, 'hostname', make);
   const oldForm = step((config, provider) =>
@@ -129,9 +130,7 @@ export function providerSteps(configSpec: ConfigSpec, isMachinePool: boolean): S
   );
   const newForm = step((config, provider) => {
     const others = config.filter(({ kind }) => kind !== 'HostnameConfig');
-    return isNewForm(provider)
-      ? [...others, { apiVersion: 'v1alpha1', kind: 'HostnameConfig', auto: 'off', hostname }]
-      : config;
+    return isNewForm(provider) ? [...others, typedDocument('HostnameConfig', { auto: 'off', hostname })] : config;
   });
   return [base, oldForm, ...patches, newForm];
 }

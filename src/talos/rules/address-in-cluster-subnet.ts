@@ -1,9 +1,9 @@
 import { isObject } from '../../lib/json.js';
-import { addressOf, contains, lengthOf } from '../values/addresses.js';
 import { DHCP_KINDS, LINK_KINDS } from '../schema/kinds.js';
 import { at, documentsOf, itemsOf, textOf, textsOf } from '../validation/lookup.js';
-import { legacyLinks, settingsAt } from '../validation/sections.js';
 import type { Rule } from '../validation/rule.js';
+import { legacyLinks, settingsAt } from '../validation/sections.js';
+import { addressOf, contains, lengthOf } from '../values/addresses.js';
 
 export const addressInClusterSubnet: Rule = {
   code: 'node-cannot-start',

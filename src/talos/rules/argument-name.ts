@@ -1,6 +1,6 @@
 import { keysOf } from '../validation/lookup.js';
-import { componentSettings } from '../validation/sections.js';
 import type { Rule } from '../validation/rule.js';
+import { componentSettings } from '../validation/sections.js';
 
 export const argumentName: Rule = {
   code: 'node-cannot-start',

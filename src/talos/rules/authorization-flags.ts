@@ -1,6 +1,6 @@
 import { at, isSet, keysOf } from '../validation/lookup.js';
-import { settingsAt } from '../validation/sections.js';
 import { TALOS_TYPES, type Rule } from '../validation/rule.js';
+import { settingsAt } from '../validation/sections.js';
 
 export const authorizationFlags: Rule = {
   code: 'invalid-machine-config',

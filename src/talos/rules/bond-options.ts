@@ -1,6 +1,6 @@
 import { at, isSet, numberOf, textOf } from '../validation/lookup.js';
-import { activeInterfacesOf } from '../validation/sections.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
+import { activeInterfacesOf } from '../validation/sections.js';
 
 const WITH_ARP = ['balance-rr', 'active-backup', 'balance-xor', 'broadcast'];
 

@@ -1,7 +1,7 @@
-import { addressOf, bitsOf, lacksHostBits, isPrefix, lengthOf } from '../values/addresses.js';
 import { hasRepeat, numberOf, textsOf } from '../validation/lookup.js';
-import { typedSections } from '../validation/sections.js';
 import { TALOS_TYPES, type Rule } from '../validation/rule.js';
+import { typedSections } from '../validation/sections.js';
+import { addressOf, bitsOf, isPrefix, lacksHostBits, lengthOf } from '../values/addresses.js';
 
 export const clusterNetwork: Rule = {
   code: 'invalid-machine-config',

@@ -1,6 +1,6 @@
-import { isPrefix } from '../values/addresses.js';
 import { at, textsOf } from '../validation/lookup.js';
 import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
+import { isPrefix } from '../values/addresses.js';
 
 export const clusterSubnet: Rule = {
   code: 'node-cannot-start',

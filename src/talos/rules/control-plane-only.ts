@@ -1,11 +1,9 @@
 import { titleOf } from '../schema/documents.js';
+import { kindsWhere } from '../schema/kinds.js';
 import { at, documentsOf, isPresent, isSet } from '../validation/lookup.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
-const KINDS = `AdmissionControl AggregatorCA APIServer AuditPolicy Authentication Authorizer ControllerManager CoreDNS
-  EtcdEncryption FlannelCNI Proxy Scheduler ServiceAccount TalosAPIAccess`
-  .split(/\s+/)
-  .map((name) => `Kube${name}Config`);
+const CONTROL_PLANE_KINDS = kindsWhere(({ isControlPlaneOnly }) => isControlPlaneOnly);
 
 export const controlPlaneOnly: Rule = {
   code: 'invalid-machine-config',
@@ -22,6 +20,6 @@ export const controlPlaneOnly: Rule = {
     ...['machine.ca.key', 'cluster.ca.key', 'machine.features.kubernetesTalosAPIAccess.enabled'].map(
       (path) => isSet(at(legacy, path)) && `has ${path} on a worker`,
     ),
-    ...documentsOf(config, ...KINDS).map((document) => `has ${titleOf(document)} on a worker`),
+    ...documentsOf(config, ...CONTROL_PLANE_KINDS).map((document) => `has ${titleOf(document)} on a worker`),
   ],
 };

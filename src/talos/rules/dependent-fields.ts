@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../lib/json.js';
-import { at, isSet, isUnset, textOf, type Found } from '../validation/lookup.js';
-import { typedSections } from '../validation/sections.js';
-import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 import { isUnknown } from '../unknown.js';
+import { at, isSet, isUnset, textOf, type Found } from '../validation/lookup.js';
+import { TALOS_TYPES, type Rule } from '../validation/rule.js';
+import { typedSections } from '../validation/sections.js';
 
 export const dependentFields: Rule = {
   code: 'invalid-machine-config',

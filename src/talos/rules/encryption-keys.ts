@@ -1,6 +1,6 @@
 import { at, hasRepeat, isAbsent, isSet, itemsOf } from '../validation/lookup.js';
-import { typedSections } from '../validation/sections.js';
 import { TALOS_TYPES, type Rule } from '../validation/rule.js';
+import { typedSections } from '../validation/sections.js';
 
 export const encryptionKeys: Rule = {
   code: 'invalid-machine-config',

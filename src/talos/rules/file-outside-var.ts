@@ -1,3 +1,4 @@
+import { firstVersionOfKind } from '../schema/kinds.js';
 import { at, recordsAt, textOf } from '../validation/lookup.js';
 import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 
@@ -11,7 +12,10 @@ export const fileOutsideVar: Rule = {
   find: ({ legacy, talos }) =>
     recordsAt(legacy, 'machine.files').map(({ where, value }) => {
       const path = textOf(at(value, 'path') ?? '');
-      const fix = talos >= 14 && path?.startsWith('/etc/') ? 'write it as an EtcFileConfig document.' : undefined;
+      const fix =
+        talos >= firstVersionOfKind('EtcFileConfig') && path?.startsWith('/etc/')
+          ? 'write it as an EtcFileConfig document.'
+          : undefined;
       return (
         value.op === 'create' &&
         path !== undefined &&

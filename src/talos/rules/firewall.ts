@@ -1,7 +1,7 @@
-import { at, documentsOf, textOf } from '../validation/lookup.js';
-import { portRangesOf } from '../validation/sections.js';
-import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 import { containsUnknown } from '../unknown.js';
+import { at, documentsOf, textOf } from '../validation/lookup.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
+import { portRangesOf } from '../validation/sections.js';
 
 const EVERY_NODE = { apid: 50000, 'the kubelet': 10250 };
 const CONTROL_PLANE = { trustd: 50001, 'the API server': 6443, etcd: 2380 };

@@ -1,6 +1,6 @@
 import { at, isSet, isUnset } from '../validation/lookup.js';
-import { settingsAt } from '../validation/sections.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
+import { settingsAt } from '../validation/sections.js';
 
 export const hostDns: Rule = {
   code: 'invalid-machine-config',

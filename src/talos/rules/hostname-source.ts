@@ -1,6 +1,6 @@
+import { isUnknown } from '../unknown.js';
 import { at, isSet } from '../validation/lookup.js';
 import type { Rule } from '../validation/rule.js';
-import { isUnknown } from '../unknown.js';
 
 export const hostnameSource: Rule = {
   code: 'invalid-machine-config',

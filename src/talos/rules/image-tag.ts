@@ -1,6 +1,6 @@
 import { textOf } from '../validation/lookup.js';
-import { componentSettings } from '../validation/sections.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
+import { componentSettings } from '../validation/sections.js';
 
 export const imageTag: Rule = {
   code: 'node-cannot-start',

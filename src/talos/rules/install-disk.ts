@@ -1,3 +1,4 @@
+import { firstVersionOfKind } from '../schema/kinds.js';
 import { at, isAbsent, isSet, isUnset, textOf } from '../validation/lookup.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
@@ -9,7 +10,7 @@ export const installDisk: Rule = {
   find({ legacy, isMetal, hasServer, talos }) {
     const install = at(legacy, 'machine.install');
     const [disk, selector, type] = ['disk', 'diskSelector', 'diskSelector.type'].map((path) => at(install, path));
-    const isOptional = talos >= 14 && isAbsent(install);
+    const isOptional = talos >= firstVersionOfKind('UnattendedInstallConfig') && isAbsent(install);
     // A cloud does not install, and elsewhere than on Sidero the stream does not say which this is.
     const isDoubtful = !isMetal;
     return [

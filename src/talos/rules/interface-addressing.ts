@@ -1,6 +1,6 @@
 import { at, isSet, isUnset, recordsAt } from '../validation/lookup.js';
-import { activeInterfacesOf, vlansOf } from '../validation/sections.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
+import { activeInterfacesOf, vlansOf } from '../validation/sections.js';
 
 export const interfaceAddressing: Rule = {
   code: 'invalid-machine-config',

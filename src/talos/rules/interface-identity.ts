@@ -1,6 +1,6 @@
 import { at, isAbsent, isPresent, isSet, isUnset } from '../validation/lookup.js';
-import { activeInterfacesOf } from '../validation/sections.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
+import { activeInterfacesOf } from '../validation/sections.js';
 
 export const interfaceIdentity: Rule = {
   code: 'invalid-machine-config',

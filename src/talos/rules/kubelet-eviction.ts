@@ -1,8 +1,8 @@
 import { getIn } from '../../lib/json.js';
-import { at, keysOf, textOf } from '../validation/lookup.js';
-import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
-import type { Rule } from '../validation/rule.js';
 import { mayHaveUnknownChild } from '../unknown.js';
+import { at, keysOf, textOf } from '../validation/lookup.js';
+import type { Rule } from '../validation/rule.js';
+import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
 
 export const kubeletEviction: Rule = {
   code: 'node-cannot-start',

@@ -1,11 +1,11 @@
 import { getIn, isObject, type Json } from '../../lib/json.js';
 import { didYouMean, nearest } from '../../lib/text.js';
+import { containsUnknown } from '../unknown.js';
 import { kubeletFields, type KubeletType } from '../validation/kubelet-fields.js';
 import { keysOf } from '../validation/lookup.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 import { kubeletConfigs } from '../validation/sections.js';
 import { isDuration } from '../values/quantities.js';
-import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
-import { containsUnknown } from '../unknown.js';
 
 const mapsTo = (type: string) => (value: Json) =>
   isObject(value) && Object.values(value).every((item) => item === null || typeof item === type);

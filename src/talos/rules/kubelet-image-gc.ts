@@ -1,6 +1,6 @@
 import { at, numberOf } from '../validation/lookup.js';
-import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
 import { KUBELET_VALIDATION, type Rule } from '../validation/rule.js';
+import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
 
 export const kubeletImageGc: Rule = {
   code: 'node-cannot-start',

@@ -1,8 +1,8 @@
-import { isLabelKey, isLabelValue, isReservedLabel } from '../values/labels.js';
-import { kubeletFlagEntries } from '../validation/sections.js';
-import { UNFILLED_VARIABLE_FIX, type Rule } from '../validation/rule.js';
-import { VARIABLE } from '../validation/bad-values.js';
 import { printablePath } from '../unknown.js';
+import { VARIABLE } from '../validation/bad-values.js';
+import { UNFILLED_VARIABLE_FIX, type Rule } from '../validation/rule.js';
+import { kubeletFlagEntries } from '../validation/sections.js';
+import { isLabelKey, isLabelValue, isReservedLabel } from '../values/labels.js';
 
 export const kubeletLabel: Rule = {
   code: 'node-cannot-start',

@@ -1,6 +1,6 @@
 import { at, textOf } from '../validation/lookup.js';
-import { kubeletConfigs } from '../validation/sections.js';
 import { KUBELET_VALIDATION, type Rule } from '../validation/rule.js';
+import { kubeletConfigs } from '../validation/sections.js';
 
 const POLICIES = {
   cpuManagerPolicy: ['none', 'static'],

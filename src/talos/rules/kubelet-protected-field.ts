@@ -1,6 +1,6 @@
 import { keysOf } from '../validation/lookup.js';
-import { kubeletConfigs } from '../validation/sections.js';
 import type { Rule } from '../validation/rule.js';
+import { kubeletConfigs } from '../validation/sections.js';
 
 const PROTECTED = [
   'apiVersion',

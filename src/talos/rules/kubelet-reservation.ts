@@ -1,6 +1,6 @@
 import { at, isSet, isUnset, type Found } from '../validation/lookup.js';
-import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
 import type { Rule } from '../validation/rule.js';
+import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
 
 export const kubeletReservation: Rule = {
   code: 'node-cannot-start',

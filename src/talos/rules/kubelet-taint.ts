@@ -1,9 +1,9 @@
 import { isObject, type Json } from '../../lib/json.js';
-import { isLabelKey, isTaintValue } from '../values/labels.js';
-import { at, itemsOf } from '../validation/lookup.js';
-import { kubeletConfigs, kubeletFlagEntries } from '../validation/sections.js';
-import { KUBELET_VALIDATION, type Rule } from '../validation/rule.js';
 import { containsUnknown } from '../unknown.js';
+import { at, itemsOf } from '../validation/lookup.js';
+import { KUBELET_VALIDATION, type Rule } from '../validation/rule.js';
+import { kubeletConfigs, kubeletFlagEntries } from '../validation/sections.js';
+import { isLabelKey, isTaintValue } from '../values/labels.js';
 
 /** The kubelet lets a taint with no effect through, and the API server then refuses its Node. */
 function isTaint(...[key, value, effect]: Json[]): boolean {

@@ -1,6 +1,7 @@
 import { at, isUnset, textOf } from '../validation/lookup.js';
-import { componentSettings } from '../validation/sections.js';
 import type { Rule } from '../validation/rule.js';
+import { componentSettings } from '../validation/sections.js';
+import { VERSIONS } from '../versions/all.js';
 
 export const kubernetesVersion: Rule = {
   code: 'node-cannot-start',
@@ -10,11 +11,12 @@ export const kubernetesVersion: Rule = {
   since: 11,
   find(node) {
     const { image, talos, spec } = node;
-    if (image === undefined && isUnset(at(spec, 'talosVersion'))) return [];
+    const supported = VERSIONS.find(({ minor }) => minor === talos)?.kubernetes;
+    if (!supported || (image === undefined && isUnset(at(spec, 'talosVersion')))) return [];
     const tags = componentSettings(node, 'image')
       .filter(({ component }) => component === 'kubelet')
       .flatMap(({ value }) => textOf(value)?.split(':v').slice(1) ?? []);
-    const [oldest, newest] = [talos + 18, talos + 23];
+    const { oldest, newest } = supported;
     return (tags.length > 0 ? tags : node.kubernetesVersions).map((version) => {
       const minor = Number(/^v?1\.(\d+)/.exec(version)?.[1]);
       // A talosVersion older than the node is usual, so only the image can show that Kubernetes is too new.

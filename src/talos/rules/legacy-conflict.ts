@@ -1,9 +1,10 @@
-import { generatedConfig } from '../generated-config.js';
 import type { Minor } from '../config.js';
-import { countsAsSet, conflictsOf } from '../validation/conflicts.js';
+import { generatedConfig } from '../generated-config.js';
 import { headerOf } from '../schema/documents.js';
+import { conflictsOf, countsAsSet } from '../validation/conflicts.js';
 import { at } from '../validation/lookup.js';
 import { deletionOf, type Fault, type Rule } from '../validation/rule.js';
+import { VERSIONS } from '../versions/all.js';
 
 function adviceFor(field: string, kind: string, talos: Minor): Partial<Fault> {
   if (kind === 'HostnameConfig') {
@@ -13,11 +14,14 @@ function adviceFor(field: string, kind: string, talos: Minor): Partial<Fault> {
   const migrates = /^machine\.network\.(?!kubespan)/.test(field)
     ? '; talos-hash migrate translates the legacy form'
     : '';
-  const isGenerated = talos >= 14 && generatedConfig('controlplane', talos).some((document) => document.kind === kind);
+  const isGeneratedBy = (minor: Minor): boolean =>
+    generatedConfig('controlplane', minor).some((document) => document.kind === kind);
+  const first = VERSIONS.find(({ minor }) => isGeneratedBy(minor));
   return {
-    fix: isGenerated
-      ? `set it in ${kind}, which Talos generates from 1.14${migrates}. Or state an older talosVersion.`
-      : `keep one of the two${migrates}.`,
+    fix:
+      first && isGeneratedBy(talos)
+        ? `set it in ${kind}, which Talos generates from 1.${first.minor}${migrates}. Or state an older talosVersion.`
+        : `keep one of the two${migrates}.`,
   };
 }
 

@@ -3,8 +3,8 @@ import type { JsonObject } from '../../lib/json.js';
 import { headerOf } from '../schema/documents.js';
 import { DHCP_KINDS, LINK_KINDS, VIP_KINDS } from '../schema/kinds.js';
 import { at, documentsOf, itemsOf, textOf, textsOf } from '../validation/lookup.js';
-import { legacyLinks } from '../validation/sections.js';
 import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
+import { legacyLinks } from '../validation/sections.js';
 
 function linksOf({ kind, name, link, links }: JsonObject): string[] {
   return textsOf(VIP_KINDS.includes(kind as string) ? [link ?? null] : [name ?? null, ...itemsOf(links)]).filter(

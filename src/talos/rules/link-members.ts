@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../lib/json.js';
 import { at, isPresent, isSet, textsOf, type Found } from '../validation/lookup.js';
-import { activeInterfacesOf, interfacesOf } from '../validation/sections.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
+import { activeInterfacesOf, interfacesOf } from '../validation/sections.js';
 
 export const linkMembers: Rule = {
   code: 'invalid-machine-config',

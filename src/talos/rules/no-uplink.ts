@@ -1,10 +1,10 @@
 import { getIn, type Json } from '../../lib/json.js';
 import { DHCP_KINDS, LINK_KINDS } from '../schema/kinds.js';
-import { at, documentsOf, itemsOf, textOf, type Found } from '../validation/lookup.js';
-import { legacyLinks } from '../validation/sections.js';
-import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
-import type { TalosNode } from '../validation/node.js';
 import { isUnknown } from '../unknown.js';
+import { at, documentsOf, itemsOf, textOf, type Found } from '../validation/lookup.js';
+import type { TalosNode } from '../validation/node.js';
+import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
+import { legacyLinks } from '../validation/sections.js';
 
 function isDefaultRoute(route: Json): boolean {
   return textOf(at(route, 'destination') ?? (at(route, 'network') || '/0'))?.endsWith('/0') ?? true;

@@ -1,6 +1,6 @@
 import { at, isUnset, recordsAt, textOf } from '../validation/lookup.js';
-import { bytesOf } from '../values/quantities.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
+import { bytesOf } from '../values/quantities.js';
 
 export const partitionOrder: Rule = {
   code: 'invalid-machine-config',

@@ -1,6 +1,6 @@
 import { at, textOf } from '../validation/lookup.js';
-import { podSecurityOf } from '../validation/sections.js';
 import type { Rule } from '../validation/rule.js';
+import { podSecurityOf } from '../validation/sections.js';
 
 export const podSecurityLevel: Rule = {
   code: 'node-cannot-start',

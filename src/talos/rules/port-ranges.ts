@@ -1,5 +1,5 @@
-import { portRangesOf, typedSections } from '../validation/sections.js';
 import { TALOS_TYPES, type Rule } from '../validation/rule.js';
+import { portRangesOf, typedSections } from '../validation/sections.js';
 
 export const portRanges: Rule = {
   code: 'invalid-machine-config',

@@ -1,3 +1,4 @@
+import { firstVersionOfKind } from '../schema/kinds.js';
 import { at, isAbsent, isUnset } from '../validation/lookup.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
@@ -15,7 +16,9 @@ export const requiredSection: Rule = {
     if (isAbsentAt('cluster')) return ['lacks cluster'];
     const trusts = !isUnset(at(legacy, 'machine.acceptedCAs'));
     return [
-      talos < 14 && isAbsentAt('cluster.controlPlane') && 'lacks cluster.controlPlane',
+      talos < firstVersionOfKind('KubeClusterConfig') &&
+        isAbsentAt('cluster.controlPlane') &&
+        'lacks cluster.controlPlane',
       role === 'worker' && !trusts && lacks('machine.ca.crt'),
       role === 'controlplane' && lacks('machine.ca.key'),
       role === 'controlplane' &&

@@ -1,6 +1,6 @@
+import { VARIABLE } from '../validation/bad-values.js';
 import { at, textOf } from '../validation/lookup.js';
 import { TALOS_VALIDATION, UNFILLED_VARIABLE_FIX, type Rule } from '../validation/rule.js';
-import { VARIABLE } from '../validation/bad-values.js';
 
 const FIELDS = [
   'machine.token',

@@ -2,8 +2,8 @@ import { walk } from '../../lib/json.js';
 import { replacePlaceholders } from '../../lib/placeholder.js';
 import { countNewlines } from '../../lib/text.js';
 import type { Config } from '../config.js';
-import type { Rule } from '../validation/rule.js';
 import { isUnknown } from '../unknown.js';
+import type { Rule } from '../validation/rule.js';
 
 const LIMITS: readonly [kindPrefix: string, cloud: string, bytes: number][] = [
   ['AWSMachine', 'AWS', 16_384],

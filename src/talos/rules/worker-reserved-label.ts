@@ -1,7 +1,7 @@
-import { isReservedLabel } from '../values/labels.js';
 import { keysOf } from '../validation/lookup.js';
-import { settingsAt } from '../validation/sections.js';
 import type { Rule } from '../validation/rule.js';
+import { settingsAt } from '../validation/sections.js';
+import { isReservedLabel } from '../values/labels.js';
 
 export const workerReservedLabel: Rule = {
   code: 'restricted-node-label',

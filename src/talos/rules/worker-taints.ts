@@ -7,7 +7,6 @@ export const workerTaints: Rule = {
   fix: "use machine.kubelet.extraConfig.registerWithTaints, or the MachineDeployment's taints.",
   source: 'kubernetes/kubernetes, plugin/pkg/admission/noderestriction/admission.go',
   only: 'worker',
-  until: 13,
   find: ({ legacy }) => [
     isSet(at(legacy, 'machine.nodeTaints')) &&
       'sets machine.nodeTaints on a worker, whose kubelet may not set them; its labels are refused with them',

@@ -1,6 +1,6 @@
 import { isPresent } from '../validation/lookup.js';
-import { interfacesOf, vlansOf } from '../validation/sections.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
+import { interfacesOf, vlansOf } from '../validation/sections.js';
 
 export const workerVip: Rule = {
   code: 'invalid-machine-config',

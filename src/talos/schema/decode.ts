@@ -1,20 +1,19 @@
 import { isObject, type Json, type JsonObject } from '../../lib/json.js';
-import { didYouMean } from '../../lib/text.js';
-import { readPlain } from '../../lib/yaml/scalars.js';
-import { ConfigFailure, NEWEST_KNOWN, type Minor } from '../config.js';
-import { isDuration } from '../values/quantities.js';
 import { mapEntries, mapItems } from '../../lib/share.js';
-import { TEXT, TEXTS, type Leaf, type RecordShape, type Shape } from './shape.js';
-import { isUnknown, printablePath } from '../unknown.js';
+import { didYouMean } from '../../lib/text.js';
 import { isAliased, spellingOf, untyped, type Scalar } from '../../lib/yaml/dialects.js';
+import { readPlain } from '../../lib/yaml/scalars.js';
+import { ConfigFailure, type Minor } from '../config.js';
+import { NEWEST_KNOWN, supports } from '../known-versions.js';
+import { isUnknown, printablePath } from '../unknown.js';
+import { isDuration } from '../values/quantities.js';
+import { TEXT, TEXTS, whenAbsent, type Leaf, type RecordShape, type Shape } from './shape.js';
 
 export interface DecodeOptions {
   readonly library: Minor;
   /** What a message calls the document. */
   readonly title: string;
 }
-
-export const LIST_ARGUMENTS_SINCE: Minor = 13;
 
 const EXPECTED: Partial<Record<Shape['type'], string>> = {
   list: 'a list',
@@ -63,10 +62,11 @@ export function decode(document: JsonObject, root: Shape, { library, title }: De
 
   const readField = (key: string, value: Json, shape: RecordShape): Json | undefined => {
     const field = shape.fields.get(key);
-    if (field && field.since <= library) return read(value, field.shape);
+    const when = field && whenAbsent(field, library);
+    if (field && !when) return read(value, field.shape);
     if (isUnknown(key)) return untyped(value);
     if (lenient) return undefined;
-    if (field) return refuse(value, `is an unknown key before Talos 1.${field.since}`, '');
+    if (when) return refuse(value, `is an unknown key ${when}`, '');
     return refuse(value, 'is an unknown key', didYouMean(key, shape.fields.keys()).trim());
   };
 
@@ -83,7 +83,7 @@ export function decode(document: JsonObject, root: Shape, { library, title }: De
       case 'free':
         return untyped(value);
       case 'argument':
-        return read(value, Array.isArray(value) && library >= LIST_ARGUMENTS_SINCE ? TEXTS : TEXT);
+        return read(value, Array.isArray(value) && supports(library, 'listArguments') ? TEXTS : TEXT);
       case 'list':
         if (!Array.isArray(value)) break;
         return mapItems(value, (item, index) => within(index, () => read(item, shape.item)));

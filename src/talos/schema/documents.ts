@@ -1,13 +1,13 @@
 import { isObject, type Json, type JsonObject } from '../../lib/json.js';
 import { didYouMean } from '../../lib/text.js';
-import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from '../config.js';
-import { encode } from './encode.js';
-import { decode } from './decode.js';
-import { kindsSharingNames, typedKinds } from './kinds.js';
-import { LEGACY_SHAPE } from './legacy-shape.js';
-import { ANY, type Shape } from './shape.js';
-import { isUnknown, mayHaveUnknownChild, printable } from '../unknown.js';
 import { spellingOf } from '../../lib/yaml/dialects.js';
+import { ConfigFailure, type Config, type Minor } from '../config.js';
+import { NEWEST_KNOWN } from '../known-versions.js';
+import { isUnknown, mayHaveUnknownChild, printable } from '../unknown.js';
+import { decode } from './decode.js';
+import { encode } from './encode.js';
+import { KINDS, legacyShape } from './kinds.js';
+import { ANY, whenAbsent, type Shape } from './shape.js';
 
 export function headerOf(document: JsonObject, key: 'apiVersion' | 'kind' | 'name'): string {
   const value = document[key];
@@ -25,7 +25,7 @@ export function titleOf(document: JsonObject): string {
 
 export function shapeOf(document: JsonObject): Shape {
   const kind = headerOf(document, 'kind');
-  return kind === '' ? LEGACY_SHAPE : (typedKinds().get(kind)?.shape() ?? ANY);
+  return kind === '' ? legacyShape() : (KINDS.get(kind)?.shape() ?? ANY);
 }
 
 function checkHeader(document: JsonObject, library: Minor): void {
@@ -36,16 +36,12 @@ function checkHeader(document: JsonObject, library: Minor): void {
   if (kind === '') throw new ConfigFailure('invalid', 'a document has neither a kind nor "machine" or "cluster"');
   if (apiVersion === '') throw new ConfigFailure('invalid', `${titleOf(document)} has no apiVersion`);
   if (library > NEWEST_KNOWN) return;
-  const since = typedKinds().get(kind)?.since;
-  if (since === undefined || since > library) {
-    const [when, advice] = since
-      ? [` before Talos 1.${since}`, '']
-      : ['', didYouMean(kind, typedKinds().keys()).trim()];
-    throw new ConfigFailure('invalid', `the kind ${kind} is not registered${when}`, undefined, {
-      path: ['kind'],
-      advice,
-      isUnknown: true,
-    });
+  const known = KINDS.get(kind);
+  const when = known && whenAbsent(known, library);
+  if (!known || when) {
+    const advice = known ? '' : didYouMean(kind, KINDS.keys()).trim();
+    const message = `the kind ${kind} is not registered${when ? ` ${when}` : ''}`;
+    throw new ConfigFailure('invalid', message, undefined, { path: ['kind'], advice, isUnknown: true });
   }
   if (apiVersion !== 'v1alpha1' && !isUnknown(apiVersion))
     throw new ConfigFailure('invalid', `${kind} is registered only as v1alpha1`);
@@ -63,7 +59,8 @@ export function decodeDocument(document: JsonObject, library: Minor): JsonObject
 
 /** Talos allows one document for each identity. All kinds of link share their names, as do both kinds of VIP. */
 export function uniqueKeyOf(document: JsonObject): string {
-  return `${kindsSharingNames(headerOf(document, 'kind'))[0]}/${headerOf(document, 'name')}`;
+  const kind = headerOf(document, 'kind');
+  return `${KINDS.get(kind)?.sharesNamesWith ?? kind}/${headerOf(document, 'name')}`;
 }
 
 /** Refuses two documents that claim one identity. */

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../lib/json.js';
-import type { RecordShape, Shape } from './shape.js';
 import { mapEntries, mapItems } from '../../lib/share.js';
+import type { RecordShape, Shape } from './shape.js';
 
 function isOptional(shape: Shape): boolean {
   return shape.type === 'free' || shape.type === 'any' || ('optional' in shape && shape.optional === true);

@@ -62,7 +62,7 @@ export const ENDPOINT_URL = url(
 );
 export const HTTP_URL = url('an http:// or https:// URL', ({ scheme }) => /^https?$/.test(scheme));
 
-/** A word such as `btrfs@14` arrived in that version. */
+/** `words` are the choices, with spaces between them. One such as `btrfs@14` is accepted from that version of Talos on. */
 function isAmong(words: string, text: string, talos: number): boolean {
   return words
     .split(' ')
@@ -104,15 +104,13 @@ export function durationOfAtLeast(seconds: number): Leaf {
 
 const isSize = (text: string): boolean => bytesOf(text) < 2 ** 64;
 const isShare = (text: string): boolean => /^\+?[\d.]+%$/.test(text) && Number(text.slice(0, -1)) <= 100;
+export const isSizeOrShare = (text: string): boolean => isSize(text) || isShare(text);
 
 export const SIZE = formatted('size', 'a size such as 10GB or 10GiB', isSize);
 export const SIZE_CONDITION = formatted('size', 'a size such as 4GB, or a comparison such as ">= 1TB"', (text) =>
   isSize(text.trim().replace(/^([<>]=?|==)\s*/, '')),
 );
-/** From 1.13 a negative one says how much to leave free. */
-export const SIZE_OR_SHARE = formatted('size', 'a size such as 10GB, or a share such as 50%', (text, talos) =>
-  [isSize, isShare].some((accepts) => accepts(talos >= 13 ? text.replace(/^-/, '') : text)),
-);
+export const SIZE_OR_SHARE = formatted('size', 'a size such as 10GB, or a share such as 50%', isSizeOrShare);
 
 export function named(wanted: string, pattern: RegExp): Leaf {
   return formatted('name', wanted, (text) => pattern.test(text));
@@ -185,9 +183,6 @@ export const LINK_EXPRESSION = formatted(
   (text) => mayCompile(text, LINK_SCOPE),
 );
 
-export const ROLE = oneOf(
-  'os:admin os:operator os:reader os:etcd:backup os:impersonator os:image:verifier@13 os:meta:writer@13',
-);
 export const BOND_CHOICES = {
   mode: 'balance-rr active-backup balance-xor broadcast 802.3ad balance-tlb balance-alb',
   xmitHashPolicy: 'layer2 layer3+4 layer2+3 encap2+3 encap3+4',

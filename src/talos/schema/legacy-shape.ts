@@ -1,13 +1,11 @@
 import {
   ADDRESS,
   ADDRESS_OR_PREFIX,
-  ANNOTATIONS,
   BASE64,
   between,
   BOND_CHOICES,
   DNS_NAME,
   ENDPOINT_URL,
-  enumeration,
   formatted,
   HOST_AND_PORT,
   KEY_OF_32_BYTES,
@@ -16,7 +14,6 @@ import {
   oneOf,
   PREFIX,
   PRIVATE_KEY,
-  ROLE,
   SIZE,
   SIZE_CONDITION,
   SUBNET_FILTER,
@@ -26,8 +23,6 @@ import {
   UINT8,
   url,
 } from './formats.js';
-import { podResources } from '../kinds/kubernetes.js';
-import { keySources } from '../kinds/storage.js';
 import {
   ARGUMENTS,
   checkedIf,
@@ -49,13 +44,28 @@ import {
   type RecordShape,
 } from './shape.js';
 
+// The tables of this file are written in the notation of shape.ts.
+
+export const API_ROLES = 'os:admin os:operator os:reader os:etcd:backup os:impersonator';
+
+/** What a static pod asks for. Typed documents have it too. */
+export const POD_RESOURCES: Fields = { 'requests limits': { ...FREE_MAP, key: oneOf('cpu memory') } };
+
+/** The ways to unlock an encrypted volume. Typed documents have them too. */
+export const keySources = (tpm: Fields = {}): Fields => ({
+  'slot!': INTEGER,
+  static: record({ passphrase: TEXT }),
+  nodeID: record(),
+  kms: record({ 'endpoint!': TEXT }),
+  tpm: record({ checkSecurebootStatusOnEnroll: FLAG }, tpm),
+});
+
 const ifEnabled = (shape: RecordShape): RecordShape => checkedIf(shape, ({ enabled }) => enabled === true);
 
 const KEY_PAIR = replaced(record({ 'crt!': BASE64, 'key!': PRIVATE_KEY }));
-const CERTIFICATES = list(record({ 'crt!': BASE64 }));
 const SWITCH = record({ disabled: FLAG });
 
-const SELECTOR: Fields = { 'busPath hardwareAddr permanentAddr@9 pciID driver': TEXT, 'physical@7': FLAG };
+const SELECTOR: Fields = { 'busPath hardwareAddr pciID driver': TEXT };
 
 const ADDRESSING: Fields = {
   addresses: list(ADDRESS_OR_PREFIX),
@@ -94,8 +104,7 @@ const INTERFACE = record(ADDRESSING, {
   'ignore dummy': FLAG,
   vlans: list(neverNull(VLAN), 'vlanId'),
   bond: BOND,
-  bridge: record({ 'interfaces!': TEXTS, stp: record({ enabled: FLAG }), 'vlan@8': record({ vlanFiltering: FLAG }) }),
-  'bridgePort@9': record({ master: TEXT }),
+  bridge: record({ 'interfaces!': TEXTS, stp: record({ enabled: FLAG }) }),
   wireguard: record({
     'privateKey*': KEY_OF_32_BYTES,
     'listenPort firewallMark': INTEGER,
@@ -115,14 +124,14 @@ const INTERFACE = record(ADDRESSING, {
 const NETWORK = record({
   hostname: TEXT,
   interfaces: list(neverNull(checkedIf(INTERFACE, ({ ignore }) => !ignore)), 'interface', 'deviceSelector'),
-  'nameservers searchDomains@9': TEXTS,
+  nameservers: TEXTS,
   extraHostEntries: list(record({ 'ip!': TEXT, 'aliases!': TEXTS })),
   disableSearchDomain: FLAG,
   kubespan: ifEnabled(
     record({
       'enabled advertiseKubernetesNetworks allowDownPeerBypass harvestExtraEndpoints': FLAG,
       mtu: optional(between(1280, 2 ** 32 - 1)),
-      filters: record({ endpoints: list(SUBNET_FILTER), 'excludeAdvertisedNetworks@12': list(PREFIX) }),
+      filters: record({ endpoints: list(SUBNET_FILTER) }),
     }),
   ),
 });
@@ -151,7 +160,6 @@ const MACHINE = record({
   'type!': oneOf('worker controlplane init join'),
   'token!': TEXT,
   ca: KEY_PAIR,
-  'acceptedCAs@7': CERTIFICATES,
   'certSANs!': TEXTS,
   controlPlane: record({ 'controllerManager scheduler': SWITCH }),
   kubelet: KUBELET,
@@ -170,16 +178,15 @@ const MACHINE = record({
     diskSelector: record({ size: SIZE_CONDITION, 'name model serial modalias uuid wwid type busPath': TEXT }),
     extraKernelArgs: TEXTS,
     extensions: list(embedded({ 'image!': TEXT })),
-    'bootloader wipe! legacyBIOSSupport grubUseUKICmdline@12': FLAG,
+    'bootloader wipe! legacyBIOSSupport': FLAG,
   }),
   files: list(record({ 'content! path! op!': TEXT, 'permissions!': UINT32 })),
   'env sysctls sysfs': TEXT_MAP,
   nodeLabels: LABELS,
-  'nodeAnnotations@8': ANNOTATIONS,
   nodeTaints: TAINTS,
   time: record({ disabled: FLAG, servers: TEXTS, bootTimeout: DURATION }),
   registries: embedded({
-    mirrors: map(neverNull(record({ 'endpoints!': TEXTS, 'overridePath skipFallback@9': FLAG }))),
+    mirrors: map(neverNull(record({ 'endpoints!': TEXTS, overridePath: FLAG }))),
     config: map(
       neverNull(
         record({
@@ -200,22 +207,16 @@ const MACHINE = record({
   features: record({
     'rbac stableHostname apidCheckExtKeyUsage diskQuotaSupport': FLAG,
     kubernetesTalosAPIAccess: ifEnabled(
-      record({ enabled: FLAG, allowedRoles: list(ROLE), allowedKubernetesNamespaces: TEXTS }),
+      record({ enabled: FLAG, allowedRoles: list(oneOf(API_ROLES)), allowedKubernetesNamespaces: TEXTS }),
     ),
     kubePrism: record({ enabled: FLAG, port: INTEGER }),
-    'hostDNS@7': record({ 'enabled forwardKubeDNSToHost resolveMemberNames': FLAG }),
-    'imageCache@9': record({ localEnabled: FLAG }),
-    'nodeAddressSortAlgorithm@9': { ...enumeration('v1 v2'), optional: false },
   }),
   udev: record({ rules: TEXTS }),
   logging: record({
-    'destinations!': list(
-      embedded({ 'endpoint!*': LOG_ENDPOINT, 'format!*': oneOf('json_lines'), 'extraTags@7': TEXT_MAP }),
-    ),
+    'destinations!': list(embedded({ 'endpoint!*': LOG_ENDPOINT, 'format!*': oneOf('json_lines') })),
   }),
   kernel: record({ modules: list(record({ 'name!': TEXT, parameters: TEXTS })) }),
   seccompProfiles: list(record({ 'name!': TEXT, 'value!': FREE_MAP })),
-  'baseRuntimeSpecOverrides@9': FREE_MAP,
 });
 
 const COMPONENT: Fields = { image: TEXT, extraArgs: ARGUMENTS };
@@ -224,13 +225,13 @@ const STATIC_POD: Fields = {
   ...COMPONENT,
   extraVolumes: list(embedded({ 'hostPath! mountPath!': TEXT, readonly: { type: 'flag' } })),
   env: TEXT_MAP,
-  resources: record(podResources()),
+  resources: record(POD_RESOURCES),
 };
 
 const CNI = record({
   'name*': oneOf('flannel custom none'),
   urls: list(ENDPOINT_URL),
-  flannel: record({ extraArgs: TEXTS, 'kubeNetworkPoliciesEnabled@13': FLAG }),
+  flannel: record({ extraArgs: TEXTS }),
 });
 
 const DISCOVERY_SERVICE = embedded({
@@ -247,14 +248,12 @@ const CLUSTER = record({
     'podSubnets! serviceSubnets!': replaced(TEXTS),
   }),
   'ca aggregatorCA': KEY_PAIR,
-  'acceptedCAs@7': CERTIFICATES,
   serviceAccount: replaced(record({ 'key!': PRIVATE_KEY })),
   apiServer: record(STATIC_POD, {
     certSANs: TEXTS,
     disablePodSecurityPolicy: FLAG,
     admissionControl: list(record({ 'name!': TEXT, 'configuration!': FREE_MAP }), 'name'),
     auditPolicy: replaced(FREE_MAP),
-    'authorizationConfig@9': list(record({ 'type!*': oneOf('Node RBAC Webhook'), 'name!*': TEXT, webhook: FREE_MAP })),
   }),
   controllerManager: record(STATIC_POD),
   scheduler: record(STATIC_POD, { config: FREE_MAP }),
@@ -284,8 +283,8 @@ const CLUSTER = record({
   'allowSchedulingOnMasters allowSchedulingOnControlPlanes': FLAG,
 });
 
-/** The v1alpha1 document. No key has left it since Talos 0.13, so the newest library reads the most. */
-export const LEGACY_SHAPE = record({
+/** The v1alpha1 document, without the fields that the files in versions/ add to it. */
+export const FIRST_LEGACY_SHAPE = record({
   'version!': TEXT,
   'debug persist': FLAG,
   'machine!': MACHINE,

@@ -1,10 +1,8 @@
 import { getIn, type JsonObject } from '../../lib/json.js';
-import { ConfigFailure, NEWEST_KNOWN, type Config, type Minor } from '../config.js';
-import { asDocument, checkDistinct, decodeDocument, encodeConfig, titleOf } from './documents.js';
+import { ConfigFailure, type Config, type Minor } from '../config.js';
+import { NEWEST_KNOWN } from '../known-versions.js';
 import { configDocuments } from '../text.js';
-
-/** Before this, the provider parses leniently, and leaves it to the node to refuse a config. */
-export const STRICT_SINCE: Minor = 5;
+import { asDocument, checkDistinct, decodeDocument, encodeConfig, titleOf } from './documents.js';
 
 export function decodeConfig(config: Config, library: Minor): Config {
   if (config.length === 0) throw new ConfigFailure('invalid', 'there is no document');

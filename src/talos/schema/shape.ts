@@ -64,11 +64,16 @@ export interface RecordShape {
   readonly replaced?: boolean;
 }
 
-export interface FieldShape {
+/** The versions of Talos that have a kind or a field. */
+export interface VersionRange {
+  readonly since: Minor;
+  readonly removedIn?: Minor | undefined;
+}
+
+export interface FieldShape extends VersionRange {
   readonly shape: Shape;
   readonly writtenWhenEmpty: boolean;
   readonly isRequired: boolean;
-  readonly since: Minor;
 }
 
 export const TEXT: Leaf = { type: 'text' };
@@ -97,24 +102,20 @@ export function map(item: Shape): MapShape {
 }
 
 /**
- * Each key lists names of one shape. `name!` is written even when empty, `name*` may not be empty, and `name@9`
- * arrived in Talos 1.9.
+ * Each key lists the names of the fields that have one shape, as in `{ 'disk image': TEXT }`. Talos writes a field
+ * marked `name!` even when it is empty, and refuses a config in which one marked `name*` is empty.
  */
 export type Fields = Readonly<Record<string, Shape>>;
-
-/** The fields of each typed document, under its kind and the version that brought it, such as `LinkConfig@12`. */
-export type KindTable = Readonly<Record<string, () => Fields>>;
 
 export function record(...groups: Fields[]): RecordShape {
   const fields = new Map<string, FieldShape>();
   for (const [names, shape] of groups.flatMap((group) => Object.entries(group))) {
     for (const word of names.split(' ')) {
-      const since = word.includes('@') ? parseInt(word.slice(word.indexOf('@') + 1)) : 0;
-      fields.set(word.replace(/[!*@].*/, ''), {
+      fields.set(word.replace(/[!*].*/, ''), {
         shape,
         writtenWhenEmpty: word.includes('!'),
         isRequired: word.includes('*'),
-        since,
+        since: 0,
       });
     }
   }
@@ -136,6 +137,12 @@ export function neverNull(shape: RecordShape): RecordShape {
 /** A patch takes the place of such a value, and is not merged into it. */
 export function replaced<Whole extends ListShape | MapShape | RecordShape>(shape: Whole): Whole {
   return { ...shape, replaced: true };
+}
+
+/** Why a version lacks a kind or a field, such as `before Talos 1.12`. Undefined if it has it. */
+export function whenAbsent({ since, removedIn }: VersionRange, version: Minor): string | undefined {
+  if (version < since) return `before Talos 1.${since}`;
+  return removedIn !== undefined && version >= removedIn ? `from Talos 1.${removedIn}` : undefined;
 }
 
 export function childShape(shape: Shape, key: string): Shape {

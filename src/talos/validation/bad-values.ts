@@ -1,11 +1,11 @@
 import { isObject, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import type { Config, Minor } from '../config.js';
+import { firstVersionWith } from '../known-versions.js';
 import { headerOf, shapeOf, titleOf } from '../schema/documents.js';
-import { LIST_ARGUMENTS_SINCE } from '../schema/decode.js';
-import { typedKinds } from '../schema/kinds.js';
-import { isUnset } from './lookup.js';
-import type { ValidationContext, Format, RecordShape, Shape } from '../schema/shape.js';
+import { KINDS } from '../schema/kinds.js';
+import type { Format, RecordShape, Shape, ValidationContext } from '../schema/shape.js';
 import { isUnknown, mayHaveUnknownChild, printablePath } from '../unknown.js';
+import { isUnset } from './lookup.js';
 
 // Two walks of a finished config beside its shapes.
 
@@ -86,7 +86,7 @@ export function requiredVersionOf(config: Config): RequiredVersion {
   for (const document of config) {
     const path: (string | number)[] = [];
     const visit = (value: Json, shape: Shape, since: Minor): void => {
-      const needs = shape.type === 'argument' && Array.isArray(value) ? LIST_ARGUMENTS_SINCE : since;
+      const needs = shape.type === 'argument' && Array.isArray(value) ? firstVersionWith('listArguments') : since;
       if (needs > newest.since) {
         const here = [...path];
         newest = { since: needs, what: () => (here.length > 0 ? nameOfField(document, here) : titleOf(document)) };
@@ -99,7 +99,7 @@ export function requiredVersionOf(config: Config): RequiredVersion {
         path.pop();
       });
     };
-    visit(document, shapeOf(document), typedKinds().get(headerOf(document, 'kind'))?.since ?? 0);
+    visit(document, shapeOf(document), KINDS.get(headerOf(document, 'kind'))?.since ?? 0);
   }
   return newest;
 }

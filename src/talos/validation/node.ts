@@ -1,9 +1,9 @@
 import { lazy } from '../../lib/collections.js';
 import type { Json, JsonObject } from '../../lib/json.js';
-import { legacyDocument, NEWEST_KNOWN, type Config, type Minor } from '../config.js';
-import { at, documentsOf, isAbsent, isSet, textOf } from './lookup.js';
+import { legacyDocument, type Config, type Minor } from '../config.js';
+import { minorOf, NEWEST_KNOWN } from '../known-versions.js';
 import { badValuesIn, requiredVersionOf, type BadValue, type RequiredVersion } from './bad-values.js';
-import { minorOf } from '../providers.js';
+import { at, documentsOf, isAbsent, isSet, textOf } from './lookup.js';
 
 /** What the stream says of the machine that gets a config. */
 export interface MachineContext {

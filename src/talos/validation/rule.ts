@@ -1,8 +1,8 @@
 import type { Code } from '../../lib/findings/catalogue.js';
 import type { JsonObject } from '../../lib/json.js';
 import type { Minor } from '../config.js';
-import type { TalosNode } from './node.js';
 import type { BadValue } from './bad-values.js';
+import type { TalosNode } from './node.js';
 
 export interface Fault {
   /** Ends the sentence "… yields a config that …". It names fields, and never a value. */
@@ -24,9 +24,8 @@ export interface Rule {
   fix: string;
   /** What it rests on: a repository, and a file or an issue in it. */
   source: string;
-  /** The first and the last Talos that it holds for. */
+  /** The first Talos that it holds for. The version that ends a rule lists it in `endedRules`. */
   since?: Minor;
-  until?: Minor;
   only?: 'worker' | 'controlplane';
   /** Text is short for `{ says }`, and false is no fault, so that each line can read `condition && 'says'`. */
   find(node: TalosNode): (Fault | string | false | undefined)[];

@@ -1,9 +1,10 @@
 import { isObject, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import { titleOf } from '../schema/documents.js';
 import { vlanName } from '../values/link-names.js';
+import type { Component } from '../version.js';
+import { nameOfField } from './bad-values.js';
 import { at, documentsOf, itemsOf, recordsAt, textOf, type Found } from './lookup.js';
 import type { TalosNode } from './node.js';
-import { nameOfField } from './bad-values.js';
 
 // The parts of a config that several rules read. Most stand in the v1alpha1 document, or from 1.14 in one of their own.
 
@@ -59,14 +60,13 @@ export function kubeletFlagEntries(node: TalosNode, flag: string): { where: stri
   );
 }
 
-const COMPONENTS = {
+const COMPONENTS: Readonly<Record<Component, [legacyPath: string, kind: string]>> = {
   kubelet: ['machine.kubelet', 'KubeletConfig'],
   apiServer: ['cluster.apiServer', 'KubeAPIServerConfig'],
   controllerManager: ['cluster.controllerManager', 'KubeControllerManagerConfig'],
   scheduler: ['cluster.scheduler', 'KubeSchedulerConfig'],
   etcd: ['cluster.etcd', ''],
-} as const;
-export type Component = keyof typeof COMPONENTS;
+};
 
 /** One field of each program that the machine runs. */
 export function componentSettings(node: TalosNode, field: string): (Setting & { component: Component })[] {

@@ -1,11 +1,12 @@
 import type { RuleId } from '../../lib/findings/rules.js';
-import { MAX_TRACED_FAULTS, type Build } from '../patching/build.js';
 import { ConfigFailure, type Config } from '../config.js';
-import { decodeDocument, encodeConfig } from '../schema/documents.js';
+import { lastVersionOfRule } from '../known-versions.js';
+import { Build, MAX_TRACED_FAULTS } from '../patching/build.js';
 import type { Step } from '../patching/steps.js';
-import type { Fault, Rule } from './rule.js';
 import { RULES } from '../rules/all.js';
-import { nodeOf, type TalosNode, type MachineContext } from './node.js';
+import { decodeDocument, encodeConfig } from '../schema/documents.js';
+import { nodeOf, type MachineContext, type TalosNode } from './node.js';
+import type { Fault, Rule } from './rule.js';
 
 export interface Violation {
   id: RuleId;
@@ -17,8 +18,9 @@ export interface Violation {
 
 const ALL_RULES = (Object.keys(RULES) as RuleId[]).map((id) => ({ id, rule: RULES[id] }));
 
-function faultsBy(rule: Rule, node: TalosNode): Fault[] {
-  const { since = 0, until = Infinity, only = node.role } = rule;
+function faultsBy(id: RuleId, rule: Rule, node: TalosNode): Fault[] {
+  const { since = 0, only = node.role } = rule;
+  const until = lastVersionOfRule(id) ?? Infinity;
   if (node.talos < since || node.talos > until || only !== node.role) return [];
   const faults: Fault[] = [];
   rule.find(node).forEach((found) => found && faults.push(typeof found === 'string' ? { says: found } : found));
@@ -41,11 +43,11 @@ export function violationsOf(build: Build, context: MachineContext): Violation[]
     nodeOf(build.hasRunOperations ? parsed(config) : config, build.provider.contract, context);
   const node = nodeFor(build.config);
   return ALL_RULES.flatMap(({ id, rule }) => {
-    const faults = faultsBy(rule, node);
+    const faults = faultsBy(id, rule, node);
     if (faults.length === 0) return [];
     return faults.slice(0, MAX_TRACED_FAULTS).map((fault, index) => {
       const step = build.stepThatIntroduced((config) =>
-        faultsBy(rule, nodeFor(config)).some(({ says }) => says === fault.says),
+        faultsBy(id, rule, nodeFor(config)).some(({ says }) => says === fault.says),
       );
       const more = index === MAX_TRACED_FAULTS - 1 ? faults.length - MAX_TRACED_FAULTS : 0;
       return {

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
-import { typedKinds } from '../../../src/talos/schema/kinds.js';
-import { LEGACY_SHAPE } from '../../../src/talos/schema/legacy-shape.js';
+import { KINDS, legacyShape } from '../../../src/talos/schema/kinds.js';
 
 /** Copies of Talos's pkg/machinery/config/schemas/config.schema.json, which this project does not carry. */
 const SCHEMAS = process.env.TALOS_HASH_TALOS_SCHEMAS?.split(delimiter) ?? [];
@@ -29,7 +28,7 @@ function missingFrom(schema) {
   };
   return schema.oneOf.flatMap((document) => {
     const kind = resolve(document).properties.kind?.enum[0];
-    const shape = kind ? typedKinds().get(kind)?.shape() : LEGACY_SHAPE;
+    const shape = kind ? KINDS.get(kind)?.shape() : legacyShape();
     return shape ? compare(document, shape, kind ?? '') : kind;
   });
 }
