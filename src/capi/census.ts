@@ -11,7 +11,7 @@ import {
 } from './state.js';
 import { annotationOf, type Resource } from '../lib/kube/resource.js';
 import { makesSameMachines, type Pool } from './pool.js';
-import type { Members } from './machines.js';
+import type { Ownership } from './ownership.js';
 
 /** A machine is new when it has the pool's present spec. */
 export interface Machines {
@@ -58,7 +58,7 @@ function newSetOf(pool: Pool, sets: readonly Pool[], now: number): Pool | undefi
     .sort((left, right) => revision(right) - revision(left))[0];
 }
 
-function censusOfSets(pool: Pool, sets: readonly Pool[], members: Members, now: number): Census {
+function censusOfSets(pool: Pool, sets: readonly Pool[], members: Ownership, now: number): Census {
   const fresh = pool.type === 'set' ? pool : newSetOf(pool, sets, now);
   const [newSet, oldSets] = [fresh?.resource, sets.filter((set) => set !== fresh)];
   return {
@@ -72,8 +72,8 @@ function censusOfSets(pool: Pool, sets: readonly Pool[], members: Members, now: 
       old: total(oldSets, 'status', 'replicas'),
       oldAvailable: total(oldSets, 'status', 'availableReplicas'),
     },
-    newMachines: members.of(newSet),
-    oldMachines: oldSets.flatMap(({ resource }) => members.of(resource)),
+    newMachines: members.ownedBy(newSet),
+    oldMachines: oldSets.flatMap(({ resource }) => members.ownedBy(resource)),
     isStale: isStatusStale(pool.resource) || (newSet !== undefined && isStatusStale(newSet)),
   };
 }
@@ -91,9 +91,9 @@ function outdatedCount({ resource, fields }: Pool, machines: readonly Resource[]
 }
 
 /** A control plane or a MachinePool reports its own counts. Its oldest Machines are taken for the outdated ones. */
-function censusOfReport(pool: Pool, members: Members): Census {
+function censusOfReport(pool: Pool, members: Ownership): Census {
   const { resource } = pool;
-  const machines = [...members.of(resource)].sort((left, right) => createdAt(left) - createdAt(right));
+  const machines = [...members.ownedBy(resource)].sort((left, right) => createdAt(left) - createdAt(right));
   const old = outdatedCount(pool, machines);
   const [oldMachines, newMachines] = [machines.slice(0, old), machines.slice(old)];
   const fresh = Math.max(0, countAt(resource, 'status', 'replicas') - old);
@@ -119,9 +119,9 @@ function censusOfMachine(pool: Pool): Census {
 }
 
 /** `read` is the `poolReader` of the live objects. */
-export function censusOf(pool: Pool, members: Members, read: (resource: Resource) => Pool[], now: number): Census {
+export function censusOf(pool: Pool, members: Ownership, read: (resource: Resource) => Pool[], now: number): Census {
   if (pool.type === 'machine') return censusOfMachine(pool);
   if (pool.type === 'set') return censusOfSets(pool, [], members, now);
-  if (pool.type === 'deployment') return censusOfSets(pool, members.of(pool.resource).flatMap(read), members, now);
+  if (pool.type === 'deployment') return censusOfSets(pool, members.ownedBy(pool.resource).flatMap(read), members, now);
   return censusOfReport(pool, members);
 }

@@ -61,3 +61,6 @@ export function poolReader(
     return uses.length > 0 ? [poolOf({ type: 'other' }, uses)] : [];
   };
 }
+
+/** Whether an object describes at least one pool. A Cluster without a topology does not. */
+export const hasPools = (resource: Resource): boolean => sectionsOf(resource).length > 0;

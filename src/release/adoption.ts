@@ -14,7 +14,7 @@ import { liveSpecChanges } from './effects/live-spec.js';
 import { finalNewlinesOf } from '../naming/newlines.js';
 import type { Pin } from '../config/pins.js';
 import type { Link, LivePin, Renaming, Template } from '../render/renaming.js';
-import { Members } from '../capi/machines.js';
+import { Ownership } from '../capi/ownership.js';
 
 /** What runs now. */
 export interface Running {
@@ -57,7 +57,7 @@ export function templatesToKeep(
   renaming: Renaming,
   { release, live, deployed, carried, takesOwnership }: Running,
 ): Kept[] {
-  const [findLive, members] = [indexOf(live), new Members(live)];
+  const [findLive, members] = [indexOf(live), new Ownership(live)];
   const earlier = new Map(deployed.templates.map((template) => [keyInAnyGroup(template), template]));
   // A carried template was copied with its defaults, which then count as the chart's. Only the Talos kinds have none.
   const findCarried = indexOf(carried.filter(({ kind }) => !kind.startsWith('Talos')));
@@ -71,7 +71,9 @@ export function templatesToKeep(
   /** What the live consumer names in that place, and then what its machines still run while it rolls. */
   const inUseAt = (link: Link): Resource[] => {
     const consumer = findLive(link.resource);
-    const sets = members.of(consumer).filter((set) => set.kind === 'MachineSet' && members.of(set).length > 0);
+    const sets = members
+      .ownedBy(consumer)
+      .filter((set) => set.kind === 'MachineSet' && members.ownedBy(set).length > 0);
     return (consumer ? [consumer, ...sets] : []).flatMap((user) => {
       const ofKind = findReferences(user).filter(({ kind, path }) => kind === link.kind && path[0] === 'spec');
       const here = ofKind.length === 1 ? ofKind : ofKind.filter(({ path }) => samePath(path, link.path));

@@ -16,15 +16,16 @@ import { liveSpecChanges } from './effects/live-spec.js';
 import { isRenamedKind } from '../config/options.js';
 import type { Pool } from '../capi/pool.js';
 import { poolReader } from '../capi/read.js';
-import type { PlainRemark, Remark } from './effects/remarks.js';
+import type { PlainNote, Note } from './effects/notes.js';
 import { type Renaming, resourcesAfter } from '../render/renaming.js';
 import { isTemplate } from '../render/templates.js';
-import { liveBatches, Members, sumOf } from '../capi/machines.js';
+import { liveMachines, sumOf } from '../capi/machines.js';
+import { Ownership } from '../capi/ownership.js';
 import { versionJumps, versionSkews } from './effects/skew.js';
 import { asApplied } from './effects/applied.js';
 import { capacityProblems, checkCapacityNames, hasStrategy, needsSpareHost } from './effects/capacity.js';
 import { deployersOf, unknownRelease } from './counterparts.js';
-import { observedRoom } from './effects/room.js';
+import { observedCapacity } from './effects/observed-capacity.js';
 import { clashingSpecs, outgoingTemplates } from './template-checks.js';
 import { asWritten } from './effects/written.js';
 
@@ -63,8 +64,8 @@ export function comparedTypes<Type extends Pick<Identity, 'group' | 'kind'>>(
 
 const byKey = (pools: readonly Pool[]): Map<string, Pool> => new Map(pools.map((pool) => [keyInAnyGroup(pool), pool]));
 
-function liveRemarks({ before, after, change }: ComparedPool, shortened: ReadonlySet<string>): Remark[] {
-  if (!before || !after) return change.remarks;
+function liveRemarks({ before, after, change }: ComparedPool, shortened: ReadonlySet<string>): Note[] {
+  if (!before || !after) return change.notes;
   const templates = after.uses.flatMap(({ template }) => template ?? []);
   const usesRunTime = templates.some(({ value }) => originsIn(value.spec ?? null).length > 0);
   const sources = templates.map((each) => ({
@@ -73,14 +74,14 @@ function liveRemarks({ before, after, change }: ComparedPool, shortened: Readonl
   }));
   const isHelmsDoing =
     change.causes.length > 0 && [after, ...sources].some((each) => shortened.has(keyInAnyGroup(each)));
-  const applying: [PlainRemark, boolean][] = [
+  const applying: [PlainNote, boolean][] = [
     ['final-newline', isHelmsDoing],
     ['held-for-canary', canaryHolding(before.resource) !== undefined],
     ['run-time-values', usesRunTime],
     ['run-time-name', usesRunTime && change.causes.some(({ field }) => field === 'configRef')],
   ];
   return [
-    ...change.remarks.filter(({ about }) => !isHelmsDoing || about !== 'formatting-only'),
+    ...change.notes.filter(({ about }) => !isHelmsDoing || about !== 'formatting-only'),
     ...applying.filter(([, applies]) => applies).map(([about]) => ({ about })),
   ];
 }
@@ -89,7 +90,7 @@ function liveRemarks({ before, after, change }: ComparedPool, shortened: Readonl
 export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Forecast {
   const { renaming, now, release, deployed, carried = [], capacities = new Map<string, number>() } = upgrade;
   const isOurTemplate = (resource: Resource): boolean => isTemplate(resource, renaming.options);
-  const [findLive, findDeployed, members] = [indexOf(live), indexOf(deployed ?? []), new Members(live)];
+  const [findLive, findDeployed, members] = [indexOf(live), indexOf(deployed ?? []), new Ownership(live)];
 
   const rendered = comparedTypes(resourcesAfter(renaming), renaming)
     .filter(({ isOperand }) => !isOperand)
@@ -122,14 +123,14 @@ export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Fo
     ...otherPools.filter(({ namespace, cluster }) => deleted.named(namespace, cluster)),
   ].map((pool) => asWritten(pool, renderedPools.get(keyInAnyGroup(pool)), deployedPools.get(keyInAnyGroup(pool))));
 
-  const batchesOf = (pool: Pool): ReturnType<typeof liveBatches> => liveBatches(pool, members, readLive);
+  const batchesOf = (pool: Pool): ReturnType<typeof liveMachines> => liveMachines(pool, members, readLive);
   const compared = comparePools(
     { pools: before, resources: inRelease },
     { pools: after, resources: rendered },
     {
       options: renaming.options,
       now,
-      batchesOf,
+      machinesOf: batchesOf,
       compareSpecs: liveSpecChanges,
     },
   );
@@ -153,11 +154,11 @@ export function compareWithLive(upgrade: Upgrade, live: readonly Resource[]): Fo
     if (old && pool && change.status === 'rolls' && change.machinesLost !== 0 && hasStrategy(pool)) {
       const given = capacities.get(`${pool.namespace}/${pool.name}`) ?? capacities.get(pool.name);
       const seen = { machines: members.machinesOf(old.resource), size: size ?? 1, serverClasses };
-      const room = given === undefined ? observedRoom(old, pool, seen) : { machines: given };
+      const room = given === undefined ? observedCapacity(old, pool, seen) : { machines: given };
       if (room) problems.push(...capacityProblems(pool, seen.size, room, healthChecks));
       else if (needsSpareHost(pool, seen.size)) remarks.push({ about: 'needs-spare-host' });
     }
-    return { ...change, remarks, ...(size !== null && { machines: size }) };
+    return { ...change, notes: remarks, ...(size !== null && { machines: size }) };
   });
   return { pools, problems };
 }

@@ -5,7 +5,7 @@ import { comparePools, type PoolChange, type State } from './effects/compare.js'
 import { changesOf } from './effects/fields.js';
 import { immutableChanges } from './spec-checks.js';
 import { poolReader } from '../capi/read.js';
-import { batchesAsWritten } from '../capi/machines.js';
+import { machinesAsWritten } from '../capi/machines.js';
 import { versionJumps, versionSkews } from './effects/skew.js';
 
 export interface Forecast {
@@ -25,7 +25,7 @@ export function compareRenders(before: Renaming, after: Renaming, now: number): 
   const compared = comparePools(earlier, later, {
     options: after.options,
     now,
-    batchesOf: batchesAsWritten,
+    machinesOf: machinesAsWritten,
     compareSpecs: (_, old, fresh) => changesOf(old, fresh),
   });
   return {

@@ -5,7 +5,7 @@ import { compareRenders, type Forecast } from './compare-renders.js';
 import { sumOf } from '../capi/machines.js';
 import { runRender, withProblems, type GivenOptions, type Input, type RenderResult } from '../render/render.js';
 import type { Diff } from './results.js';
-import { withNotes } from './effects/notes.js';
+import { withNotesInWords } from './report/notes.js';
 import { holdsNoObject } from '../render/empty.js';
 
 /** The result of `diff`, `plan` and `upgrade`'s plan: a forecast, with the findings of the render that it is about. */
@@ -15,7 +15,7 @@ export function diffOf(render: RenderResult, { pools, problems }: Forecast): Dif
     ok,
     rolls: pools.some(({ status }) => status === 'rolls'),
     machinesLost: sumOf(pools.map(({ machinesLost }) => machinesLost)),
-    pools: pools.map(withNotes),
+    pools: pools.map(withNotesInWords),
     findings,
   };
 }

@@ -3,7 +3,7 @@ import { ANNOTATION, annotationOf, isHook, type Resource } from '../lib/kube/res
 import { DEFAULT_OPTIONS, type Options } from '../config/options.js';
 import { readOptions } from '../render/options.js';
 import { isCarried } from '../render/gather.js';
-import { sectionsOf } from '../capi/sections.js';
+import { hasPools } from '../capi/read.js';
 import { readValues } from '../lib/yaml/values.js';
 
 /** On each pool that `upgrade` manages. Its value holds the options that the release remembers, as JSON. */
@@ -26,7 +26,7 @@ export function markFor(options: Options): string {
 
 /** The objects of a render that get the mark. One in a Job's script does not, or the Job would run again. */
 export function markable(resources: readonly Resource[]): Resource[] {
-  return resources.filter((resource) => !resource.host && !isHook(resource) && sectionsOf(resource).length > 0);
+  return resources.filter((resource) => !resource.host && !isHook(resource) && hasPools(resource));
 }
 
 /** What a release's manifest remembers. One from the plain post-renderer at least shows which kinds it renamed. */

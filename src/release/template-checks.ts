@@ -10,13 +10,13 @@ import { ANNOTATION, annotationOf, isKept, type Resource } from '../lib/kube/res
 import { liveSpecChanges } from './effects/live-spec.js';
 import { type FindResource } from '../lib/kube/lookup.js';
 import { NAME_PATH, type Renaming, type Template } from '../render/renaming.js';
-import type { Members } from '../capi/machines.js';
+import type { Ownership } from '../capi/ownership.js';
 
 export interface Comparison {
   renaming: Renaming;
   live: readonly Resource[];
   findLive: FindResource;
-  members: Members;
+  members: Ownership;
   /** Whether the upgrade applies or removes this live object. */
   isInRelease: (resource: Resource) => boolean;
   /** Whether the render holds an object of this identity. */

@@ -14,7 +14,7 @@ import type { Clock } from '../../system/clock.js';
 import type { Files } from '../../system/files.js';
 import { runRender, type GivenOptions, type Input } from '../../render/render.js';
 import type { AdoptResult } from './text.js';
-import { withNotes } from '../../release/effects/notes.js';
+import { withNotesInWords } from '../../release/report/notes.js';
 import { label } from '../../lib/format.js';
 import { decode } from '../../lib/yaml/encoding.js';
 import { fetchLive } from '../../release/live.js';
@@ -77,7 +77,7 @@ export async function adopt(
   const upgrade = { renaming: pinned, now: clock.now(), deployed: await deployedObjects(cluster, { renaming }, live) };
   const pools = compareWithLive(upgrade, live)
     .pools.filter((pool) => pool.status === 'rolls' || losesMachines(pool))
-    .map(withNotes);
+    .map(withNotesInWords);
   const config = configWith(pins, file, files);
   if (config !== undefined && applies) files.checkReplaceable(file);
   if (applies) {

@@ -1,7 +1,7 @@
 import { clock } from '../../system/clock.js';
 import { UsageError } from '../../lib/errors.js';
 import { prune } from './prune.js';
-import type { Policy } from './judge.js';
+import type { PrunePolicy } from './decide.js';
 import { formatJson } from '../../lib/format.js';
 import { formatPrune } from './text.js';
 import { EXIT, type Command } from '../cli/command.js';
@@ -17,7 +17,7 @@ export const PRUNE_POLICY_FLAGS: Flags = {
   'keep-last': { value: 'N', help: 'keep the N newest unused templates of each source name (default 2)' },
 };
 
-export function policyFrom(args: Arguments): Policy {
+export function policyFrom(args: Arguments): PrunePolicy {
   const keepLast = args.last('keep-last') ?? '2';
   if (!/^\d{1,9}$/.test(keepLast)) throw new UsageError(`--keep-last takes a whole number, not "${keepLast}"`);
   return { minAgeSeconds: durationFlag(args, 'min-age', '1h'), keepLast: Number(keepLast) };

@@ -1,19 +1,19 @@
 import { UsageError } from '../../lib/errors.js';
-import type { Policy } from './judge.js';
+import type { PrunePolicy } from './decide.js';
 import { ALL_NAMESPACES, type Scope } from '../../system/kubectl/cluster.js';
 import type { PruneReport } from './text.js';
-import { accessTo, type PrunePorts } from './access.js';
-import { sweep } from './sweep.js';
+import { templateClient, type PrunePorts } from './client.js';
+import { deleteUnused } from './delete.js';
 
 export interface PruneRequest {
   scope: Scope;
-  policy: Policy;
+  policy: PrunePolicy;
   /** False only says what would go. */
   deletes: boolean;
 }
 
 export async function prune({ scope, policy, deletes }: PruneRequest, ports: PrunePorts): Promise<PruneReport> {
-  const swept = await sweep(accessTo(scope, ports), policy, deletes).catch((error: unknown) => {
+  const swept = await deleteUnused(templateClient(scope, ports), policy, deletes).catch((error: unknown) => {
     throw error instanceof UsageError ? new UsageError(`nothing was deleted: ${error.message}`) : error;
   });
   return {

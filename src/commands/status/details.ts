@@ -4,7 +4,7 @@ import { ANNOTATION, type Resource } from '../../lib/kube/resource.js';
 import { releaseTitle } from '../../release/owner.js';
 import type { Machines } from '../../capi/census.js';
 import type { JobState } from './job-state.js';
-import type { Diagnosis, JudgedPool, PoolStatus, TemplateStatus } from './judge.js';
+import type { Diagnosis, DiagnosedPool, PoolStatus, TemplateStatus } from './verdict.js';
 import type { StallEvidence } from './stall.js';
 
 const NAMES_SHOWN = 3;
@@ -123,7 +123,7 @@ function aboutTemplate(
   ];
 }
 
-function aboutHold({ held, heldFor }: JudgedPool['status'], { isDone, isStale }: Diagnosis): string[] {
+function aboutHold({ held, heldFor }: DiagnosedPool['status'], { isDone, isStale }: Diagnosis): string[] {
   if (heldFor !== undefined)
     return [
       `"talos-hash upgrade --canary ${heldFor}" holds it.`,
@@ -133,7 +133,7 @@ function aboutHold({ held, heldFor }: JudgedPool['status'], { isDone, isStale }:
   return isStale ? ['Its controller has not yet acted on its latest spec.'] : [];
 }
 
-export function withDetails({ status, diagnosis }: JudgedPool): PoolStatus {
+export function withDetails({ status, diagnosis }: DiagnosedPool): PoolStatus {
   const { verdict, held, scalingUp, machines, templates } = status;
   const { stall, idleSeconds, lostByOldSets } = diagnosis;
   if (held === 'deleting') return { ...status, details: aboutHold(status, diagnosis) };

@@ -1,5 +1,5 @@
 import { formatDuration } from '../../lib/text.js';
-import type { Progress } from './follow.js';
+import type { Progress } from './wait.js';
 import { keyInAnyGroup } from '../../lib/kube/identity.js';
 import { progressLine, verdictTally } from './text.js';
 import { isTerminal, printError, STDERR } from '../../system/terminal.js';

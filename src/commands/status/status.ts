@@ -1,8 +1,8 @@
-import type { PoolStatus } from './judge.js';
+import type { PoolStatus } from './verdict.js';
 import { ALL_NAMESPACES, type Cluster, type Scope } from '../../system/kubectl/cluster.js';
 import { requireNamespace } from '../../release/live.js';
-import { follow, type FollowPorts } from './follow.js';
-import { poolWatcher } from './look.js';
+import { waitForPools, type WaitPorts } from './wait.js';
+import { statusReader } from './read.js';
 
 export interface StatusRequest {
   scope: Scope;
@@ -21,10 +21,10 @@ export interface StatusResult {
 
 export async function status(
   { scope, stalledAfterSeconds, waitSeconds }: StatusRequest,
-  ports: FollowPorts & { cluster: Cluster },
+  ports: WaitPorts & { cluster: Cluster },
 ): Promise<StatusResult> {
-  const look = poolWatcher(scope, await ports.cluster.types(), stalledAfterSeconds, ports, { comparesReleases: true });
-  const pools = await (waitSeconds === undefined ? look() : follow(look, waitSeconds, ports));
+  const look = statusReader(scope, await ports.cluster.types(), stalledAfterSeconds, ports, { comparesReleases: true });
+  const pools = await (waitSeconds === undefined ? look() : waitForPools(look, waitSeconds, ports));
   if (pools.length === 0 && scope !== ALL_NAMESPACES) await requireNamespace(ports.cluster, scope);
   const timedOut = waitSeconds !== undefined && pools.some(({ inProgress }) => inProgress);
   const ok = !timedOut && !pools.some(({ needsAttention }) => needsAttention);

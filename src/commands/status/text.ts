@@ -1,6 +1,6 @@
 import { plural } from '../../lib/text.js';
 import { label, oneLine, paragraphs, table, type Colour, type Paint } from '../../lib/format.js';
-import { VERDICTS, type PoolStatus, type Verdict } from './judge.js';
+import { VERDICTS, type PoolStatus, type Verdict } from './verdict.js';
 
 const COLOURS: Record<Verdict, Colour> = {
   current: 'green',

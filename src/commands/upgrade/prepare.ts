@@ -22,7 +22,7 @@ import { isCarried } from '../../render/gather.js';
 import { runRender, type RenderResult } from '../../render/render.js';
 import type { Diff, PoolDiff } from '../../release/results.js';
 import { isTemplate } from '../../render/templates.js';
-import { withNotes } from '../../release/effects/notes.js';
+import { withNotesInWords } from '../../release/report/notes.js';
 import { label } from '../../lib/format.js';
 import type { Run } from './run.js';
 import { Survey, type Manifest } from './survey.js';
@@ -121,7 +121,7 @@ export function planOf(
   method?: ApplyMethod,
 ): PoolDiff[] {
   const upgrade = { renaming, release, now, method, deployed: deployed.objects, carried: objects.filter(isCarried) };
-  return compareWithLive(upgrade, live).pools.map(withNotes);
+  return compareWithLive(upgrade, live).pools.map(withNotesInWords);
 }
 
 /** Says how a later render of the same upgrade goes beyond the one that was shown, if it does. */

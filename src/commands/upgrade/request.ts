@@ -1,13 +1,13 @@
 import type { HelmFlag } from '../../system/helm/arguments.js';
 import type { Gate } from '../../release/fail-on.js';
-import type { Policy } from '../prune/judge.js';
+import type { PrunePolicy } from '../prune/decide.js';
 import type { Cluster } from '../../system/kubectl/cluster.js';
 import type { Deployer } from '../../system/helm/deployer.js';
 import type { Talosctl } from '../../system/talosctl.js';
 import type { GivenOptions } from '../../render/render.js';
 import type { Paint } from '../../lib/format.js';
 import type { UpgradeOutcome } from './text.js';
-import type { FollowPorts } from '../status/follow.js';
+import type { WaitPorts } from '../status/wait.js';
 
 export interface UpgradeRequest {
   release: string;
@@ -27,7 +27,7 @@ export interface UpgradeRequest {
   /** 0 does not follow the roll. */
   rollTimeoutSeconds: number;
   /** Undefined does not prune. */
-  pruning: Policy | undefined;
+  pruning: PrunePolicy | undefined;
 }
 
 export interface Terminal {
@@ -39,7 +39,7 @@ export interface Terminal {
   stands(sentence: string): void;
 }
 
-export interface UpgradePorts extends FollowPorts {
+export interface UpgradePorts extends WaitPorts {
   cluster: Cluster;
   deployer: Deployer;
   talosctl: Talosctl;

@@ -3,12 +3,12 @@ import type { ResourceName } from '../../lib/findings/finding.js';
 import { keyInAnyGroup } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { comparedTypes } from '../../release/compare-live.js';
-import { sectionsOf } from '../../capi/sections.js';
-import type { PoolStatus } from '../status/judge.js';
+import { hasPools } from '../../capi/read.js';
+import type { PoolStatus } from '../status/verdict.js';
 import { pendingStatus, shapesTopology, topologiesOf } from './topology.js';
 import { formatStatus } from '../status/text.js';
-import { follow } from '../status/follow.js';
-import { poolWatcher } from '../status/look.js';
+import { waitForPools } from '../status/wait.js';
+import { statusReader } from '../status/read.js';
 import type { Run } from './run.js';
 import type { Survey } from './survey.js';
 
@@ -35,7 +35,7 @@ async function watcher(
   } = run;
   const namespaces = unique(objects.flatMap(({ namespace }) => namespace ?? []));
   const types = await run.types();
-  const looks = namespaces.map((namespace) => poolWatcher(namespace, types, stalledAfterSeconds, ports));
+  const looks = namespaces.map((namespace) => statusReader(namespace, types, stalledAfterSeconds, ports));
   const topologyTypes = comparedTypes(objects.some(shapesTopology) ? types : [], deployed.renaming).filter(
     ({ kind }) => kind !== 'Machine' && kind !== 'MachineSet',
   );
@@ -62,11 +62,11 @@ export async function followPools(run: Run, survey: Survey, { only, endsWith, se
   const { ports, result } = run;
   const { deployed, release } = survey;
   const objects = deployed.renaming.resources.filter(
-    (each) => !each.isOperand && sectionsOf(each).length > 0 && (!only || keyInAnyGroup(each) === keyInAnyGroup(only)),
+    (each) => !each.isOperand && hasPools(each) && (!only || keyInAnyGroup(each) === keyInAnyGroup(only)),
   );
   const look = await watcher(run, survey, objects);
   const decisive = new Set(endsWith.map(keyInAnyGroup));
-  const pools = await follow(look, seconds, ports, (pool) => isStuck(pool) && decisive.has(keyInAnyGroup(pool)));
+  const pools = await waitForPools(look, seconds, ports, (pool) => isStuck(pool) && decisive.has(keyInAnyGroup(pool)));
   const showsNamespaces = pools.some(({ namespace }) => namespace !== release.namespace);
   if (pools.length > 0) ports.terminal.show(`\n${formatStatus(pools, showsNamespaces, ports.terminal.paint)}`);
   return (result.status = pools);

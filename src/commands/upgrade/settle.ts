@@ -1,6 +1,6 @@
 // Decides what the end of a roll means for the run: go on, give up, or go back.
 import { formatDuration } from '../../lib/text.js';
-import type { PoolStatus } from '../status/judge.js';
+import type { PoolStatus } from '../status/verdict.js';
 import { hasMoved } from './canary.js';
 import type { PoolDiff } from '../../release/results.js';
 import { arrive } from './arrive.js';

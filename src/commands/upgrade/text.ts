@@ -1,5 +1,5 @@
 import type { ResourceName } from '../../lib/findings/finding.js';
-import type { PoolStatus } from '../status/judge.js';
+import type { PoolStatus } from '../status/verdict.js';
 import type { Diff } from '../../release/results.js';
 import { formatDiff } from '../../release/report/text.js';
 import type { PrunedTemplate } from '../prune/text.js';

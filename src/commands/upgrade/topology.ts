@@ -11,8 +11,8 @@ import { indexOf, type FindResource } from '../../lib/kube/lookup.js';
 import type { Pool } from '../../capi/pool.js';
 import { poolReader } from '../../capi/read.js';
 import type { PoolDiff } from '../../release/results.js';
-import { Members } from '../../capi/machines.js';
-import type { PoolStatus } from '../status/judge.js';
+import { Ownership } from '../../capi/ownership.js';
+import type { PoolStatus } from '../status/verdict.js';
 
 const CLONED_FROM = `${CORE_GROUP}/cloned-from`;
 const RECONCILED = 'TopologyReconciled';
@@ -59,10 +59,10 @@ function originalOf({ value }: Resource): string | undefined {
 
 /** The template that a pool still runs a copy of, although its part of the class no longer names it. */
 function outdatedIn({ cluster, ownClass, pools }: Found, findLive: FindResource): string | undefined {
-  const [read, members] = [poolReader([]), new Members(pools)];
+  const [read, members] = [poolReader([]), new Ownership(pools)];
   const parts = ownClass ? read(ownClass) : [];
   return read(cluster).flatMap((entry) => {
-    const [part, pool] = [partFor(entry, parts), members.runnerOf(entry)];
+    const [part, pool] = [partFor(entry, parts), members.objectFor(entry)];
     if (!part || !pool || deletedAt(pool)) return [];
     const named = part.uses.map(({ kind, name }) => `${kind} ${name}`);
     return [pool, ...findReferences(pool).flatMap((each) => findLive(each) ?? [])]

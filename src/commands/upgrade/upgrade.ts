@@ -1,6 +1,6 @@
 import { UsageError } from '../../lib/errors.js';
 import { plural } from '../../lib/text.js';
-import type { Policy } from '../prune/judge.js';
+import type { PrunePolicy } from '../prune/decide.js';
 import { unfinishedCanary, type Canary } from './canary.js';
 import { showsEveryRoll } from './topology.js';
 import type { WaitingUpgrade } from '../../system/helm/deployer.js';
@@ -16,7 +16,7 @@ import { settler } from './settle.js';
 
 type Ending = Pick<UpgradeResult, 'outcome' | 'message'>;
 
-async function tidyUp({ result, ports }: Run, policy: Policy): Promise<void> {
+async function tidyUp({ result, ports }: Run, policy: PrunePolicy): Promise<void> {
   const report = await prune({ scope: result.namespace, policy, deletes: true }, ports);
   result.pruned = report.templates.filter(({ action }) => action === 'deleted');
   ports.terminal.show(`\n${formatPrune(report)}`);

@@ -3,7 +3,7 @@ import type { Revision } from '../../system/helm/records.js';
 import type { Identity } from '../../lib/kube/identity.js';
 import { trippedGates, type Gate } from '../../release/fail-on.js';
 import { indexOf } from '../../lib/kube/lookup.js';
-import type { PoolStatus } from '../status/judge.js';
+import type { PoolStatus } from '../status/verdict.js';
 import { isCalled, isInTopology, unfinishedCanary } from './canary.js';
 import { markable } from '../../release/marks.js';
 import { approvalLine } from '../../release/report/approval.js';

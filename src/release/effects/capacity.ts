@@ -7,7 +7,7 @@ import { describe } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { readSelector, selects } from '../../lib/kube/selector.js';
 import type { Pool } from '../../capi/pool.js';
-import type { Room } from './room.js';
+import type { Capacity } from './observed-capacity.js';
 
 /** As written; undefined when the check is off. */
 function startupTimeout({ value }: Resource): string | undefined {
@@ -71,7 +71,7 @@ export function needsSpareHost({ resource }: Pool, liveReplicas: number): boolea
 export function capacityProblems(
   pool: Pool,
   liveReplicas: number,
-  { machines: room, evidence }: Room,
+  { machines: room, evidence }: Capacity,
   healthChecks: readonly Resource[],
 ): Problem[] {
   const { resource } = pool;

@@ -7,16 +7,16 @@ import type { RenameOptions } from '../../render/renaming.js';
 import type { PoolDiff } from '../results.js';
 import { Clusters, isCluster } from '../../capi/clusters.js';
 import { differenceOf, type Difference, type OwnedChange, type SpecComparison } from './difference.js';
-import { IMPACT_OF_ADDING, impactOf, impactOfRemoving, type Impact } from './effects.js';
+import { OUTCOME_OF_ADDING, outcomeOf, outcomeOfRemoving, type Outcome } from './effects.js';
 import { causeOf } from './fields.js';
 import { pairUp } from './pairs.js';
 import type { Pool } from '../../capi/pool.js';
-import { remarksOnNeed, type Remark } from './remarks.js';
-import type { Batch } from '../../capi/machines.js';
+import { notesOnAvoidableRoll, type Note } from './notes.js';
+import type { MachineGroup } from '../../capi/machines.js';
 
 /** One pool's entry in a report, before its remarks are put into words. */
 export interface PoolChange extends Omit<PoolDiff, 'notes'> {
-  remarks: Remark[];
+  notes: Note[];
 }
 
 /** One state of the pools: a render, or what runs. */
@@ -26,11 +26,11 @@ export interface State {
   resources: readonly Resource[];
 }
 
-export interface Comparing {
+export interface CompareOptions {
   options: RenameOptions;
   /** In milliseconds. */
   now: number;
-  batchesOf: (pool: Pool) => Batch[];
+  machinesOf: (pool: Pool) => MachineGroup[];
   compareSpecs: SpecComparison;
 }
 
@@ -59,38 +59,40 @@ function rollRequest(before: Pool, after: Pool): OwnedChange[] {
 }
 
 /** What a change from one state to the other does to each pool: those of `after` in order, then the ones that go. */
-export function comparePools(earlier: State, later: State, comparing: Comparing): ComparedPool[] {
-  const { options, now, batchesOf, compareSpecs } = comparing;
+export function comparePools(earlier: State, later: State, comparing: CompareOptions): ComparedPool[] {
+  const { options, now, machinesOf: batchesOf, compareSpecs } = comparing;
   const deleted = deletedClusters(earlier.resources, later.resources);
 
   const laterObjects = new Set(later.resources.map(keyInAnyNamespace));
 
-  const judge = (before: Pool | undefined, after: Pool | undefined): [Impact, Difference] => {
-    if (!before) return [IMPACT_OF_ADDING, NO_DIFFERENCE];
+  const judge = (before: Pool | undefined, after: Pool | undefined): [Outcome, Difference] => {
+    if (!before) return [OUTCOME_OF_ADDING, NO_DIFFERENCE];
     const batches = batchesOf(before);
     const cluster = deleted.named(before.namespace, before.cluster)?.name;
     if (cluster !== undefined) {
-      const impact = impactOfRemoving(before, batches, false);
-      return [{ ...impact, remarks: [{ about: 'cluster-removed', cluster }, ...impact.remarks] }, NO_DIFFERENCE];
+      const impact = outcomeOfRemoving(before, batches, false);
+      return [{ ...impact, notes: [{ about: 'cluster-removed', cluster }, ...impact.notes] }, NO_DIFFERENCE];
     }
     if (!after) {
       const stays = isKept(before.resource) && !laterObjects.has(keyInAnyNamespace(before.resource));
-      return [impactOfRemoving(before, batches, stays), NO_DIFFERENCE];
+      return [outcomeOfRemoving(before, batches, stays), NO_DIFFERENCE];
     }
     const difference = differenceOf(before, after, compareSpecs);
-    const impact = impactOf({ before, after, difference, batches, now }, (kind) => isRenamedKind(kind, options));
+    const impact = outcomeOf({ before, after, difference, groups: batches, now }, (kind) =>
+      isRenamedKind(kind, options),
+    );
     const rolls = impact.effects.includes('replace') || impact.effects.includes('hold');
     const changes = [...difference.changes, ...(rolls ? rollRequest(before, after) : [])];
-    const remarks = [...(rolls ? remarksOnNeed(difference.changes, after.isControlPlane) : []), ...impact.remarks];
+    const remarks = [...(rolls ? notesOnAvoidableRoll(difference.changes, after.isControlPlane) : []), ...impact.notes];
     return [
-      { ...impact, remarks },
+      { ...impact, notes: remarks },
       { ...difference, changes },
     ];
   };
 
   return pairUp(earlier.pools, later.pools).map(({ before, after }) => {
     const { resource, name, isControlPlane } = (after ?? before) as Pool;
-    const [{ effects, machinesLost, isUncertain, replicas, remarks }, difference] = judge(before, after);
+    const [{ effects, machinesLost, isUncertain, replicas, notes: remarks }, difference] = judge(before, after);
     const { changes, patchInputs, edits, renames } = difference;
     const causes = [...changes, ...patchInputs, ...edits.flatMap((edit) => edit.changes)];
     let status: PoolChange['status'] = effects.includes('replace') ? 'rolls' : 'unchanged';
@@ -107,7 +109,7 @@ export function comparePools(earlier: State, later: State, comparing: Comparing)
       ...(replicas && { replicas }),
       renames,
       causes: causes.map(({ change, owner }) => causeOf(change, owner, options)),
-      remarks,
+      notes: remarks,
     };
     return { before, after, change };
   });

@@ -4,18 +4,18 @@ import { createdAt } from '../../capi/state.js';
 import type { Effect, PoolDiff } from '../results.js';
 import type { Difference } from './difference.js';
 import { makesSameMachines, type Pool } from '../../capi/pool.js';
-import type { Remark } from './remarks.js';
-import { sumOf, type Batch } from '../../capi/machines.js';
+import type { Note } from './notes.js';
+import { sumOf, type MachineGroup } from '../../capi/machines.js';
 
 /** What a change does to one pool's machines. */
-export interface Impact {
+export interface Outcome {
   effects: Effect[];
   /** How many of today's machines go; null when that cannot be known. */
   machinesLost: number | null;
   /** `replace` is the worst that can happen, and may not. */
   isUncertain: boolean;
   replicas?: PoolDiff['replicas'];
-  remarks: Remark[];
+  notes: Note[];
 }
 
 /** A pool that exists both before and after a change. */
@@ -24,22 +24,22 @@ export interface Transition {
   after: Pool;
   difference: Difference;
   /** The machines that it has before. */
-  batches: readonly Batch[];
+  groups: readonly MachineGroup[];
   /** In milliseconds. */
   now: number;
 }
 
-const NO_IMPACT: Impact = { effects: [], machinesLost: 0, isUncertain: false, remarks: [] };
-const only = (effect: Effect, ...remarks: Remark[]): Impact => ({ ...NO_IMPACT, effects: [effect], remarks });
-const mayReplace = (...remarks: Remark[]): Impact => ({
+const NO_IMPACT: Outcome = { effects: [], machinesLost: 0, isUncertain: false, notes: [] };
+const only = (effect: Effect, ...remarks: Note[]): Outcome => ({ ...NO_IMPACT, effects: [effect], notes: remarks });
+const mayReplace = (...remarks: Note[]): Outcome => ({
   ...only('replace', ...remarks),
   machinesLost: null,
   isUncertain: true,
 });
-const machinesIn = (batches: readonly Batch[]): number | null => sumOf(batches.map(({ machines }) => machines));
+const machinesIn = (batches: readonly MachineGroup[]): number | null => sumOf(batches.map(({ machines }) => machines));
 
 /** Whether a batch was made before the pool's `rolloutAfter`, once that time has come. Undefined: cannot tell. */
-function isExpired({ madeAt }: Batch, { before, after, now }: Transition): boolean | undefined {
+function isExpired({ madeAt }: MachineGroup, { before, after, now }: Transition): boolean | undefined {
   const time = after.rolloutAfter;
   if (time === 0 || time > now) return false;
   if (madeAt !== undefined) return madeAt < time;
@@ -47,13 +47,13 @@ function isExpired({ madeAt }: Batch, { before, after, now }: Transition): boole
   return time <= Math.max(lastRequest, createdAt(before.resource)) ? false : undefined;
 }
 
-function hasWantedSpec({ madeFor }: Batch, { before, after, difference }: Transition): boolean {
+function hasWantedSpec({ madeFor }: MachineGroup, { before, after, difference }: Transition): boolean {
   return madeFor === before ? difference.changes.length === 0 : makesSameMachines(madeFor, after);
 }
 
 /** What the new spec does to the machines, apart from any change of size. */
-function rollOf(transition: Transition): Impact {
-  const { before, after, difference, batches, now } = transition;
+function rollOf(transition: Transition): Outcome {
+  const { before, after, difference, groups: batches, now } = transition;
   const isChanged = difference.changes.length > 0;
   if (after.type === 'set' || after.type === 'machine')
     return isChanged ? only('unapplied', { about: `${after.type}-keeps` }) : NO_IMPACT;
@@ -67,7 +67,7 @@ function rollOf(transition: Transition): Impact {
   const rereads = ({ use }: Difference['edits'][number]): boolean =>
     after.type === 'class' || (after.type === 'machine-pool' && use.role === 'infrastructureRef');
   const isReread = difference.edits.some(rereads);
-  const doubts: Remark[] = [
+  const doubts: Note[] = [
     ...(others.some((batch) => isExpired(batch, transition) === undefined) ? [{ about: 'made-when' } as const] : []),
     ...(difference.patchInputs.length > 0 && !isDue ? [{ about: 'patches-decide' } as const] : []),
   ];
@@ -79,21 +79,21 @@ function rollOf(transition: Transition): Impact {
     if (after.type === 'machine-pool') return mayReplace({ about: 'provider-decides' });
     if (after.type === 'other') return mayReplace({ about: 'unknown-kind' });
     if (after.type === 'class') return { ...mayReplace({ about: 'every-cluster' }), isUncertain: !isDue };
-    const isExact = doubts.length === 0 && !others.some(({ mayLag }) => mayLag);
+    const isExact = doubts.length === 0 && !others.some(({ mayBeOutdated: mayLag }) => mayLag);
     const isNews = isChanged || before.rolloutAfter !== after.rolloutAfter || before.pause || before.onDelete;
     return {
       ...only('replace', ...doubts, ...(isNews ? [] : [{ about: 'under-way' } as const])),
       machinesLost: isExact ? machinesIn(outdated) : null,
     };
   } else if (doubts.length > 0) return mayReplace(...doubts);
-  else if (others.some(({ mayLag }) => mayLag)) return mayReplace({ about: 'may-be-pending' });
+  else if (others.some(({ mayBeOutdated: mayLag }) => mayLag)) return mayReplace({ about: 'may-be-pending' });
 
   const isScheduled = after.rolloutAfter > now && after.rolloutAfter !== before.rolloutAfter;
   return isScheduled ? only('hold') : NO_IMPACT;
 }
 
 /** The size that a pool is set to, before and after. Null is "whatever an autoscaler has chosen". */
-function sizesOf({ before, after, batches }: Transition): { from: number | null; to: number | null } {
+function sizesOf({ before, after, groups: batches }: Transition): { from: number | null; to: number | null } {
   const running = batches.filter(({ machines }) => machines !== 0);
   // A pause may have kept an earlier change of size from taking effect.
   const actual = before.pause && new Set(running.map(({ madeFor }) => madeFor)).size <= 1 ? machinesIn(running) : null;
@@ -105,8 +105,8 @@ function sizesOf({ before, after, batches }: Transition): { from: number | null;
 }
 
 /** `roll` is what the new spec does. The machines that it replaces go whatever the size. */
-function scalingOf(transition: Transition, roll: Impact): Impact {
-  const { before, after, batches } = transition;
+function scalingOf(transition: Transition, roll: Outcome): Outcome {
+  const { before, after, groups: batches } = transition;
   if (after.type === 'class' || after.type === 'other') return NO_IMPACT;
   const { from, to } = sizesOf(transition);
   if (to === null) return NO_IMPACT;
@@ -124,7 +124,7 @@ function scalingOf(transition: Transition, roll: Impact): Impact {
   if (after.pause && !hasSet) return { ...only('hold', { about: 'paused-size' }), replicas };
   if (!shrinks && !surplus) return { ...only('scale-up'), replicas };
 
-  const remarks: Remark[] = [];
+  const remarks: Note[] = [];
   if (after.replicas === undefined && to !== from) remarks.push({ about: 'default-size', size: to });
   if (before.range && present === null) remarks.push({ about: 'autoscaled' });
   if (keepsLast) remarks.push({ about: 'last-member' });
@@ -132,10 +132,10 @@ function scalingOf(transition: Transition, roll: Impact): Impact {
 }
 
 /** An edit under the same name, which the objects that machines are made from do not pass on. */
-function editsOf({ after, difference }: Transition, isRenamedKind: (kind: string) => boolean): Impact {
+function editsOf({ after, difference }: Transition, isRenamedKind: (kind: string) => boolean): Outcome {
   const remarks = difference.edits
     .filter(({ use }) => after.type !== 'machine-pool' || use.role !== 'infrastructureRef')
-    .map(({ use: { kind, name } }): Remark => {
+    .map(({ use: { kind, name } }): Note => {
       const wouldRoll = after.type !== 'set' && after.type !== 'machine';
       return {
         about: 'edited-in-place',
@@ -150,7 +150,7 @@ function editsOf({ after, difference }: Transition, isRenamedKind: (kind: string
 }
 
 /** What Cluster API does to the machines of a pool that stays. */
-export function impactOf(transition: Transition, isRenamedKind: (kind: string) => boolean): Impact {
+export function outcomeOf(transition: Transition, isRenamedKind: (kind: string) => boolean): Outcome {
   const { before, after, now } = transition;
   const hasMoved =
     after.type !== 'control-plane' && before.cluster && after.cluster && before.cluster !== after.cluster;
@@ -169,20 +169,20 @@ export function impactOf(transition: Transition, isRenamedKind: (kind: string) =
     machinesLost: sumOf(parts.map(({ machinesLost }) => machinesLost)),
     isUncertain: roll.isUncertain,
     replicas: scaling.replicas,
-    remarks: [
-      ...parts.flatMap(({ remarks }) => remarks),
+    notes: [
+      ...parts.flatMap(({ notes: remarks }) => remarks),
       ...(isScheduled ? [{ about: 'roll-at', time: after.rolloutAfter } as const] : []),
     ],
   };
 }
 
-export const IMPACT_OF_ADDING: Impact = only('add');
+export const OUTCOME_OF_ADDING: Outcome = only('add');
 
 /** `isKept`: Helm has been told to leave the object in the cluster. */
-export function impactOfRemoving(pool: Pool, batches: readonly Batch[], isKept: boolean): Impact {
+export function outcomeOfRemoving(pool: Pool, batches: readonly MachineGroup[], isKept: boolean): Outcome {
   if (isKept) return only('unapplied', { about: 'kept-by-helm' });
   // Cluster API refuses to drop a class that a Cluster uses.
   if (pool.type === 'class') return only('remove');
-  const remarks: Remark[] = pool.pause === 'everything' ? [{ about: 'removal-waits' }] : [];
+  const remarks: Note[] = pool.pause === 'everything' ? [{ about: 'removal-waits' }] : [];
   return { ...only('remove', ...remarks), machinesLost: machinesIn(batches) };
 }

@@ -1,5 +1,5 @@
-import { CHECK_LASTS_MS, sweep } from '../../../src/commands/prune/sweep.js';
-import { isManagedTemplate, judge } from '../../../src/commands/prune/judge.js';
+import { RECHECK_AFTER_MS, deleteUnused } from '../../../src/commands/prune/delete.js';
+import { isManagedTemplate, decidePruning } from '../../../src/commands/prune/decide.js';
 import { UsageError } from '../../../src/lib/errors.js';
 import { liveResource } from '../../../src/lib/kube/resource.js';
 import { apply, configMap, job, mounting } from '../../support/jobs.js';
@@ -32,10 +32,10 @@ const surveyOf = (templates, objects = [], releases = []) => ({
   sawAllNamespaces: true,
 });
 const codes = (survey, policy = EAGER) =>
-  judge(survey, policy, NOW).map(({ reasons }) => reasons.map(({ code }) => code).join(' '));
+  decidePruning(survey, policy, NOW).map(({ reasons }) => reasons.map(({ code }) => code).join(' '));
 const going = (templates, policy, objects) =>
-  judge(surveyOf(templates, objects), { ...EAGER, ...policy }, NOW).flatMap((each) =>
-    each.goes ? [each.template.name] : [],
+  decidePruning(surveyOf(templates, objects), { ...EAGER, ...policy }, NOW).flatMap((each) =>
+    each.shouldDelete ? [each.template.name] : [],
   );
 
 test.each([
@@ -115,17 +115,17 @@ describe('a long sweep', () => {
     const surveys = [() => surveyOf(templates), () => surveyOf(templates), third];
     const removed = [];
     const access = {
-      survey: async () => (surveys.shift() ?? third)(),
+      listInventory: async () => (surveys.shift() ?? third)(),
       restore,
       say() {},
       now: () => now,
       async remove({ name }) {
         removed.push(name);
-        now += CHECK_LASTS_MS + 1;
+        now += RECHECK_AFTER_MS + 1;
         return 'deleted';
       },
     };
-    const result = await sweep(access, EAGER, true);
+    const result = await deleteUnused(access, EAGER, true);
     return [removed, result.templates.map(({ action }) => action), result.error];
   }
 

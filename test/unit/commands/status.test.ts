@@ -1,5 +1,5 @@
 import { liveResource } from '../../../src/lib/kube/resource.js';
-import { judgePools } from '../../../src/commands/status/judge.js';
+import { diagnosePools } from '../../../src/commands/status/verdict.js';
 import { withDetails } from '../../../src/commands/status/details.js';
 import { apply, job } from '../../support/jobs.js';
 import {
@@ -30,7 +30,7 @@ const live = (objects) =>
     liveResource({ ...each, metadata: { namespace: 'n', creationTimestamp: LONG_AGO, ...each.metadata } }),
   );
 const judge = (objects, templates = [], scripts = [], releases = []) =>
-  judgePools(
+  diagnosePools(
     { objects: live(objects), templates: live([...templates, ...COMMON]), scripts: live(scripts), releases, now },
     900,
   ).map(withDetails)[0];

@@ -8,7 +8,7 @@ import type { Resource } from '../../lib/kube/resource.js';
 import { helmReleaseOf } from '../../release/owner.js';
 import { configMapsOf, isWorkload } from '../../release/job-uses.js';
 import { obstacleOf } from '../../release/previous.js';
-import { isManagedTemplate, type Inventory } from './judge.js';
+import { isManagedTemplate, type Inventory } from './decide.js';
 import {
   ALL_NAMESPACES,
   failedAs,
@@ -20,7 +20,7 @@ import {
 import type { Clock } from '../../system/clock.js';
 import type { Say } from '../../system/terminal.js';
 import { listRecords } from '../../release/live.js';
-import type { Access, Removal } from './sweep.js';
+import type { TemplateClient, Removal } from './delete.js';
 
 export interface PrunePorts {
   cluster: Cluster;
@@ -118,10 +118,10 @@ async function restore(cluster: Cluster, template: Resource): Promise<void> {
   }
 }
 
-export function accessTo(scope: Scope, { cluster, clock, say }: PrunePorts): Access {
+export function templateClient(scope: Scope, { cluster, clock, say }: PrunePorts): TemplateClient {
   let types: ApiType[] = [];
   return {
-    survey: async (deleted) => survey(cluster, (types = await cluster.types()), scope, deleted),
+    listInventory: async (deleted) => survey(cluster, (types = await cluster.types()), scope, deleted),
     remove: (template) => remove(cluster, types, template),
     restore: (template) => restore(cluster, template),
     say,

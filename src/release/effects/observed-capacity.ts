@@ -5,7 +5,7 @@ import type { Resource } from '../../lib/kube/resource.js';
 import type { Pool } from '../../capi/pool.js';
 
 /** How many of a pool's machines can run at once. */
-export interface Room {
+export interface Capacity {
   machines: number;
   /** What shows it, unless the user said so. */
   evidence?: string;
@@ -26,7 +26,7 @@ function waitsForHost(machine: Resource): boolean {
 }
 
 /** What the cluster shows of a pool's room, if anything. `size` is the number of its `machines`. */
-export function observedRoom(
+export function observedCapacity(
   before: Pool,
   after: Pool,
   {
@@ -34,7 +34,7 @@ export function observedRoom(
     size,
     serverClasses,
   }: { machines: readonly Resource[]; size: number; serverClasses: readonly Resource[] },
-): Room | undefined {
+): Capacity | undefined {
   const [old, { server, serverClass }] = [serverSourceOf(before), serverSourceOf(after)];
   if (server !== undefined && server === old.server)
     return { machines: 1, evidence: `it is tied to the Server ${server}` };

@@ -22,14 +22,14 @@ export interface Inventory {
   sawAllNamespaces: boolean;
 }
 
-export interface Policy {
+export interface PrunePolicy {
   minAgeSeconds: number;
   keepLast: number;
 }
 
 export interface PruneDecision {
   template: Resource;
-  goes: boolean;
+  shouldDelete: boolean;
   reasons: Reason[];
 }
 
@@ -58,7 +58,7 @@ function marksOn(template: Resource): Reason[] {
 function judgeUnused(
   template: Resource,
   rank: number,
-  { minAgeSeconds, keepLast }: Policy,
+  { minAgeSeconds, keepLast }: PrunePolicy,
   now: number,
 ): PruneDecision {
   const reasons: Reason[] = [];
@@ -70,13 +70,17 @@ function judgeUnused(
     const place = keepLast === 1 ? 'the newest unused one' : `among the ${keepLast} newest unused ones`;
     reasons.push({ code: 'keep-last', message: `${place} of ${familyName(template)}` });
   }
-  if (reasons.length > 0) return { template, goes: false, reasons };
+  if (reasons.length > 0) return { template, shouldDelete: false, reasons };
   const message = `unused, older than --min-age, and beyond --keep-last for ${familyName(template)}`;
-  return { template, goes: true, reasons: [{ code: 'unused', message }] };
+  return { template, shouldDelete: true, reasons: [{ code: 'unused', message }] };
 }
 
 /** A decision for each template, by family and newest first. `now` is in milliseconds. */
-export function judge({ templates, objects, releases }: Inventory, policy: Policy, now: number): PruneDecision[] {
+export function decidePruning(
+  { templates, objects, releases }: Inventory,
+  policy: PrunePolicy,
+  now: number,
+): PruneDecision[] {
   if (templates.length === 0) return [];
   const consumers = usesByReference(
     templates,
@@ -93,7 +97,9 @@ export function judge({ templates, objects, releases }: Inventory, policy: Polic
         ...ofReleases(template),
         ...marksOn(template),
       ];
-      return reasons.length > 0 ? { template, goes: false, reasons } : judgeUnused(template, unused++, policy, now);
+      return reasons.length > 0
+        ? { template, shouldDelete: false, reasons }
+        : judgeUnused(template, unused++, policy, now);
     });
   });
 }

@@ -1,5 +1,5 @@
 import { UsageError } from '../../lib/errors.js';
-import type { PoolStatus } from './judge.js';
+import type { PoolStatus } from './verdict.js';
 import type { Clock } from '../../system/clock.js';
 import type { Say } from '../../system/terminal.js';
 
@@ -12,17 +12,17 @@ export interface Progress {
   clear(): void;
 }
 
-export interface FollowPorts {
+export interface WaitPorts {
   clock: Clock;
   progress: Progress;
   say: Say;
 }
 
 /** Looks until no pool is in progress or the time is up, and returns the last look. */
-export async function follow(
+export async function waitForPools(
   look: () => Promise<PoolStatus[]>,
   seconds: number,
-  { clock, progress, say }: FollowPorts,
+  { clock, progress, say }: WaitPorts,
   endsWait: (pool: PoolStatus) => boolean = () => false,
 ): Promise<PoolStatus[]> {
   const deadline = clock.now() + seconds * 1000;

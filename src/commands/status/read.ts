@@ -5,7 +5,7 @@ import { isControlPlaneKind } from '../../capi/kinds.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { helmReleaseOf } from '../../release/owner.js';
 import { configMapsOf } from '../../release/job-uses.js';
-import { judgePools, templatesWanted, type PoolStatus, type Snapshot } from './judge.js';
+import { diagnosePools, templatesWanted, type PoolStatus, type Snapshot } from './verdict.js';
 import { failedAs, type ApiType, type Cluster, type Scope } from '../../system/kubectl/cluster.js';
 import type { Clock } from '../../system/clock.js';
 import type { Say } from '../../system/terminal.js';
@@ -39,7 +39,7 @@ class Watcher {
     const judgeWith = async (scripts: Scripts): Promise<PoolStatus[]> => {
       const templates = await this.ports.cluster.list(templateTypes, this.scope);
       const snapshot = { objects, templates, releases, ...scripts, now: this.ports.clock.now() };
-      return judgePools(snapshot, stalledAfterSeconds).map(withDetails);
+      return diagnosePools(snapshot, stalledAfterSeconds).map(withDetails);
     };
 
     const pools = await judgeWith({ scripts: [] });
@@ -107,7 +107,7 @@ class Watcher {
 }
 
 /** Returns a function that takes one look at the pools. `comparesReleases` also holds each against its Helm release. */
-export function poolWatcher(
+export function statusReader(
   scope: Scope,
   types: readonly ApiType[],
   stalledAfterSeconds: number,

@@ -2,20 +2,20 @@ import { UsageError } from '../../lib/errors.js';
 import { stringAt } from '../../lib/json.js';
 import { describe, keyOf } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
-import { judge, type Policy, type PruneDecision, type Inventory } from './judge.js';
+import { decidePruning, type PrunePolicy, type PruneDecision, type Inventory } from './decide.js';
 import { isUse, type Reason } from './reason.js';
 import type { Say } from '../../system/terminal.js';
 import { blindSpot, type Action, type PrunedTemplate, type PruneReport } from './text.js';
 
 /** A long run of deletions must not go on trusting one check. */
-export const CHECK_LASTS_MS = 15_000;
+export const RECHECK_AFTER_MS = 15_000;
 
 export type Removal = 'deleted' | 'gone' | 'changed';
 
 /** Whatever has an effect. A failure is a UsageError. */
-export interface Access {
+export interface TemplateClient {
   /** It also reads the releases of the `deleted` templates. */
-  survey(deleted: readonly Resource[]): Promise<Inventory>;
+  listInventory(deleted: readonly Resource[]): Promise<Inventory>;
   remove(template: Resource): Promise<Removal>;
   /** Creates a deleted template again, unless someone else has. */
   restore(template: Resource): Promise<void>;
@@ -40,8 +40,8 @@ class DeletionRun {
   private checkedAt = -Infinity;
 
   constructor(
-    private readonly access: Access,
-    private readonly policy: Policy,
+    private readonly access: TemplateClient,
+    private readonly policy: PrunePolicy,
     private readonly first: Inventory,
   ) {}
 
@@ -60,12 +60,12 @@ class DeletionRun {
 
   private async deleteAll(doomed: readonly Resource[]): Promise<void> {
     for (const template of doomed) {
-      if (this.access.now() - this.checkedAt > CHECK_LASTS_MS) await this.check();
+      if (this.access.now() - this.checkedAt > RECHECK_AFTER_MS) await this.check();
       const key = keyOf(template);
       const again = this.latest.get(key);
       if (!again) this.fates.set(key, GONE);
       else if (uidOf(again.template) !== uidOf(template)) this.fates.set(key, CHANGED);
-      else if (!again.goes) this.fates.set(key, ['keep', again.reasons]);
+      else if (!again.shouldDelete) this.fates.set(key, ['keep', again.reasons]);
       else await this.delete(again);
     }
   }
@@ -80,11 +80,11 @@ class DeletionRun {
   }
 
   private async check(): Promise<void> {
-    const survey = await this.access.survey(this.deleted);
+    const survey = await this.access.listInventory(this.deleted);
     await this.restoreUsed(survey);
     if (this.first.sawAllNamespaces && !survey.sawAllNamespaces)
       throw new UsageError('listing the other namespaces was allowed at first, and is forbidden now');
-    const decisions = judge(survey, this.policy, this.access.now());
+    const decisions = decidePruning(survey, this.policy, this.access.now());
     this.latest = new Map(decisions.map((decision) => [keyOf(decision.template), decision]));
     this.checkedAt = this.access.now();
   }
@@ -96,7 +96,11 @@ class DeletionRun {
       (template) => (live.get(keyOf(template)) ?? uidOf(template)) === uidOf(template),
     );
     const failures: string[] = [];
-    for (const { template, reasons } of judge({ ...survey, templates: missing }, this.policy, this.access.now())) {
+    for (const { template, reasons } of decidePruning(
+      { ...survey, templates: missing },
+      this.policy,
+      this.access.now(),
+    )) {
       const uses = reasons.filter(isUse);
       if (uses.length === 0) continue;
       this.deleted = this.deleted.filter((each) => each !== template);
@@ -118,18 +122,18 @@ class DeletionRun {
 }
 
 /** Throws if the first check fails. A later failure is returned, with what was done up to it. */
-export async function sweep(
-  access: Access,
-  policy: Policy,
+export async function deleteUnused(
+  access: TemplateClient,
+  policy: PrunePolicy,
   deletes: boolean,
 ): Promise<Pick<PruneReport, 'sawAllNamespaces' | 'error' | 'templates'>> {
-  const survey = await access.survey([]);
-  const decisions = judge(survey, policy, access.now());
-  const doomed = deletes ? decisions.filter(({ goes }) => goes).map(({ template }) => template) : [];
+  const survey = await access.listInventory([]);
+  const decisions = decidePruning(survey, policy, access.now());
+  const doomed = deletes ? decisions.filter(({ shouldDelete: goes }) => goes).map(({ template }) => template) : [];
   if (doomed[0] && !survey.sawAllNamespaces) access.say(blindSpot(doomed[0].namespace ?? ''));
   const deletion = new DeletionRun(access, policy, survey);
   const errors = await deletion.run(doomed);
-  const templates = decisions.map(({ template, goes, reasons: atFirst }): PrunedTemplate => {
+  const templates = decisions.map(({ template, shouldDelete: goes, reasons: atFirst }): PrunedTemplate => {
     const { kind, namespace = null, name = null } = template;
     const [action, reasons] = deletion.fates.get(keyOf(template)) ?? [goes ? 'would-delete' : 'keep', atFirst];
     return { kind, namespace, name, uid: uidOf(template), action, reasons };

@@ -12,7 +12,7 @@ import { canaryHolding } from '../../release/held.js';
 import { JobUses } from '../../release/job-uses.js';
 import type { Pool, TemplateUse } from '../../capi/pool.js';
 import { poolReader } from '../../capi/read.js';
-import { Members } from '../../capi/machines.js';
+import { Ownership } from '../../capi/ownership.js';
 import { censusOf, isUpdating, total, type Census, type Machines } from '../../capi/census.js';
 import { jobState, type JobState } from './job-state.js';
 import { lastProgress, stallOf, type Stall, type StallEvidence } from './stall.js';
@@ -78,7 +78,7 @@ export interface Diagnosis {
   scriptsError: string | undefined;
 }
 
-export interface JudgedPool {
+export interface DiagnosedPool {
   status: Omit<PoolStatus, 'details'>;
   diagnosis: Diagnosis;
 }
@@ -138,9 +138,9 @@ function deployedPools(releases: readonly DeployedRelease[]): (pool: Pool) => Po
   };
 }
 
-export function judgePools(snapshot: Snapshot, stalledAfterSeconds: number): JudgedPool[] {
+export function diagnosePools(snapshot: Snapshot, stalledAfterSeconds: number): DiagnosedPool[] {
   const { objects, scripts, scriptsError, releases = [], now } = snapshot;
-  const [members, read] = [new Members(objects), poolReader([...objects, ...snapshot.templates])];
+  const [members, read] = [new Ownership(objects), poolReader([...objects, ...snapshot.templates])];
   const pools = objects.filter((object) => mayBePool(object) && !members.isOwned(object)).flatMap(read);
   const jobs = new JobUses(scripts, unique(pools.flatMap(templatesOf).map(({ kind }) => kind)));
   const asDeployed = deployedPools(releases);
@@ -162,7 +162,7 @@ export function judgePools(snapshot: Snapshot, stalledAfterSeconds: number): Jud
   const mayAppear = ({ job }: TemplateStatus): boolean =>
     job ? job.state === 'pending' || job.state === 'running' : scriptsError !== undefined;
 
-  return pools.map((pool): JudgedPool => {
+  return pools.map((pool): DiagnosedPool => {
     const census = censusOf(pool, members, read, now);
     const { machines, oldSets, newMachines, isStale } = census;
     const hasOld = machines.old > 0 || total(oldSets, 'spec', 'replicas') > 0;

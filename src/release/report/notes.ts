@@ -1,0 +1,74 @@
+import { unique } from '../../lib/collections.js';
+import { formatTime } from '../../capi/state.js';
+import { DROPS_FINAL_NEWLINE } from '../../render/helm-versions.js';
+import type { PoolChange } from '../effects/compare.js';
+import type { PlainNote, Note } from '../effects/notes.js';
+import type { PoolDiff } from '../results.js';
+
+const PLAIN: Record<PlainNote, string> = {
+  paused: 'It is paused, so this waits until it or its Cluster is resumed.',
+  'paused-size': 'Its new size waits too, though releases of Cluster API before 1.13 may apply that at once.',
+  'on-delete': 'Its strategy is OnDelete, so each machine is replaced only when you delete it.',
+  'held-for-canary': 'An unfinished "talos-hash upgrade --canary" has left it as it was, so far.',
+  'under-way': 'It is in the middle of a roll, so these machines go with or without this change.',
+  'may-be-pending': 'Cannot tell whether it rolls: an earlier change may still be waiting for its machines.',
+  'made-when': 'Its machines go if they were made before rolloutAfter, which only the cluster can tell.',
+  'provider-decides':
+    "A MachinePool's provider decides whether a change replaces its machines, or goes to new ones only.",
+  'patches-decide':
+    "Cannot tell whether it rolls: that depends on what the ClusterClass's patches do to its templates.",
+  'every-cluster': 'This concerns every Cluster of the class.',
+  'unknown-kind': 'Cannot tell whether it rolls: that depends on the controller of this kind.',
+  'set-keeps': 'A MachineSet keeps its machines; only new ones get the change.',
+  'machine-keeps': 'A Machine keeps the config that it booted with. To apply the change, give the Machine a new name.',
+  autoscaled: 'An autoscaler sets its size, so only the cluster can tell how many machines go.',
+  'last-member': 'A control plane never gives up its last machine.',
+  'cluster-changed':
+    'Its clusterName cannot change, so the server will refuse the upgrade. Give the pool a new name too.',
+  'size-as-text': 'Its replicas is a string, so the server will refuse the upgrade. Take the quotes off.',
+  'kept-by-helm': 'It is annotated helm.sh/resource-policy: keep, so Helm leaves it and its machines in place.',
+  'removal-waits': 'It is paused, so its machines go once it is resumed.',
+  'needs-spare-host': 'Its roll needs a spare host, and stalls without one. --capacity POOL=N checks that.',
+  'final-newline': `${DROPS_FINAL_NEWLINE} drops the last newline of a block that ends it or its template, unless that also ends its chart file. Put another key after the block, or use "talos-hash upgrade".`,
+  'formatting-only': 'Only comments or formatting inside a string changed. Undo that, and nothing rolls.',
+  'node-metadata-only': 'Only node labels, annotations or taints changed.',
+  'run-time-values': 'A Job creates its template, and the run-time values in it were not compared.',
+  'run-time-name': 'Its new name may come from a missing pin, or from a run-time value that has a new source.',
+};
+
+function aboutNodeKey(section: string, key: string, isSynced: boolean): string {
+  if (section === 'nodeTaints')
+    return `The taint ${key} could move to the MachineDeployment's spec.template.spec.taints and never roll again (Cluster API 1.12, with the MachineTaintPropagation gate on).`;
+  const noun = section === 'nodeLabels' ? 'label' : 'annotation';
+  const home = `the MachineDeployment's spec.template.metadata.${noun}s`;
+  return isSynced
+    ? `The ${noun} ${key} could move to ${home} and never roll again; taking it out of the template rolls once.`
+    : `The ${noun} ${key} would not reach the Node from ${home}, unless you rename it under node.cluster.x-k8s.io/ or list it in Cluster API's --additional-sync-machine-${noun}s.`;
+}
+
+function inWords(remark: Note): string {
+  switch (remark.about) {
+    case 'edited-in-place': {
+      const cures = {
+        kinds: ` Add ${remark.kind} to --kinds, so that it gets a new name.`,
+        'new-name': ' Let it have a new name.',
+        none: '',
+      };
+      return `${remark.kind} ${remark.name} changed under the same name, which reaches no running machine, and which most providers refuse.${cures[remark.cure]}`;
+    }
+    case 'roll-at':
+      return `Machines made before ${formatTime(remark.time)} are replaced at that time.`;
+    case 'cluster-removed':
+      return `The Cluster ${remark.cluster} is removed, and takes all its pools with it.`;
+    case 'default-size':
+      return `Without replicas, Cluster API sets its size to ${remark.size}.`;
+    case 'node-metadata-key':
+      return aboutNodeKey(remark.section, remark.key, remark.isSynced);
+    default:
+      return PLAIN[remark.about];
+  }
+}
+
+export function withNotesInWords({ notes: remarks, ...change }: PoolChange): PoolDiff {
+  return { ...change, notes: unique(remarks.map(inWords)) };
+}
