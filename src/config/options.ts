@@ -1,119 +1,129 @@
 import { CATALOGUE, CODES, isCode } from '../lib/findings/catalogue.js';
-import { UsageError } from '../lib/errors.js';
-import { isObject } from '../lib/json.js';
-import { readPins, type Pin } from './pins.js';
-import { didYouMean, matchesGlob } from '../lib/text.js';
+import { matchesGlob, withSuggestion } from '../lib/text.js';
+import { PINS } from './pins.js';
+import { listOf, SWITCH, textMatching, wholeNumber, type ValueType } from './value-types.js';
 
-export interface Options {
-  /** Kinds to rename, in `*.cluster.x-k8s.io` groups; `*` is a wildcard. */
-  kinds: readonly string[];
-  /** The release namespace, which Helm does not pass on. */
-  namespace: string | undefined;
-  /** Templates that another release owns; `*` is a wildcard. */
-  external: readonly string[];
-  hashLength: number;
-  /** Annotate templates so that Helm keeps the outgoing one. */
-  keep: boolean;
-  /** Annotate templates so that Argo CD keeps the outgoing one. */
-  argocd: boolean;
-  /** Warnings fail too. */
-  strict: boolean;
-  ignore: readonly string[];
-  /** The version of the Talos bootstrap provider, where it is older than a `talosVersion` or that is unset. */
-  providerVersion: string | undefined;
-  pins: readonly Pin[];
+/** Where a value can outlive the command line: in a release that `upgrade` manages, or in a chart that `embed` wrote. */
+type Store = 'release' | 'chart';
+
+/**
+ * A setting of the renaming. Its entry in `OPTIONS` is all there is to declare: the entry `hashLength` gives the flag
+ * `--hash-length N` and its help, the key in a config file and in the JSON Schema, and the field of `Options`.
+ */
+export interface Option<Value = unknown, Stores extends Store = Store> {
+  type: ValueType<Value>;
+  default: NoInfer<Value>;
+  help: string;
+  /** `value` names the flag's value in the help, and a switch has none. An option with no `flag` is for files only. */
+  flag?: { value?: string; short?: string; help?: string };
+  storedIn?: readonly Stores[];
 }
+
+const option = <Value, Stores extends Store = never>(declared: Option<Value, Stores>): Option<Value, Stores> =>
+  declared;
 
 export const HASH_LENGTH = { min: 6, max: 32 } as const;
 
-export const DEFAULT_OPTIONS: Options = {
-  kinds: ['TalosConfigTemplate'],
-  namespace: undefined,
-  external: [],
-  hashLength: HASH_LENGTH.min,
-  keep: true,
-  argocd: false,
-  strict: false,
-  ignore: [],
-  providerVersion: undefined,
-  pins: [],
-};
-
 /** What `ignore` takes. */
-export const ignorableCodes = (ruleIds: readonly string[]): string[] => [
-  ...CODES.filter((code) => !CATALOGUE[code].binding),
-  ...ruleIds,
-];
-
-type Reject = (reason: string) => never;
-
-function readList(value: unknown, reject: Reject): string[] {
-  const items: unknown[] = Array.isArray(value) ? value : [value];
-  return items
-    .flatMap((item) => (typeof item === 'string' ? item.split(',') : reject('must be a string or a list of strings')))
-    .map((item) => item.trim())
-    .filter(Boolean);
+export function ignorableCodes(ruleIds: readonly string[]): string[] {
+  return [...CODES.filter((code) => !CATALOGUE[code].binding), ...ruleIds];
 }
 
-function readSwitch(value: unknown, reject: Reject): boolean {
-  if (value === true || value === 'true') return true;
-  return value === false || value === 'false' ? false : reject('must be true or false');
-}
-
-const readers: {
-  [Key in keyof Options]: (value: unknown, reject: Reject, ruleIds: readonly string[]) => Options[Key];
-} = {
-  kinds(value, reject) {
-    const kinds = readList(value, reject);
-    if (kinds.length === 0) reject('must name at least one kind');
+/** Releases and charts store their options in this order, so a new one goes last. */
+export const OPTIONS = {
+  kinds: option({
     // A kind in the wrong case would match nothing, and every rename would be missed in silence.
-    const wrong = kinds.find((kind) => !/^[A-Z*][A-Za-z0-9*]*$/.test(kind));
-    return wrong ? reject(`takes kinds such as TalosConfigTemplate or *MachineTemplate, not "${wrong}"`) : kinds;
-  },
-  namespace: (value, reject) =>
-    typeof value === 'string' && /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(value)
-      ? value
-      : reject('must be the name of a namespace'),
-  external: readList,
-  hashLength(value, reject) {
-    const length = typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
-    const { min, max } = HASH_LENGTH;
-    const fits = typeof length === 'number' && Number.isInteger(length) && length >= min && length <= max;
-    return fits ? length : reject(`must be a whole number from ${min} to ${max}`);
-  },
-  providerVersion: (value, reject) =>
-    typeof value === 'string' && /^v?0\.\d+\.\d+(-[\w.]+)?$/.test(value)
-      ? value
-      : reject('must be a version of the bootstrap provider, such as v0.6.10'),
-  pins: readPins,
-  keep: readSwitch,
-  argocd: readSwitch,
-  strict: readSwitch,
-  ignore: (value, reject, ruleIds) =>
-    readList(value, reject).map((code) => {
-      if (ruleIds.includes(code)) return code;
-      if (!isCode(code))
-        return reject(`has the unknown code "${code}"; ${didYouMean(code, [...CODES, ...ruleIds])}`.trim());
-      return CATALOGUE[code].binding ? reject(`cannot drop ${code}, since no right output exists then`) : code;
-    }),
+    type: listOf(() => ({
+      pattern: '[A-Z*][A-Za-z0-9*]*',
+      error: (kind) => `takes kinds such as TalosConfigTemplate or *MachineTemplate, not "${kind}"`,
+      errorIfEmpty: 'must name at least one kind',
+    })),
+    default: ['TalosConfigTemplate'],
+    help: 'kinds to rename, comma-separated, * allowed',
+    flag: { value: 'LIST' },
+    storedIn: ['release', 'chart'],
+  }),
+  namespace: option({
+    type: textMatching(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, 'must be the name of a namespace'),
+    default: undefined,
+    help: 'the release namespace, which Helm does not pass on',
+    flag: { value: 'NAME', short: 'n' },
+  }),
+  external: option({
+    type: listOf(),
+    default: [],
+    help: 'a template that another release owns; repeatable, * allowed',
+    flag: { value: 'NAME' },
+    storedIn: ['release', 'chart'],
+  }),
+  hashLength: option({
+    type: wholeNumber(HASH_LENGTH),
+    default: HASH_LENGTH.min,
+    help: `hex digits in a name, ${HASH_LENGTH.min} to ${HASH_LENGTH.max}`,
+    flag: { value: 'N' },
+    storedIn: ['release', 'chart'],
+  }),
+  keep: option({
+    type: SWITCH,
+    default: true,
+    help: 'have Helm keep the outgoing template',
+    flag: { help: 'let Helm delete the outgoing template' },
+    storedIn: ['release', 'chart'],
+  }),
+  argocd: option({
+    type: SWITCH,
+    default: false,
+    help: 'annotate templates so that Argo CD keeps the outgoing one',
+    flag: {},
+    storedIn: ['release', 'chart'],
+  }),
+  strict: option({ type: SWITCH, default: false, help: 'warnings fail too', flag: {} }),
+  ignore: option({
+    type: listOf((ruleIds) => ({
+      pattern: ignorableCodes(ruleIds).join('|'),
+      choices: ignorableCodes(ruleIds),
+      error: (code) =>
+        isCode(code)
+          ? `cannot drop ${code}, since no right output exists then`
+          : withSuggestion(`has the unknown code "${code}"`, code, [...CODES, ...ruleIds]),
+    })),
+    default: [],
+    help: 'drop the findings of one code or rule; repeatable',
+    flag: { value: 'CODE' },
+    storedIn: ['chart'],
+  }),
+  providerVersion: option({
+    type: textMatching(/^v?0\.\d+\.\d+(-[\w.]+)?$/, 'must be a version of the bootstrap provider, such as v0.6.10'),
+    default: undefined,
+    help: 'the version of the Talos bootstrap provider, such as v0.6.10',
+    flag: { value: 'VERSION' },
+  }),
+  pins: option({
+    type: PINS,
+    default: [],
+    help: 'written by adopt: a template with this digest keeps its present name',
+    // A release need not remember them, since `upgrade` finds them again in the cluster.
+    storedIn: ['chart'],
+  }),
 };
 
-/** Validates the options given in a file, as flags or to the library. `label` says how the user spelled a key. */
-export function readOptionsWith(
-  ruleIds: readonly string[],
-  given: unknown,
-  label: (key: string) => string,
-): Partial<Options> {
-  if (!isObject(given)) throw new UsageError('options must be a mapping of keys to values');
-  const options: Record<string, unknown> = {};
-  for (const [key, value] of Object.entries<unknown>(given)) {
-    const reject: Reject = (reason) => {
-      throw new UsageError(`${label(key)} ${reason}`);
-    };
-    if (!Object.hasOwn(readers, key)) reject(`is not an option; ${didYouMean(key, Object.keys(readers))}`.trim());
-    if (value !== undefined && value !== null) options[key] = readers[key as keyof Options](value, reject, ruleIds);
-  }
-  return options;
+export type OptionKey = keyof typeof OPTIONS;
+
+/** A value for each option, as in `{ kinds: ['TalosConfigTemplate'], hashLength: 6, keep: true, … }`. */
+export type Options = { [Key in OptionKey]: (typeof OPTIONS)[Key]['default'] };
+
+export const OPTION_KEYS = Object.keys(OPTIONS) as OptionKey[];
+
+export const DEFAULT_OPTIONS = Object.fromEntries(OPTION_KEYS.map((key) => [key, OPTIONS[key].default])) as Options;
+
+export type KeyStoredIn<Where extends Store> = {
+  [Key in OptionKey]: Where extends NonNullable<(typeof OPTIONS)[Key]['storedIn']>[number] ? Key : never;
+}[OptionKey];
+
+export function keysStoredIn<Where extends Store>(store: Where): KeyStoredIn<Where>[] {
+  return OPTION_KEYS.filter(
+    (key): key is KeyStoredIn<Where> => OPTIONS[key].storedIn?.some((each) => each === store) ?? false,
+  );
 }
 
 export function isRenamedKind(kind: string, { kinds }: Options): boolean {

@@ -1,6 +1,12 @@
-import { getIn, isObject, listAt, stringAt, type Json } from '../lib/json.js';
+import * as z from 'zod/mini';
+import { getIn } from '../lib/json.js';
+import type { ValueType } from './value-types.js';
 
-/** Written by `adopt`: while a template has this digest, it keeps its present name. */
+/**
+ * Lets a template that ran before talos-hash did keep its name, so that no machine is replaced. `adopt` writes pins.
+ * With `{ kind: 'TalosConfigTemplate', namespace: 'a', name: 'blue', digest: 'v1:3f21…' }`, the template `blue` is
+ * not renamed until its spec has another digest.
+ */
 export interface Pin {
   kind: string;
   namespace: string;
@@ -8,42 +14,44 @@ export interface Pin {
   /** `v1:` and 64 hex digits. */
   digest: string;
   /**
-   * How many newlines end each string of the live spec; one where it does not say. `job` is for a block that ends
-   * the document of the template's Job.
+   * How many newlines end each string of the live spec, which cannot be changed. The default is one. `job` is for a
+   * block scalar that ends the document of the template's Job.
    */
   newlines?: { data?: number; strategicPatches?: number[]; job?: number };
 }
 
-const KEYS = ['kind', 'namespace', 'name', 'digest', 'newlines'];
-
-function faultOf(pin: Json): string | undefined {
-  if (!isObject(pin)) return 'is not a mapping';
-  const unknown = Object.keys(pin).find((key) => !KEYS.includes(key));
-  if (unknown !== undefined) return `has the unknown key "${unknown}"`;
-  const missing = KEYS.slice(0, 3).find((key) => !stringAt(pin, key));
-  if (missing !== undefined) return `needs a ${missing}`;
-  if (!/^v1:[0-9a-f]{64}$/.test(stringAt(pin, 'digest') ?? '')) return 'needs a digest of "v1:" and 64 hex digits';
-  const { newlines = {} } = pin;
-  const isCount = (count: Json): boolean =>
-    typeof count === 'number' && Number.isInteger(count) && count >= 0 && count <= 1000;
-  const fits =
-    isObject(newlines) &&
-    Object.entries(newlines).every(([key, value]) =>
-      key === 'data' || key === 'job'
-        ? isCount(value)
-        : key === 'strategicPatches' && Array.isArray(value) && value.every(isCount),
-    );
-  return fits ? undefined : 'has newlines that are not counts for data, strategicPatches and job';
+function pinSchema(): z.ZodMiniType<Pin> {
+  const required = (key: string): z.ZodMiniString => z.string(`needs a ${key}`).check(z.minLength(1, `needs a ${key}`));
+  const badDigest = 'needs a digest of "v1:" and 64 hex digits';
+  const badCount = 'has newlines that are not counts for data, strategicPatches and job';
+  const count = z.int(badCount).check(z.gte(0, badCount), z.lte(1000, badCount));
+  const newlines = z.strictObject(
+    {
+      data: z.exactOptional(count),
+      strategicPatches: z.exactOptional(z.array(count, badCount)),
+      job: z.exactOptional(count),
+    },
+    badCount,
+  );
+  return z.strictObject(
+    {
+      kind: required('kind'),
+      namespace: required('namespace'),
+      name: required('name'),
+      digest: z.string(badDigest).check(z.regex(/^v1:[0-9a-f]{64}$/, badDigest)),
+      newlines: z.optional(newlines),
+    },
+    {
+      error: (issue) =>
+        issue.code === 'unrecognized_keys' ? `has the unknown key "${issue.keys[0]}"` : 'is not a mapping',
+    },
+  );
 }
 
-export function readPins(value: unknown, reject: (reason: string) => never): Pin[] {
-  if (!Array.isArray(value)) reject('must be a list, as talos-hash adopt writes it');
-  listAt(value as Json).forEach((pin, index) => {
-    const fault = faultOf(pin);
-    if (fault) reject(`entry ${index + 1} ${fault}`);
-  });
-  return value as Pin[];
-}
+export const PINS: ValueType<readonly Pin[]> = {
+  schema: () => z.array(pinSchema(), 'must be a list, as talos-hash adopt writes it'),
+  convert: (accepted) => accepted as Pin[],
+};
 
 /** `path` is `data`, or `strategicPatches` and an index. */
 export function pinnedNewlines({ newlines }: Pin, ...path: (string | number)[]): number {

@@ -36,6 +36,12 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   return candidate === undefined ? '' : `did you mean ${JSON.stringify(candidate)}? `;
 }
 
+/** `unknown flag --kind; did you mean "--kinds"?`, or the message alone when there is nothing to suggest. */
+export function withSuggestion(message: string, word: string, candidates: Iterable<string>): string {
+  const suggestion = didYouMean(word, candidates).trim();
+  return suggestion ? `${message}; ${suggestion}` : message;
+}
+
 export function countNewlines(text: string, end = text.length): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at >= 0 && at < end; at = text.indexOf('\n', at + 1)) count++;

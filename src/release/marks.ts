@@ -1,26 +1,26 @@
 import { unique } from '../lib/collections.js';
 import { ANNOTATION, annotationOf, isHook, type Resource } from '../lib/kube/resource.js';
-import { DEFAULT_OPTIONS, type Options } from '../config/options.js';
+import { DEFAULT_OPTIONS, keysStoredIn, type Options } from '../config/options.js';
 import { readOptions } from '../render/options.js';
 import { isCarried } from '../render/gather.js';
 import { hasPools } from '../capi/read.js';
 import { readValues } from '../lib/yaml/values.js';
 
-/** On each pool that `upgrade` manages. Its value holds the options that the release remembers, as JSON. */
+/** The mark: an annotation on each pool that `upgrade` manages. It holds the options that the release remembers, as JSON. */
 export const UPGRADE_MARK = 'talos-hash/upgrade';
 
-/** On a live pool, this lets an update that drops the mark past the guard. The next `upgrade` removes it. */
+/** An annotation on a live pool. The guard then allows an update that drops the mark. The next `upgrade` removes it. */
 export const UNGUARDED = 'talos-hash/unguarded';
-
-/** The options that shape a name or a template. Pins need no remembering, since the cluster shows them. */
-const REMEMBERED = ['kinds', 'external', 'hashLength', 'keep', 'argocd'] as const;
 
 export function markOf({ value }: Resource): string | undefined {
   return annotationOf(value, UPGRADE_MARK);
 }
 
+/** Holds the options that differ from their defaults, as in `{"hashLength":8}`. */
 export function markFor(options: Options): string {
-  const chosen = REMEMBERED.filter((key) => JSON.stringify(options[key]) !== JSON.stringify(DEFAULT_OPTIONS[key]));
+  const chosen = keysStoredIn('release').filter(
+    (key) => JSON.stringify(options[key]) !== JSON.stringify(DEFAULT_OPTIONS[key]),
+  );
   return JSON.stringify(Object.fromEntries(chosen.map((key) => [key, options[key]])));
 }
 
@@ -29,7 +29,7 @@ export function markable(resources: readonly Resource[]): Resource[] {
   return resources.filter((resource) => !resource.host && !isHook(resource) && hasPools(resource));
 }
 
-/** What a release's manifest remembers. One from the plain post-renderer at least shows which kinds it renamed. */
+/** The options in a release's mark. A release of the bare post-renderer has none, but shows which kinds it renamed. */
 export function rememberedOptions(manifest: readonly Resource[]): Partial<Options> {
   const mark = manifest.map(markOf).find(Boolean);
   if (mark !== undefined) return readOptions(readValues(mark)[0], (key) => `the release's remembered "${key}"`);

@@ -1,5 +1,6 @@
 // Joins config/ to talos/, which may not import each other: the option `ignore` takes the ids of the rules.
-import { ignorableCodes, readOptionsWith, type Options } from '../config/options.js';
+import { ignorableCodes, type Options } from '../config/options.js';
+import { readOptionsWith } from '../config/read.js';
 import { RULE_IDS } from '../lib/findings/rules.js';
 
 /** What `ignore` takes. */

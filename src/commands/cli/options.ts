@@ -1,26 +1,33 @@
-import { readInput } from '../../system/files.js';
+import { DEFAULT_OPTIONS, OPTION_KEYS, OPTIONS, type OptionKey, type Options } from '../../config/options.js';
 import { InputError, UsageError } from '../../lib/errors.js';
 import { isObject } from '../../lib/json.js';
-import { readOptions } from '../../render/options.js';
-import type { Options } from '../../config/options.js';
-import type { GivenOptions } from '../../render/render.js';
 import { decode } from '../../lib/yaml/encoding.js';
 import { readValues } from '../../lib/yaml/values.js';
-import { Arguments, type Flags } from './flags.js';
+import { readOptions } from '../../render/options.js';
+import type { GivenOptions } from '../../render/render.js';
+import { readInput } from '../../system/files.js';
+import type { Arguments, Flags } from './flags.js';
+
+/** `hashLength` gives `hash-length`. A switch that is on by default can only be turned off: `keep` gives `no-keep`. */
+function flagNameOf(key: OptionKey): string {
+  return (DEFAULT_OPTIONS[key] === true ? 'no-' : '') + key.replace(/[A-Z]/g, '-$&').toLowerCase();
+}
+
+/** The flags of these options, and `--config`. */
+export function optionFlags(keys: readonly OptionKey[]): Flags {
+  const flags = keys.flatMap((key) => {
+    const { flag, help, default: value } = OPTIONS[key];
+    const shown = flag?.value && value?.toString();
+    return flag ? [[flagNameOf(key), { help: shown ? `${help} (default ${shown})` : help, ...flag }] as const] : [];
+  });
+  return {
+    ...Object.fromEntries(flags),
+    config: { value: 'FILE', help: 'read options from a YAML file; flags beat the file' },
+  };
+}
 
 /** The flags of every command that works out names. */
-export const OPTION_FLAGS: Flags = {
-  kinds: { value: 'LIST', help: 'kinds to rename, comma-separated, * allowed (default TalosConfigTemplate)' },
-  namespace: { value: 'NAME', short: 'n', help: 'the release namespace, which Helm does not pass on' },
-  external: { value: 'NAME', help: 'a template that another release owns; repeatable, * allowed' },
-  'hash-length': { value: 'N', help: 'hex digits in a name, 6 to 32 (default 6)' },
-  'no-keep': { help: 'let Helm delete the outgoing template' },
-  argocd: { help: 'annotate templates so that Argo CD keeps the outgoing one' },
-  strict: { help: 'warnings fail too' },
-  ignore: { value: 'CODE', help: 'drop the findings of one code or rule; repeatable' },
-  'provider-version': { value: 'VERSION', help: 'the version of the Talos bootstrap provider, such as v0.6.10' },
-  config: { value: 'FILE', help: 'read options from a YAML file; flags beat the file' },
-};
+export const OPTION_FLAGS = optionFlags(OPTION_KEYS);
 
 export const AS_IS_FLAG: Flags = { 'as-is': { help: 'rename nothing: judge the names as the chart wrote them' } };
 
@@ -28,10 +35,17 @@ export const SHOW_SECRETS_FLAG: Flags = {
   'show-secrets': { help: 'print secret values too; for your own terminal, never for a log' },
 };
 
-/** `hashLength` gives `hash-length`. */
-export const flagNameOf = (key: string): string => key.replace(/[A-Z]/g, '-$&').toLowerCase();
+function optionsInFlags(args: Arguments): Partial<Options> {
+  const valueOf = (key: OptionKey): unknown => {
+    const { flag, type } = OPTIONS[key];
+    if (!flag?.value) return !DEFAULT_OPTIONS[key];
+    return type.isList ? args.all(flagNameOf(key)) : args.last(flagNameOf(key));
+  };
+  const given = OPTION_KEYS.filter((key) => args.has(flagNameOf(key))).map((key) => [key, valueOf(key)]);
+  return readOptions(Object.fromEntries(given), (key) => `--${flagNameOf(key as OptionKey)}`);
+}
 
-function readConfig(file: string): Partial<Options> {
+function optionsInFile(file: string): Partial<Options> {
   if (file === '-') throw new UsageError('--config needs a file, since stdin carries the stream');
   try {
     const [config = {}, ...more] = readValues(decode(readInput(file)).text);
@@ -42,30 +56,22 @@ function readConfig(file: string): Partial<Options> {
   }
 }
 
-/** Helm strips `-n` from a plugin's command line. With none given it says "default", which we take for unknown. */
-function namespaceOfPlugin(): Partial<Options> {
+/**
+ * Helm takes `-n` off a plugin's command line, and sets HELM_NAMESPACE instead. It says "default" when no namespace was
+ * given, so that counts as unknown.
+ */
+function namespaceFromHelm(): Partial<Options> {
   const { HELM_PLUGIN_NAME: plugin, HELM_NAMESPACE: namespace = 'default' } = process.env;
   return plugin === 'talos-hash-commands' && namespace !== 'default' ? { namespace } : {};
 }
 
-export function optionsFrom(args: Arguments, config: string | null = args.last('config') ?? null): GivenOptions {
-  const list = (name: string): string[] | undefined => (args.has(name) ? args.all(name) : undefined);
-  const flags = {
-    kinds: list('kinds'),
-    namespace: args.last('namespace'),
-    external: list('external'),
-    hashLength: args.last('hash-length'),
-    keep: args.has('no-keep') ? false : undefined,
-    argocd: args.has('argocd') || undefined,
-    strict: args.has('strict') || undefined,
-    ignore: list('ignore'),
-    providerVersion: args.last('provider-version'),
-  };
+/** The options that the user gave, with no defaults filled in. A `configFile` of null reads none. */
+export function optionsFrom(args: Arguments, configFile: string | null = args.last('config') ?? null): GivenOptions {
   return {
     asIs: args.has('as-is'),
     showSecrets: args.has('show-secrets'),
-    ...namespaceOfPlugin(),
-    ...(config !== null && readConfig(config)),
-    ...readOptions(flags, (key) => `--${flagNameOf(key)}`),
+    ...namespaceFromHelm(),
+    ...(configFile !== null && optionsInFile(configFile)),
+    ...optionsInFlags(args),
   };
 }

@@ -5,16 +5,15 @@ import { LIBRARY_LINES } from '../../gitops/embed/heredocs.js';
 import { formatFindings, paragraphs } from '../../lib/format.js';
 import { EXIT, type Command } from '../cli/command.js';
 import { printError, say } from '../../system/terminal.js';
-import { OPTION_FLAGS, optionsFrom } from '../cli/options.js';
-
-const SHARED_FLAGS = ['kinds', 'external', 'hash-length', 'no-keep', 'argocd', 'ignore', 'config'];
+import { keysStoredIn } from '../../config/options.js';
+import { optionFlags, optionsFrom } from '../cli/options.js';
 
 export const command: Command = {
   usage: 'talos-hash embed CHART --output PATH [OPTIONS] [-- HELM PULL ARGUMENTS]',
   flags: {
     output: { value: 'PATH', short: 'o', help: 'the folder to write, or an archive if it ends in .tgz' },
     version: { value: 'VERSION', help: 'the version of a chart reference' },
-    ...Object.fromEntries(Object.entries(OPTION_FLAGS).filter(([name]) => SHARED_FLAGS.includes(name))),
+    ...optionFlags(keysStoredIn('chart')),
     'no-lookup': { help: 'never read the cluster: no adoption, and no templates carried for rollback' },
   },
   passesOn: true,

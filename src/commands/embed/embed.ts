@@ -25,13 +25,13 @@ export interface EmbedRequest {
   options: Partial<Settings>;
 }
 
-/** Dropping one of these renames a template, or deletes one that is in use. Dropping another only fails a render. */
-const MACHINES_DEPEND_ON: readonly (keyof Settings)[] = ['kinds', 'hashLength', 'pins', 'lookup', 'keep', 'argocd'];
+/** Forgetting one of these only fails a render. Forgetting any other may rename a template, or delete one in use. */
+const SAFE_TO_FORGET: readonly (keyof Settings)[] = ['external', 'ignore'];
 
 const isArchive = (path: string): boolean => path.endsWith('.tgz');
 
-/** The settings of the earlier output that is about to be replaced. Nothing else is ever replaced. */
-function settingsAt(output: string, { charts, files }: System): Settings | undefined {
+/** Undefined if there is nothing to replace. It refuses to replace anything that `embed` did not write. */
+function settingsOfEarlierOutput(output: string, { charts, files }: System): Settings | undefined {
   if (!files.exists(output)) return undefined;
   let stored: Buffer | undefined;
   if (charts.isFolder(output)) {
@@ -53,7 +53,7 @@ export async function embed(request: EmbedRequest, system: System): Promise<{ na
   const [source, target] = [charts.realPath(chart), charts.realPath(output)];
   if (files.exists(chart) && (target.startsWith(source + sep) || source.startsWith(target + sep)))
     throw new UsageError(`${output} and ${chart} lie one inside the other; choose another --output`);
-  const replaced = settingsAt(output, system);
+  const replaced = settingsOfEarlierOutput(output, system);
 
   const original = withSubchartsUnpacked(await loadChart(chart, request.helmArgs, system), (...args) =>
     charts.unpack(...args),
@@ -64,7 +64,7 @@ export async function embed(request: EmbedRequest, system: System): Promise<{ na
   const settings = settingsFrom(inherited, options);
   checkKinds(settings);
   const forgotten = (replaced ? differingKeys(replaced, settings) : []).filter(
-    (key) => MACHINES_DEPEND_ON.includes(key) && !(key in options),
+    (key) => !SAFE_TO_FORGET.includes(key) && !(key in options),
   );
   if (forgotten.length > 0)
     throw new UsageError(

@@ -2,25 +2,26 @@ import { distance } from 'fastest-levenshtein';
 import { UsageError } from '../../lib/errors.js';
 import { equal, isObject, type Json } from '../../lib/json.js';
 import { matchesGlob } from '../../lib/text.js';
-import { DEFAULT_OPTIONS, type Options } from '../../config/options.js';
+import { DEFAULT_OPTIONS, keysStoredIn, type KeyStoredIn, type Options } from '../../config/options.js';
 import { readOptions } from '../../render/options.js';
 
-const KEYS = ['kinds', 'external', 'hashLength', 'keep', 'argocd', 'ignore', 'pins'] as const;
-
-/** The options that an embedded chart holds. The release namespace is Helm's to give, and warnings are `check`'s. */
-export interface Settings extends Pick<Options, (typeof KEYS)[number]> {
-  /** Adopt and carry the release's live templates. */
+/** What an embedded chart holds in `SETTINGS_FILE`, as in `{ "kinds": ["TalosConfigTemplate"], …, "lookup": true }`. */
+export interface Settings extends Pick<Options, KeyStoredIn<'chart'>> {
+  /** The chart reads the release's live templates, to adopt them and to keep them for a rollback. */
   lookup: boolean;
 }
 
 export const SETTINGS_FILE = 'templates/talos-hash/_settings.tpl';
 
+/** Fills in the defaults. A later source beats an earlier one. */
 export function settingsFrom(...sources: readonly Partial<Settings>[]): Settings {
   const all = Object.assign({ ...DEFAULT_OPTIONS, lookup: true }, ...sources) as Settings;
-  return Object.fromEntries([...KEYS, 'lookup' as const].map((key) => [key, all[key]])) as unknown as Settings;
+  return Object.fromEntries(
+    [...keysStoredIn('chart'), 'lookup' as const].map((key) => [key, all[key]]),
+  ) as unknown as Settings;
 }
 
-/** JSON that Helm prints as it stands: no string in it can open an action. */
+/** JSON for a Helm template. Each `{{` is escaped, so that Helm does not run it. */
 export function templateJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2).replaceAll('{{', '\\u007b\\u007b')}\n`;
 }
@@ -40,7 +41,7 @@ export function readSettings(content: Buffer, chart: string): Settings {
   );
 }
 
-/** A chart has no way to tell how near two words are, and this mistake would leave every template its fixed name. */
+/** A misspelt kind would leave every template its fixed name. A Helm template cannot spot a typo, so `embed` does. */
 export function checkKinds({ kinds, ignore }: Settings): void {
   const usual = 'TalosConfigTemplate';
   const typo = kinds.find(

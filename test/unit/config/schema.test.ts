@@ -45,7 +45,7 @@ test('the schema has every option, each with a description', () => {
 test.each(Object.keys(DEFAULT_OPTIONS))('the schema and the reader agree on %s', (key) => {
   const configs = VALUES.map((value) => ({ [key]: value }));
   expect(configs.filter((config) => validate(config) !== isRead(config))).toEqual([]);
-  expect(new Set(configs.filter((config) => config[key] !== null).map(isRead)).size).toBe(2);
+  expect(new Set(configs.filter((config) => config[key] !== null).map((config) => validate(config))).size).toBe(2);
 });
 
 test.each([[{ hashLenght: 8 }], [{ other: null }], [[]], ['text']])('both refuse %j', (config) => {
