@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { InputError } from '../../../../src/lib/errors.js';
-import { hasChildren, isObject, setIn, walk } from '../../../../src/lib/json.js';
+import { isObject, setIn, walk } from '../../../../src/lib/json.js';
 import { KUBERNETES, TALOS, untyped } from '../../../../src/lib/yaml/dialects.js';
 import { YamlDocument } from '../../../../src/lib/yaml/document.js';
 import { REMOVED, splicesFor, withoutRemoved } from '../../../../src/lib/yaml/rewrite.js';
@@ -66,6 +66,8 @@ test.each([
 
 test.each([
   ['a:\n- "b"c: d\n', 'a document is not valid YAML'],
+  // This is valid, but the `yaml` package takes the value after the comment for a key. It must not be misread.
+  ['a:\n\n# c\n  b\nc: d\n', 'Implicit keys need to be on a single line'],
   ['a: "b\n', 'a document is not valid YAML: Missing closing "quote'],
 ])('%j is refused', (text, message) => expect(() => new YamlDocument(text)).toThrow(message));
 
@@ -105,31 +107,18 @@ test.each([
   expect(read).toBeGreaterThan(settings.numRuns / 10);
 });
 
-test('a document reads as wanted after any edit', () => {
-  const originals = fc.constantFrom(...EVERYDAY_TEXTS, template(), deployment());
-  const texts = mutated(originals, ['\n', '# c\n', ' # c', ' '], /^|$/gm);
-  const values = ['new', 'a: b', 'two\nlines\n', 'cut\nshort', '', 1, null, [], ['a'], {}, { k: { l: 'm' } }, REMOVED];
-  const change = fc.tuple(fc.nat(999), fc.boolean(), fc.constantFrom(...values));
-  const settings = runs(600);
-  let compared = 0;
-  fc.assert(
-    fc.property(texts, fc.array(fc.noBias(change), { minLength: 1, maxLength: 3 }), (text, changes) => {
-      const document = readIfValid(text, KUBERNETES);
-      if (!hasChildren(document?.value)) return;
-      const wanted = changes.reduce((root, [choice, isAdded, value]) => {
-        const places = [];
-        walk(root, (each, path) => {
-          if (each === REMOVED || path.includes('talos-hash/removed')) return;
-          const next = Array.isArray(each) ? each.length : isObject(each) ? 'added' : undefined;
-          places.push(isAdded && next !== undefined && value !== REMOVED ? [...path, next] : [...path]);
-        });
-        return places.length > 0 ? setIn(root, places[choice % places.length], value) : root;
-      }, document.value);
-      const edited = applySplices(text, splicesFor(document, wanted));
-      expect(new YamlDocument(edited).value).toEqual(withoutRemoved(wanted));
-      compared++;
-    }),
-    settings,
-  );
-  expect(compared).toBeGreaterThan(settings.numRuns / 10);
+test.each([...EVERYDAY_TEXTS, template(), deployment()])('%j reads as wanted after any one edit', (text) => {
+  const values = ['new', 'a: b', 'two\nlines\n', 'cut\nshort', '', 1, null, [], ['a'], {}, { k: { l: 'm' } }];
+  const document = new YamlDocument(text);
+  const edits = [];
+  walk(document.value, (present, path) => {
+    edits.push(...[...values, REMOVED].map((value) => [[...path], value]));
+    const next = Array.isArray(present) ? present.length : isObject(present) ? 'added' : undefined;
+    if (next !== undefined) edits.push(...values.map((value) => [[...path, next], value]));
+  });
+  for (const [path, value] of edits) {
+    const wanted = setIn(document.value, path, value);
+    const edited = applySplices(text, splicesFor(document, wanted));
+    expect({ edited, value: readIfValid(edited)?.value }).toEqual({ edited, value: withoutRemoved(wanted) });
+  }
 });
