@@ -3,24 +3,29 @@
 // commands.js, which is all of it. A run uses one bundle only, so no class exists twice.
 const { createHash } = require('node:crypto');
 const { readFileSync, writeFileSync } = require('node:fs');
+const { setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 
-const SEAL_BYTES = 20;
+// Node 20 optimizes functions sooner than a short run can earn back: this halves the processor time of ten pools.
+// Later versions lack the flag. It comes first, since V8 takes a code cache only under the flags that it was made with.
+if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=500000');
+
+const CHECKSUM_BYTES = 20;
 
 /**
- * V8 checks little more than the source's length, and crashes on a damaged cache. So a cache opens with this digest.
- * It guards against accidents only, and SHA-1 is the quickest.
+ * V8 checks little more than the source's length, and crashes on a damaged cache. So a cache file starts with this checksum.
+ * It guards against accidents only, so SHA-1 is enough.
  */
-function seal(source, cache) {
+function checksum(source, cache) {
   return createHash('sha1').update(`${process.version} ${process.arch}`).update(source).update(cache).digest();
 }
 
 /** A cache that is missing, damaged, or of another build or Node, only makes the start slower. */
 function readCache(file, source) {
   try {
-    const sealed = readFileSync(file);
-    const cache = sealed.subarray(SEAL_BYTES);
-    return seal(source, cache).equals(sealed.subarray(0, SEAL_BYTES)) ? cache : undefined;
+    const stored = readFileSync(file);
+    const cache = stored.subarray(CHECKSUM_BYTES);
+    return checksum(source, cache).equals(stored.subarray(0, CHECKSUM_BYTES)) ? cache : undefined;
   } catch {
     return undefined;
   }
@@ -35,7 +40,7 @@ function start(bundle) {
     usedCache: script.cachedDataRejected === false,
     saveCache() {
       const cache = script.createCachedData();
-      writeFileSync(cacheFile, Buffer.concat([seal(source, cache), cache]));
+      writeFileSync(cacheFile, Buffer.concat([checksum(source, cache), cache]));
     },
   };
 }

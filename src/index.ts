@@ -49,7 +49,7 @@ const validCheckOptions = ({ asIs = false, ...options }: CheckOptions): CheckOpt
 
 /** Post-renders a stream. Throws a RenderError when it is refused. */
 export function render(input: Input, options: Options = {}): Rendered {
-  const { report, output } = runRender(validInput(input), { ...validOptions(options), lean: true });
+  const { report, output } = runRender(validInput(input), { ...validOptions(options), outputOnly: true });
   if (!output) throw new RenderError(report.findings);
   return { ...report, output: output.text };
 }

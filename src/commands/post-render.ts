@@ -1,5 +1,4 @@
 import { readInput, writeFile } from '../system/files.js';
-import { tunedFor } from '../system/optimizer.js';
 import { UsageError } from '../lib/errors.js';
 import { plural } from '../lib/text.js';
 import { EMPTY_STREAM, refusalDocument } from '../render/helm-refusal.js';
@@ -39,7 +38,7 @@ export const render: Command = {
     if (file === '-') throw new UsageError('--previous needs a file, since stdin carries the stream');
     const previous = file === undefined ? [] : readPrevious(readInput(file), file, options.namespace);
     const input = readInput('-');
-    const { report, output } = tunedFor(input.length, () => runRender(input, { ...options, lean: true }, previous));
+    const { report, output } = runRender(input, { ...options, outputOnly: true }, previous);
     const reportFile = args.last('report');
     if (reportFile !== undefined) writeFile(reportFile, formatJson(report));
 

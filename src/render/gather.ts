@@ -27,7 +27,7 @@ export function gather(source: ResourceSource, options: RenameOptions): Resource
     ...kindWords(options),
     ...RENAMING_NEEDS,
     ...ALL_CHECKS.flatMap(({ needs = [] }) => needs),
-    ...(options.lean ? [] : [CORE_GROUP]),
+    ...(options.outputOnly ? [] : [CORE_GROUP]),
   ]);
   const blockWords = unique(ALL_CHECKS.flatMap(({ needsBlocksOf = [] }) => needsBlocksOf));
   const mayHoldBlock = (text: string): boolean => /[|>]/.test(text) && blockWords.some((word) => text.includes(word));

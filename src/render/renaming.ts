@@ -51,7 +51,7 @@ export interface RenameOptions extends Options, Showing {
   /** Rename nothing: take the names as they stand. */
   asIs: boolean;
   /** Only the output and the findings are wanted, so Cluster API objects that bear on neither can go unread. */
-  lean?: boolean;
+  outputOnly?: boolean;
 }
 
 /** Everything that a run knows. The stream, the findings and every report are views of it. */

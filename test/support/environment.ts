@@ -2,16 +2,12 @@
 import { join } from 'node:path';
 import { TestEnvironment } from 'jest-environment-node';
 import { createSyncFn } from 'synckit';
-import { tuneFor } from '../../src/system/optimizer';
 import Sequencer from './sequencer';
 import { borrow, stopIdle } from './servers/lender';
 
 // Jest ends a slow worker with a signal, which would skip the handlers that stop the servers.
 process.once('SIGTERM', () => process.exit(143));
 process.once('SIGINT', () => process.exit(130));
-
-// Each test file loads the sources afresh, so V8's optimizer earns back as little as in a render of 100 kB.
-tuneFor(100_000);
 
 let requester;
 const request = (...args) => (requester ??= createSyncFn(join(__dirname, 'servers/requests.mjs')))(...args);

@@ -54,7 +54,7 @@ export function role(rules, { kind = 'Role', namespace, name = 'r' } = {}) {
 export const stream = (...documents) => documents.map((document) => `---\n${document}`).join('');
 
 export function attempt(input, options = {}) {
-  const { report, output } = runRender(input, { lean: true, ...options });
+  const { report, output } = runRender(input, { outputOnly: true, ...options });
   return { ...report, codes: report.findings.map(({ code }) => code), text: output?.text };
 }
 

@@ -76,7 +76,7 @@ describe('a damaged stream', () => {
       // A render passes over documents that cannot concern it, broken or not. This reads them all.
       const objects = readConfigText(text);
       if (!Array.isArray(objects)) return false;
-      expect(attempt(text, { asIs: true, lean: false }).ok).toBe(true);
+      expect(attempt(text, { asIs: true, outputOnly: false }).ok).toBe(true);
       const items = objects.flatMap((object) => (object.kind && object.items) || [object]);
       const isOurs = (object) => object?.kind === 'TalosConfigTemplate' && object.apiVersion === `${GROUP}/v1alpha3`;
       const names = items.filter(isOurs).map(({ metadata }) => metadata.name);
