@@ -26,7 +26,7 @@ export const HASH_LENGTH = { min: 6, max: 32 } as const;
 
 /** What `ignore` takes. */
 export function ignorableCodes(ruleIds: readonly string[]): string[] {
-  return [...CODES.filter((code) => !CATALOGUE[code].binding), ...ruleIds];
+  return [...CODES.filter((code) => !CATALOGUE[code].cannotBeIgnored), ...ruleIds];
 }
 
 /** Releases and charts store their options in this order, so a new one goes last. */

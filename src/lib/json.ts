@@ -86,6 +86,25 @@ export function walk(root: Json, visit: (value: Json, path: Path) => void): void
   enter(root);
 }
 
+/** Like `map`, but drops what maps to undefined, and returns `items` itself when nothing changes. */
+export function mapItems(items: Json[], change: (item: Json, index: number) => Json | undefined): Json[] {
+  const changed = items.map(change);
+  return changed.every((item, index) => item === items[index]) ? items : changed.filter((item) => item !== undefined);
+}
+
+/** `mapItems` for a mapping. */
+export function mapEntries(object: JsonObject, change: (item: Json, key: string) => Json | undefined): JsonObject {
+  let copy: Map<string, Json> | undefined;
+  for (const key of Object.keys(object)) {
+    const changed = change(object[key] as Json, key);
+    if (changed === object[key]) continue;
+    copy ??= new Map(Object.entries(object));
+    if (changed === undefined) copy.delete(key);
+    else copy.set(key, changed);
+  }
+  return copy ? Object.fromEntries(copy) : object;
+}
+
 /** A fresh copy with every string, keys included, passed through `change`. */
 export function mapStrings(value: Json, change: (text: string) => string): Json {
   if (typeof value === 'string') return change(value);

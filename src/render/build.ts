@@ -6,7 +6,7 @@ import { findReferences, type Reference } from '../lib/kube/references.js';
 import type { Resource, ResourceSource } from '../lib/kube/resource.js';
 import { isRenamedKind } from '../config/options.js';
 import { Draft } from './draft.js';
-import { gather, kindWords } from './gather.js';
+import { gatherResources, kindWords } from './gather.js';
 import { orderPatches } from './patch-order.js';
 import type { Link, RenameOptions, Renaming } from './renaming.js';
 import { moveRules } from './roles.js';
@@ -17,7 +17,7 @@ import { linkTo, movedName, Targets } from './targets.js';
 import { nameTemplates } from './templates.js';
 
 export function buildRenaming(source: ResourceSource, options: RenameOptions): Renaming {
-  const documents = gather(source, options);
+  const documents = gatherResources(source, options);
   const scripts = findScripts(documents, source, [...kindWords(options), 'job'], options);
   const embedded = scripts.flatMap(({ manifests }) => manifests.flatMap(({ heredoc }) => heredoc.resources));
   const resources = [...documents, ...embedded];

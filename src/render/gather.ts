@@ -22,7 +22,7 @@ export function isCarried({ group, value }: Resource): boolean {
 const RENAMING_NEEDS = ['talos-hash', 'TalosConfigTemplate', 'TalosControlPlane', SIDERO_GROUP];
 
 /** The resources that can concern us. The rest of the stream is never parsed. */
-export function gather(source: ResourceSource, options: RenameOptions): Resource[] {
+export function gatherResources(source: ResourceSource, options: RenameOptions): Resource[] {
   const words = unique([
     ...kindWords(options),
     ...RENAMING_NEEDS,

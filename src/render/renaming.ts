@@ -5,7 +5,7 @@ import type { Options } from '../config/options.js';
 import type { Pin } from '../config/pins.js';
 import type { Change, Place, Resource } from '../lib/kube/resource.js';
 import type { Reference } from '../lib/kube/references.js';
-import type { Showing } from '../lib/secrets/show.js';
+import type { RedactionOptions } from '../lib/secrets/show.js';
 import type { PatchOrder } from './patch-order.js';
 
 /** An object that others name, and that may get a new name. */
@@ -45,7 +45,7 @@ export interface LivePin extends Pin {
   liveName: string;
 }
 
-export interface RenameOptions extends Options, Showing {
+export interface RenameOptions extends Options, RedactionOptions {
   /** They beat `pins`. */
   livePins?: readonly LivePin[];
   /** Rename nothing: take the names as they stand. */

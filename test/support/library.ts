@@ -68,7 +68,7 @@ export function inLibrary(version, cases) {
 }
 
 /** An embedded chart leaves these to `check`. */
-const OF_MACHINE_CONFIGS = Object.keys(TALOS_CODES).filter((code) => !TALOS_CODES[code].binding);
+const OF_MACHINE_CONFIGS = Object.keys(TALOS_CODES).filter((code) => !TALOS_CODES[code].cannotBeIgnored);
 
 /** The same from the post-renderer. */
 export function inPostRenderer({ input, options = {} }) {

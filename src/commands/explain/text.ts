@@ -5,7 +5,7 @@ import { lastVersionOfRule } from '../../talos/known-versions.js';
 import { RULES } from '../../talos/rules/all.js';
 
 const severityOf = (code: Code): string =>
-  CATALOGUE[code].severity + (CATALOGUE[code].binding ? ', cannot be ignored' : '');
+  CATALOGUE[code].severity + (CATALOGUE[code].cannotBeIgnored ? ', cannot be ignored' : '');
 
 export function explainCode(code: Code): string {
   const { meaning, remedy } = CATALOGUE[code];

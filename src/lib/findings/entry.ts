@@ -3,7 +3,7 @@ export type Severity = 'error' | 'warning' | 'note';
 export interface CatalogueEntry {
   severity: Severity;
   /** Set where no right output exists, so that the finding cannot be ignored. */
-  binding?: true;
+  cannotBeIgnored?: true;
   meaning: string;
   remedy: string;
 }

@@ -69,7 +69,7 @@ function ignoredBy(resource: Resource | undefined, code: Code | RuleId): boolean
 
 export function isIgnored({ code, rule, resource }: Problem, { ignore }: Ignoring): boolean {
   const isDropped = (name: Code | RuleId): boolean => ignore.includes(name) || ignoredBy(resource, name);
-  return !CATALOGUE[code].binding && (isDropped(code) || (rule !== undefined && isDropped(rule)));
+  return !CATALOGUE[code].cannotBeIgnored && (isDropped(code) || (rule !== undefined && isDropped(rule)));
 }
 
 export function toFindings(problems: readonly Problem[], options: Ignoring): Finding[] {

@@ -1,13 +1,13 @@
 import { isObject, startsWith, stringAt, type Json, type JsonObject, type Path } from '../json.js';
 
-export interface Located {
+export interface ObjectInDocument {
   value: JsonObject;
   /** From the document's root. */
   path: Path;
 }
 
 /** The objects of a document: itself, or the items of a List. */
-export function objectsIn(value: Json, path: Path = []): Located[] {
+export function objectsIn(value: Json, path: Path = []): ObjectInDocument[] {
   if (!isObject(value)) return [];
   const isList = Array.isArray(value.items) && stringAt(value, 'kind')?.endsWith('List');
   if (!isList) return [{ value, path }];

@@ -20,13 +20,13 @@ export function pluralOf(kind: string): string {
   return `${kind.toLowerCase()}s`;
 }
 
-export function listsOrStars(rule: JsonObject, key: string, wanted: string): boolean {
+export function listsOrHasWildcard(rule: JsonObject, key: string, wanted: string): boolean {
   return stringsAt(rule, key).some((entry) => entry === wanted || entry === '*');
 }
 
 /** The entries of `resources` that reach this type or a subresource of it, with `*` narrowed to the type. */
 export function coveredResources(rule: JsonObject, { group, kind }: ResourceType): string[] {
-  if (!listsOrStars(rule, 'apiGroups', group)) return [];
+  if (!listsOrHasWildcard(rule, 'apiGroups', group)) return [];
   const plural = pluralOf(kind);
   const covered = stringsAt(rule, 'resources').flatMap((entry) => {
     if (entry === '*') return [plural, `${plural}/status`];

@@ -9,7 +9,7 @@ export const REDACTED = '(redacted)';
 /** A scalar, or the text of an empty list or mapping. One that may be secret is "(redacted)". */
 export type ShownValue = string | number | boolean | null;
 
-export interface Showing {
+export interface RedactionOptions {
   /** The user asked to see secrets, at their own terminal. */
   showSecrets?: boolean;
 }
@@ -22,7 +22,7 @@ function withOriginsNamed(text: string): string {
 }
 
 /** A scalar, or an empty list or mapping, as a message may show it. */
-export function shown(path: Path, value: Json, { showSecrets }: Showing = {}): ShownValue {
+export function shown(path: Path, value: Json, { showSecrets }: RedactionOptions = {}): ShownValue {
   if (value === null || typeof value === 'boolean') return value;
   if (typeof value === 'object') return Array.isArray(value) ? '[]' : '{}';
   const text = String(value);
@@ -39,14 +39,14 @@ function shownKey(parent: Path, key: string): string {
 }
 
 /** A path as a message may show it. */
-export function shownPath(path: Path, { showSecrets }: Showing = {}): Path {
+export function shownPath(path: Path, { showSecrets }: RedactionOptions = {}): Path {
   return path.map((step, depth) =>
     typeof step === 'string' && !showSecrets ? shownKey(path.slice(0, depth), step) : step,
   );
 }
 
 /** A copy in which each key and each leaf is as a message may show it. */
-export function redacted(value: Json, showing: Showing = {}, place: Path = []): Json {
+export function redacted(value: Json, showing: RedactionOptions = {}, place: Path = []): Json {
   const child = (item: Json, step: string | number): Json => redacted(item, showing, placeOfChild(value, place, step));
   if (Array.isArray(value)) return value.map(child);
   if (!isObject(value)) return shown(place, value, showing);

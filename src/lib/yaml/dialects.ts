@@ -1,5 +1,4 @@
-import { isObject, type Json } from '../json.js';
-import { mapEntries, mapItems } from '../share.js';
+import { isObject, type Json, mapEntries, mapItems } from '../json.js';
 import { tokensToPlaceholders } from '../tokens.js';
 import { readPlain } from './scalars.js';
 

@@ -1,6 +1,15 @@
 import { isAlias, isMap, isScalar, isSeq, type YAMLMap, type YAMLSeq } from 'yaml';
-import { equal, getIn, hasChildren, isObject, type Json, type JsonObject, type Path } from '../json.js';
-import { mapEntries, mapItems } from '../share.js';
+import {
+  equal,
+  getIn,
+  hasChildren,
+  isObject,
+  type Json,
+  type JsonObject,
+  type Path,
+  mapEntries,
+  mapItems,
+} from '../json.js';
 import { asSpelled, isBare } from './dialects.js';
 import { contentEnd, isMergeKey, pairEnd, type Node, type NodePair, type YamlDocument } from './document.js';
 import { rewriteString } from './rewrite-string.js';

@@ -1,7 +1,7 @@
 import { unique } from '../../lib/collections.js';
 import { equal, formatPath, getIn, hasChildren, isObject, stringAt, type Json, type Path } from '../../lib/json.js';
 import { fromPointer } from '../../lib/pointer.js';
-import { REDACTED, shown, shownPath, type Showing } from '../../lib/secrets/show.js';
+import { REDACTED, shown, shownPath, type RedactionOptions } from '../../lib/secrets/show.js';
 import type { Cause } from '../results.js';
 import { readConfigSpelling } from '../../talos/text.js';
 
@@ -105,13 +105,13 @@ export function isDroppedNull({ within, before, after }: FieldChange): boolean {
 }
 
 /** Every template's spec starts the same way, which tells the reader nothing. */
-function brief(path: Path, showing?: Showing): string {
+function brief(path: Path, showing?: RedactionOptions): string {
   return formatPath(
     shownPath(path, showing).slice(path[0] === 'template' && path[1] === 'spec' && path.length > 2 ? 2 : 0),
   );
 }
 
-export function causeOf(change: FieldChange, owner?: string, showing: Showing = {}): Cause {
+export function causeOf(change: FieldChange, owner?: string, showing: RedactionOptions = {}): Cause {
   const { within, path, before, after, formattingOnly, wasRunTime } = change;
   const holder = [owner, brief(within)].filter(Boolean).join(' ');
   // A config or patch that could not be read is one opaque string.

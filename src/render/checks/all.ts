@@ -7,7 +7,7 @@ import { ambiguousNames, unmatchedNames, unreferencedTemplates } from './links.j
 import { machineConfigs } from './machine-config.js';
 import { duplicateTemplates, nameCollisions, staleDigests } from './names.js';
 import { malformedReferences, REFERENCE_WORDS, unmatchedKinds } from './near-misses.js';
-import { jobRights } from './rights.js';
+import { jobPermissions } from './permissions.js';
 import { missingReplacePaths, unexaminedScripts, unhashedInputs, unmovedCommands, unmovedMentions } from './scripts.js';
 
 /** A stream is parsed only where it may matter, so each check says what it reads beyond templates and their consumers. */
@@ -41,7 +41,7 @@ export const ALL_CHECKS: readonly Check[] = [
   { run: missingReplacePaths },
   { run: unmovedCommands },
   { run: unmovedMentions },
-  { run: jobRights },
+  { run: jobPermissions },
   { run: machineConfigs, needs: ['TalosConfig', 'TalosControlPlane', 'MetalMachineTemplate', SIDERO_GROUP] },
   { run: staleDigests },
 ];

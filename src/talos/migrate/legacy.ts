@@ -1,5 +1,4 @@
-import { getIn, isObject, walk, type Json, type JsonObject, type Path } from '../../lib/json.js';
-import { mapEntries, mapItems } from '../../lib/share.js';
+import { getIn, isObject, walk, type Json, type JsonObject, type Path, mapEntries, mapItems } from '../../lib/json.js';
 import { ConfigFailure } from '../config.js';
 import { NEWEST_KNOWN } from '../known-versions.js';
 import { decode } from '../schema/decode.js';

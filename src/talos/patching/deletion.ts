@@ -1,7 +1,6 @@
-import { getIn, isObject, type Json, type JsonObject, type Path } from '../../lib/json.js';
+import { getIn, isObject, type Json, type JsonObject, type Path, mapEntries, mapItems } from '../../lib/json.js';
 import { toPointer } from '../../lib/pointer.js';
 import { shownPath } from '../../lib/secrets/show.js';
-import { mapEntries, mapItems } from '../../lib/share.js';
 import { spellingOf } from '../../lib/yaml/dialects.js';
 import { ConfigFailure, type Minor } from '../config.js';
 import { NEWEST_KNOWN } from '../known-versions.js';

@@ -1,5 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../lib/json.js';
-import { mapEntries, mapItems } from '../../lib/share.js';
+import { isObject, type Json, type JsonObject, mapEntries, mapItems } from '../../lib/json.js';
 import { didYouMean } from '../../lib/text.js';
 import { isAliased, spellingOf, untyped, type Scalar } from '../../lib/yaml/dialects.js';
 import { readPlain } from '../../lib/yaml/scalars.js';

@@ -1,5 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../lib/json.js';
-import { mapEntries, mapItems } from '../../lib/share.js';
+import { isObject, type Json, type JsonObject, mapEntries, mapItems } from '../../lib/json.js';
 import type { RecordShape, Shape } from './shape.js';
 
 function isOptional(shape: Shape): boolean {

@@ -20,7 +20,7 @@ test('the library chart lets just those of its findings be ignored that the cata
   const ignorable = /has \$code \(list (.*?)\)/.exec(text)[1].replaceAll('"', '').split(' ');
   // Glued documents are no object that could have an annotation, so their check reads the option itself.
   const used = CODES.filter((code) => text.includes(`"${code}"`) && code !== 'glued-documents');
-  expect(ignorable.sort()).toEqual(used.filter((code) => !CATALOGUE[code].binding).sort());
+  expect(ignorable.sort()).toEqual(used.filter((code) => !CATALOGUE[code].cannotBeIgnored).sort());
 });
 
 test('wrapping keeps the line numbers after a definition, and happens once', () => {

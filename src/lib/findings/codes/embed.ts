@@ -9,7 +9,7 @@ export const EMBED_CODES = {
   },
   'embed-unsupported': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning:
       'An embedded chart cannot be sure of the result that the post-renderer would give, as for an integer beyond 2^53.',
     remedy: 'Respell the value as the message says.',

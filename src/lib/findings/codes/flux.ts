@@ -3,7 +3,7 @@ import type { CatalogueEntry } from '../entry.js';
 export const FLUX_CODES = {
   'stale-patches': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning: "A HelmRelease's patches are not what its chart and values give now. Found by `flux --check`.",
     remedy: 'Run the same command with `--write`, and commit the result.',
   },
@@ -41,7 +41,7 @@ export const FLUX_CODES = {
   },
   'unrendered-helmrelease': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning: "A HelmRelease's chart or values are missing or encrypted, or Helm or kustomize refuses them.",
     remedy:
       'Supply what the message asks for. Leave out a HelmRelease without pools by picking the others with `--name`.',
@@ -70,7 +70,7 @@ export const FLUX_CODES = {
   },
   'flux-namesake': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning: 'Two objects share their kind and name, as a hook may under Helm. kustomize cannot tell them apart.',
     remedy: 'Set `postRenderStrategy: nohooks` in the HelmRelease, or rename one of them.',
   },

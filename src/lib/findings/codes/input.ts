@@ -3,7 +3,7 @@ import type { CatalogueEntry } from '../entry.js';
 export const INPUT_CODES = {
   'invalid-yaml': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning: 'The input is not text, or a document that may concern a template is not YAML that Kubernetes reads.',
     remedy: 'Mend the line named. `helm template --debug` prints the stream as Helm rendered it.',
   },
@@ -15,14 +15,14 @@ export const INPUT_CODES = {
   },
   'limit-exceeded': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning:
       'The input, a document, its nesting, its alias expansion or a script is past a limit set far above real charts.',
     remedy: 'Look for a loop in the chart that runs away, or split the release.',
   },
   'output-mismatch': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning: 'The edited stream, read again, is not what was planned. This is a fault in talos-hash.',
     remedy: 'Write the object in plain block style, with no tags or anchors, and report the case.',
   },

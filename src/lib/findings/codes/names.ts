@@ -27,19 +27,19 @@ export const NAME_CODES = {
   },
   'ambiguous-reference': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning: 'A reference fits several templates that get different names.',
     remedy: 'Pass `--namespace`, or write the namespace and API group on the reference and the templates.',
   },
   'duplicate-template': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning: 'Two templates have one name and different specs.',
     remedy: 'Give each its own name, or remove one.',
   },
   'name-collision': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning: 'Two templates with different names would end up with the same one.',
     remedy: 'Rename one of them in the chart. Very long names are cut, so make them differ early.',
   },

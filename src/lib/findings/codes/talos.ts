@@ -41,7 +41,7 @@ export const TALOS_CODES = {
   },
   'invalid-config-patch': {
     severity: 'error',
-    binding: true,
+    cannotBeIgnored: true,
     meaning: 'A TalosConfigPatch, another `talos-hash/v1` document, or the `order` of a patch is not well formed.',
     remedy: 'Correct the field named.',
   },

@@ -10,7 +10,7 @@ import type { KubectlCall, NamedObject } from '../../../naming/jobs/kubectl.js';
 import type { HeredocManifest, Script } from '../../../naming/jobs/script.js';
 import { descendants, Shell, variableRead, type ParsedScript } from '../../../naming/jobs/shell.js';
 import { alterationsOf } from './alterations.js';
-import { BlindSpots } from './blind-spots.js';
+import { HiddenInputs } from './hidden-inputs.js';
 import { mentionIn, mentionsOf, type Mention } from './mentions.js';
 import { PossibleValues } from './possible-values.js';
 
@@ -35,7 +35,7 @@ function examine({ container, host, syntax, heredocs, manifests, calls }: Script
   if (!syntax) return { manifests: new Map(), hiddenNames: new Set(), mentions: calls.map((call) => mentionIn(call)) };
   const reread = (parsed: ParsedScript): Shell => new Shell(parsed, budget(MOST_STEPS, 'too many steps for advice'));
   const variables = new PossibleValues(reread(syntax.own), container.environment, syntax.related.map(reread));
-  const blindSpots = new BlindSpots(
+  const blindSpots = new HiddenInputs(
     variables,
     container.mounted.flatMap(({ file }) => file ?? []),
   );

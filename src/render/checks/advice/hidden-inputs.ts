@@ -1,7 +1,7 @@
 import type { Command, SyntaxNode } from 'unbash';
 import { descendants, variableRead } from '../../../naming/jobs/shell.js';
 import { hasToken } from '../../../lib/tokens.js';
-import { Literals } from './literals.js';
+import { HiddenLiterals } from './hidden-literals.js';
 import { programOf } from '../../../naming/jobs/programs.js';
 import { isFilter } from './filters.js';
 import type { PossibleValues } from './possible-values.js';
@@ -10,15 +10,15 @@ import type { PossibleValues } from './possible-values.js';
  * Tells which placeholders really come from the chart. After `X=$(echo "$POOL" | tr a-z A-Z)`, `$X` is hashed as a
  * placeholder, so a new POOL changes the template and not its name. `X=$(kubectl get svc)` is no blind spot.
  */
-export class BlindSpots {
+export class HiddenInputs {
   private readonly answers = new Map<SyntaxNode, boolean>();
-  private readonly literals: Literals;
+  private readonly literals: HiddenLiterals;
 
   constructor(
     private readonly variables: PossibleValues,
     private readonly mountedFiles: readonly string[],
   ) {
-    this.literals = new Literals(variables);
+    this.literals = new HiddenLiterals(variables);
   }
 
   /** Whether the chart decides all or part of `node`, an expansion or a word whose value is not literal. */

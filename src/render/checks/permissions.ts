@@ -4,7 +4,7 @@ import type { Problem } from '../../lib/findings/finding.js';
 import { podTemplatePath } from '../../naming/jobs/containers.js';
 import type { KubectlCall } from '../../naming/jobs/kubectl.js';
 import { inNamespace, keyInAnyNamespace } from '../../lib/kube/identity.js';
-import { coveredResources, isRole, listsOrStars, pluralOf, RBAC_GROUP, rulesOf } from '../../lib/kube/rbac.js';
+import { coveredResources, isRole, listsOrHasWildcard, pluralOf, RBAC_GROUP, rulesOf } from '../../lib/kube/rbac.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { valueAfter, type Renaming, type Template } from '../renaming.js';
 import { creations } from './scripts.js';
@@ -32,7 +32,7 @@ const OTHER_IDENTITY = ['kubeconfig', 'context', 'server', 'token', 'as', 'user'
 
 function allows(rule: JsonObject, { verb, named }: Need, name: string): boolean {
   const names = stringsAt(rule, 'resourceNames');
-  return listsOrStars(rule, 'verbs', verb) && (names.length === 0 || (named && names.includes(name)));
+  return listsOrHasWildcard(rule, 'verbs', verb) && (names.length === 0 || (named && names.includes(name)));
 }
 
 const maySame = (left: string | undefined, right: string | undefined): boolean =>
@@ -78,7 +78,7 @@ function grantsIn(
   };
 }
 
-export function jobRights(renaming: Renaming): Problem[] {
+export function jobPermissions(renaming: Renaming): Problem[] {
   const grantsTo = grantsIn(renaming);
   return creations(renaming).flatMap(({ template, script, manifest }): Problem[] => {
     const { workload, environment } = script.container;

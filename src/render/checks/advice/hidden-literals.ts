@@ -10,7 +10,7 @@ import type { PossibleValues } from './possible-values.js';
 const holdsText = (text: string): boolean => /\S/.test(replacePlaceholders(tokensToPlaceholders(text), () => ''));
 
 /** Finds text of the chart that ends up inside a placeholder's value, as the port does in `URL="https://$IP:6443"`. */
-export class Literals {
+export class HiddenLiterals {
   private readonly answers = new Map<SyntaxNode, boolean>();
 
   constructor(private readonly variables: PossibleValues) {}
