@@ -1,48 +1,42 @@
 import { version } from '../../package.json';
 import { STDIN } from '../system/files.js';
 import { InputError, UsageError } from '../lib/errors.js';
-import { didYouMean } from '../lib/text.js';
 import { inputFinding } from '../lib/findings/finding.js';
 import { formatFindings, indented } from '../lib/format.js';
-import { EXIT, type ExitStatus } from './cli/command.js';
-import { Arguments } from './cli/flags.js';
-import { flagsOf, helpFor, POST_RENDERER } from './cli/help.js';
+import { EXIT, parseLine, type ExitStatus } from './cli/command.js';
+import { helpFor, POST_RENDERER, unknownCommand } from './cli/help.js';
 import { isTerminal, print, printError } from '../system/terminal.js';
 import { isHelm4Plugin, refuse, render } from './post-render.js';
 import { ALL_SUBCOMMANDS, SUBCOMMANDS } from './cli/subcommands.js';
 
 const overview = (): string => helpFor(render, POST_RENDERER, SUBCOMMANDS);
 
-/** Helm would take anything on stdout for the manifest. */
+/** Under Helm 4 the text goes out as a refusal, since Helm would take anything else on stdout for the manifest. */
 function show(text: string): ExitStatus {
   if (isHelm4Plugin()) return refuse(text, EXIT.usage);
   print(text);
   return EXIT.fine;
 }
 
-function strayOperand(word: string): UsageError {
+function unexpectedOperand(word: string): UsageError {
   if (SUBCOMMANDS.has(word))
     return new UsageError(`the command "${word}" must come first, and cannot run as a post-renderer`);
-  const advice = /[./]/.test(word)
-    ? 'the post-renderer reads its stream from stdin'
-    : didYouMean(word, SUBCOMMANDS.keys()).trim();
-  return new UsageError(`unknown command "${word}"; ${advice}`);
+  if (/[./]/.test(word))
+    return new UsageError(`unknown command "${word}"; the post-renderer reads its stream from stdin`);
+  return unknownCommand(word, SUBCOMMANDS);
 }
 
 async function dispatch(argv: readonly string[]): Promise<ExitStatus> {
   const subcommand = isHelm4Plugin() ? undefined : ALL_SUBCOMMANDS.get(argv[0] ?? '');
   const command = subcommand ? (await subcommand.load()).command : render;
   const words = argv.slice(subcommand ? 1 : 0);
-  const asksForHelp = words.includes('--help') || words.includes('-h');
-  const line = !command.readsOwnLine ? words : asksForHelp ? ['--help'] : ['--', ...words];
-  const args = new Arguments(line, flagsOf(command));
-  if (!command.passesOn) args.operands.push(...args.passedOn);
+  const args = await (command.parse?.(words) ?? parseLine(words, command));
   if (args.has('version') && !command.flags.version) return show(`${version}\n`);
   if (args.has('help')) return show(subcommand ? helpFor(command, subcommand) : overview());
   if (subcommand) return command.run(args);
 
-  const stray = args.operands.find((word) => word !== '-');
-  if (stray !== undefined) throw strayOperand(stray);
+  const operand = args.operands.find((word) => word !== '-');
+  if (operand !== undefined) throw unexpectedOperand(operand);
   if (!(await isTerminal(STDIN))) return render.run(args);
   printError(overview());
   return EXIT.usage;
@@ -55,7 +49,7 @@ function stackOf(error: unknown): string {
   return (error.stack?.match(/^ +at .*/gm) ?? []).map((frame) => `${frame}\n`).join('');
 }
 
-function explain(error: unknown): ExitStatus {
+function reportError(error: unknown): ExitStatus {
   const message = indented(error instanceof Error ? error.message : String(error));
   const stack = stackOf(error);
   if (error instanceof InputError)
@@ -65,10 +59,11 @@ function explain(error: unknown): ExitStatus {
 }
 
 void dispatch(process.argv.slice(2))
-  .catch(explain)
+  .catch(reportError)
+  // The report could not be written either.
   .catch(() => EXIT.usage)
   .then((status) => {
     process.exitCode = status;
-    // A render leaves nothing pending. Left to itself, Node would wait for the compiler's threads and free the heap.
+    // The post-renderer has written everything, so it need not wait for Node to shut down.
     if (!SUBCOMMANDS.has(process.argv[2] ?? '')) process.exit();
   });

@@ -9,12 +9,15 @@ import { EXIT, type Command, type ExitStatus } from './cli/command.js';
 import { print, printError } from '../system/terminal.js';
 import { OPTION_FLAGS, optionsFrom } from './cli/options.js';
 
-/** Other plugins, such as helm-diff, start us with their own name in this variable. */
+/** Whether Helm 4 runs us as its post-renderer. Other plugins, such as helm-diff, put their own name in this variable. */
 export function isHelm4Plugin(): boolean {
   return process.env.HELM_PLUGIN_NAME === 'talos-hash';
 }
 
-/** Fails the run in the one way that shows the user why. */
+/**
+ * Fails the run. Helm 4 hides the stderr of a post-renderer, so there the report goes to stdout, in a document that
+ * makes Helm fail and quote it.
+ */
 export function refuse(report: string, status: ExitStatus): ExitStatus {
   if (!isHelm4Plugin()) {
     printError(report);
@@ -26,7 +29,6 @@ export function refuse(report: string, status: ExitStatus): ExitStatus {
 
 export const render: Command = {
   usage: 'talos-hash [OPTIONS] < STREAM\n       talos-hash COMMAND [ARGUMENTS]',
-
   flags: {
     ...OPTION_FLAGS,
     previous: { value: 'FILE', help: 'emit the output of "talos-hash previous" again, so that rollback works' },

@@ -24,6 +24,15 @@ function twoContexts(sites) {
   return file;
 }
 
+const clusterCommands = (chart) => [
+  ['upgrade', 'prod', chart, '--roll-timeout=0'],
+  ['plan'],
+  ['adopt', '--config', join(scratch(), 'pins.yaml')],
+  ['previous', 'prod'],
+  ['status'],
+  ['prune'],
+];
+
 describeCluster('the cluster that a command reaches', { programs: HELMS }, (cluster) => {
   const other = useCluster();
 
@@ -86,6 +95,18 @@ describeCluster('the cluster that a command reaches', { programs: HELMS }, (clus
       );
     });
 
+    test.each(['--context', '--kube-context'])('every command takes %s', (flag) => {
+      const site = cluster.namespace();
+      const { write, chart, env } = releaseIn(site, 'helm4');
+      write(workers('a'));
+      for (const command of clusterCommands(chart)) {
+        const { status, stderr } = talosHash([...command, flag, 'away', '-n', site.name], streamOf(workers('a')), {
+          env: { ...env, KUBECONFIG },
+        });
+        expect([command[0], status, stderr]).toEqual([command[0], 0, expect.stringContaining('context away,')]);
+      }
+    });
+
     test.each(HELMS)('every command of %s talos-hash stays with the one that Helm was given', async (version) => {
       // With its server gone, any request to the current context fails the command that makes it.
       await other.stop();
@@ -94,16 +115,7 @@ describeCluster('the cluster that a command reaches', { programs: HELMS }, (clus
       const helm = (args, input) => run(PROGRAMS[version], args, { env: { ...env, KUBECONFIG }, input });
       succeed(helm(['plugin', 'install', join(ROOT, 'plugins/talos-hash')]));
       write(workers('a'));
-      const config = join(scratch(), 'pins.yaml');
-      const commands = [
-        ['upgrade', 'prod', chart, '--roll-timeout=0'],
-        ['plan'],
-        ['adopt', '--config', config],
-        ['previous', 'prod'],
-        ['status'],
-        ['prune'],
-      ];
-      for (const command of commands) {
+      for (const command of clusterCommands(chart)) {
         const { status, stderr } = helm(
           ['talos-hash', ...command, '--kube-context', 'away', '-n', site.name],
           streamOf(workers('a')),

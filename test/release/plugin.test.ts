@@ -81,6 +81,12 @@ function testCommands(version, install) {
       expect(succeed(talosHash([name, '--help']))).toContain(`Usage: helm talos-hash ${name}`);
   });
 
+  test('has the commands help and version', () => {
+    expect(succeed(talosHash(['help']))).toContain('$ helm talos-hash upgrade prod');
+    expect(succeed(talosHash(['help', 'status']))).toContain('Usage: helm talos-hash status');
+    expect(succeed(talosHash(['version']))).toBe(`${VERSION}\n`);
+  });
+
   test('passes stdin, arguments and the exit status as they are', () => {
     const name = 'a b $HOME "c".yaml';
     const old = join(scratch({ [name]: stream(template(), deployment()) }), name);
@@ -101,6 +107,7 @@ function testCommands(version, install) {
     expect(complete('check', '--format', '')).toEqual(['text', 'json', 'github', ':4']);
     expect(complete('check', '--format=j')).toEqual(['json', ':4']);
     expect(complete('explain', 'dangling-r')).toEqual(['dangling-reference', ':4']);
+    expect(complete('help', 'up')).toEqual(['upgrade', ':4']);
     expect(complete('check', '--config', '')).toEqual([':0']);
   });
 }

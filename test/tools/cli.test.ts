@@ -95,6 +95,7 @@ test.each([
   [['--config', configFile('a: 1\nb: [')], '(line 2)'],
   [['--report', 'no/such/folder.json'], 'cannot write no/such/folder.json'],
   [['stream.yaml'], 'stream.yaml'],
+  [['help', 'upgarde'], 'unknown command "upgarde"; did you mean "upgrade"?'],
 ])('wrong usage %j is exit 2', (args, message) => {
   const { status, stdout, stderr } = talosHash(args, POOL);
   expect([status, stdout]).toEqual([2, '']);
@@ -107,6 +108,12 @@ test('--help and --version', () => {
   const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   expect(succeed(talosHash(['--version']))).toBe(`${version}\n`);
   expect(objectsOf(readFileSync(join(ROOT, 'plugin.yaml'), 'utf8'))[0].version).toBe(version);
+});
+
+test('help, help COMMAND and version say what the flags do', () => {
+  expect(succeed(talosHash(['help']))).toBe(succeed(talosHash(['--help'])));
+  expect(succeed(talosHash(['help', 'upgrade']))).toBe(succeed(talosHash(['upgrade', '--help'])));
+  expect(succeed(talosHash(['version']))).toBe(succeed(talosHash(['--version'])));
 });
 
 // util-linux's script gives the program a terminal.
@@ -162,6 +169,6 @@ test('TALOS_HASH_DEBUG=1 adds a stack that names our sources, and changes nothin
   const env = { TALOS_HASH_DEBUG: '1' };
   const { status, stderr } = talosHash(['--nope'], POOL, { env });
   expect(status).toBe(2);
-  expect(stderr).toMatch(/^talos-hash: unknown flag.*\n +at unknownFlag \(.*src\/cli\/flags\.ts:\d+:\d+\)\n/);
+  expect(stderr).toMatch(/^talos-hash: unknown flag.*\n +at unknownFlag \(.*src\/commands\/cli\/flags\.ts:\d+:\d+\)\n/);
   expect(talosHash([], POOL, { env })).toEqual(talosHash([], POOL));
 });

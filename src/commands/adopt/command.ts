@@ -10,7 +10,7 @@ import { CLUSTER_FLAGS, connect } from '../cli/connect.js';
 import { print, readOneStream } from '../../system/terminal.js';
 import { OPTION_FLAGS, optionsFrom } from '../cli/options.js';
 import { chosenFormat, formatFlag, stdoutPaint } from '../cli/output.js';
-import { HELM_VERSION_FLAG, helmVersionFrom } from '../plan/command.js';
+import { HELM_VERSION_FLAG, helmVersionFrom } from '../cli/effects.js';
 
 const FORMATS = ['text', 'json'] as const;
 

@@ -8,7 +8,7 @@ import type { Finding } from '../../lib/findings/finding.js';
 import { formatCheck, formatGithub, type FileLine } from './text.js';
 import { formatJson } from '../../lib/format.js';
 import { EXIT, type Command } from '../cli/command.js';
-import { Arguments } from '../cli/flags.js';
+import type { Arguments } from '../cli/flags.js';
 import { GITOPS_FLAGS, gitOpsRequest } from '../cli/gitops.js';
 import { print, readStreams } from '../../system/terminal.js';
 import { AS_IS_FLAG, OPTION_FLAGS, optionsFrom } from '../cli/options.js';

@@ -1,16 +1,39 @@
-import type { Arguments, Flags } from './flags.js';
+import { Arguments, type Flags } from './flags.js';
 
 export const EXIT = { fine: 0, findings: 1, usage: 2, rolls: 3 } as const;
 export type ExitStatus = (typeof EXIT)[keyof typeof EXIT];
 
+/**
+ * What follows `talos-hash NAME`, and the code that runs it. The help, docs/commands.md and shell completion are all
+ * printed from `usage` and `flags`. commands/guard/command.ts is a short example.
+ */
 export interface Command {
+  /** One line for each form, as in `talos-hash migrate [FILE]`. */
   usage: string;
   flags: Flags;
-  /** It hands whatever follows `--` to another program. For any other command, those are operands. */
+  /** It hands whatever follows `--` to another program. For any other command, those words are operands. */
   passesOn?: true;
-  /** Another program's flags are mixed in with its own, so it gets the whole line as `passedOn`. */
-  readsOwnLine?: true;
+  /** Replaces `parseLine`, for a command that has Helm's flags among its own. See helm-line.ts. */
+  parse?(words: readonly string[]): Arguments | Promise<Arguments>;
   run(args: Arguments): ExitStatus | Promise<ExitStatus>;
+}
+
+type Syntax = Pick<Command, 'flags' | 'passesOn'>;
+
+const COMMON_FLAGS: Flags = {
+  help: { short: 'h', help: 'show this help' },
+  version: { help: 'show the version' },
+};
+
+/** A command's flags, and then each common one that it does not declare itself. */
+export function flagsOf({ flags }: Syntax): Flags {
+  return { ...flags, ...COMMON_FLAGS, ...flags };
+}
+
+export function parseLine(words: readonly string[], syntax: Syntax, alsoSuggested?: readonly string[]): Arguments {
+  const args = new Arguments(words, flagsOf(syntax), alsoSuggested);
+  if (!syntax.passesOn) args.operands.push(...args.passedOn.splice(0));
+  return args;
 }
 
 /** The headings of `--help`, in order. */
@@ -19,6 +42,7 @@ export const TASKS = {
   gitops: 'Deploy with GitOps',
   test: 'Test a chart',
   understand: 'Work on machine configs and findings',
+  help: 'Get help',
 } as const;
 
 export interface Description {
@@ -27,10 +51,10 @@ export interface Description {
   example: string;
 }
 
+/** What the list of commands knows of one without loading it. */
 export interface Subcommand extends Description {
-  /** An internal command, which serves our own scripts, has none. */
+  /** Its heading in the list. An internal command, which serves our own scripts, has none. */
   task?: keyof typeof TASKS;
-  /** Lazy, so that the post-renderer starts without it. */
   load(): Promise<{ command: Command }>;
 }
 

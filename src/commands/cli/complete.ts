@@ -2,9 +2,8 @@
 import { CODES } from '../../lib/findings/catalogue.js';
 import { RULE_IDS } from '../../lib/findings/rules.js';
 import { IGNORABLE } from '../../render/options.js';
-import { EXIT, type Command, type Subcommands } from './command.js';
-import type { Flag, Flags } from './flags.js';
-import { flagsOf } from './help.js';
+import { EXIT, flagsOf, type Command, type Subcommands } from './command.js';
+import { spellingsOf, type Flag } from './flags.js';
 import { print } from '../../system/terminal.js';
 import { render } from '../post-render.js';
 
@@ -19,12 +18,6 @@ function valuesOf({ value = '' }: Flag): readonly string[] | undefined {
   return /FILE|DIR|PATH|CHART/.test(value) ? undefined : [];
 }
 
-function flagNamed(word: string, flags: Flags): Flag | undefined {
-  return Object.entries(flags).find(
-    ([name, { short }]) => word === `--${name}` || (short && word === `-${short}`),
-  )?.[1];
-}
-
 /** `words` ends in the one being typed. A candidate may have a tab and a description after it. */
 async function answer(words: readonly string[], subcommands: Subcommands): Promise<string[]> {
   const [typed = '', previous = ''] = words.toReversed();
@@ -33,12 +26,16 @@ async function answer(words: readonly string[], subcommands: Subcommands): Promi
   if (words.slice(0, -1).includes('--')) return [FILES];
 
   const command = (await subcommands.get(words[0] ?? '')?.load())?.command ?? render;
-  const flags = flagsOf(command);
+  const flags = spellingsOf(flagsOf(command));
   const [, flagWord = previous, start = typed] = /^(--[^=]+)=(.*)/.exec(typed) ?? [];
-  const flag = flagNamed(flagWord, flags);
+  const flag = flags.get(flagWord);
   if (flag?.value) return offer(valuesOf(flag), start);
-  if (typed.startsWith('-')) return offer(Object.entries(flags).map(([name, { help }]) => `--${name}\t${help}`));
-  if (words.length <= 1) return offer([...subcommands].map(([name, { about }]) => `${name}\t${about}`));
+  if (typed.startsWith('-'))
+    return offer(
+      [...flags].flatMap(([spelling, { help }]) => (spelling.startsWith('--') ? [`${spelling}\t${help}`] : [])),
+    );
+  if (words.length <= 1 || words[0] === 'help')
+    return offer([...subcommands].map(([name, { about }]) => `${name}\t${about}`));
   return offer(command.usage.includes('[CODE|RULE]') ? [...CODES, ...RULE_IDS] : undefined);
 }
 

@@ -2,32 +2,22 @@ import { HELM_OVERRIDES, type Connection } from '../../system/kubectl/connection
 import { Kubectl } from '../../system/kubectl/kubectl.js';
 import { UsageError } from '../../lib/errors.js';
 import { ALL_NAMESPACES, type Scope } from '../../system/kubectl/cluster.js';
-import { Arguments, type Flags } from './flags.js';
+import { durationFlag, type Arguments, type Flags } from './flags.js';
 import { say } from '../../system/terminal.js';
 
 export const CLUSTER_FLAGS: Flags = {
   kubeconfig: { value: 'FILE', help: 'the kubeconfig to use' },
-  context: { value: 'NAME', help: 'the context to use' },
+  context: { value: 'NAME', alias: 'kube-context', help: 'the context to use' },
   namespace: { value: 'NAME', short: 'n', help: "the release's namespace (default: the context's)" },
   timeout: { value: 'DURATION', help: 'give up on a call of kubectl after this long (default 60s)' },
 };
 
 export const ALL_NAMESPACES_FLAG: Flags = { 'all-namespaces': { short: 'A', help: 'look in every namespace' } };
 
-const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86400 };
-
-/** A flag such as `90s` or `1h30m`, in seconds. */
-export function durationFlag(args: Arguments, name: string, fallback: string): number {
-  const text = args.last(name) ?? fallback;
-  if (!/^(0|(\d{1,6}[smhd])+)$/.test(text))
-    throw new UsageError(`--${name} takes a duration such as 90s, 15m or 1h30m, not "${text}"`);
-  return [...text.matchAll(/(\d+)([smhd])/g)].reduce(
-    (sum, [, count, unit = 's']) => sum + Number(count) * (UNIT_SECONDS[unit] ?? 0),
-    0,
-  );
-}
-
-/** Where to connect, as flags have it. Helm's variables fill in the rest, since it strips those flags from a plugin's. */
+/**
+ * The cluster and namespace that the flags name, as in `{ context: 'prod', namespace: 'tenant-a' }`. Helm takes such
+ * flags off a plugin's command line and sets HELM_* variables instead, so those fill in whatever is missing.
+ */
 export interface Destination extends Partial<Connection> {
   namespace?: string | undefined;
   /** The namespace that a config file gave. */
@@ -36,7 +26,7 @@ export interface Destination extends Partial<Connection> {
 
 function namespaceFor({ namespace, configured }: Destination, ofContext: string): string {
   const ofHelm = process.env.HELM_NAMESPACE || undefined;
-  // Helm sets its variable even when no -n was given, so that one cannot be told from none.
+  // Helm sets its variable even when no -n was given, so the context's namespace may or may not have been asked for.
   if (!namespace && configured && ofHelm === ofContext && ofHelm !== configured)
     throw new UsageError(
       `the config file says namespace ${configured}, and Helm says ${ofHelm}; pass -n ${configured}`,
@@ -44,7 +34,7 @@ function namespaceFor({ namespace, configured }: Destination, ofContext: string)
   return namespace ?? ofHelm ?? configured ?? ofContext;
 }
 
-/** Says on stderr which cluster is meant. */
+/** Also tells the user, on stderr, which context and namespace are used. */
 export async function connectTo(destination: Destination, everywhere = false): Promise<Kubectl> {
   const { kubeconfig, context = process.env.HELM_KUBECONTEXT || undefined, timeoutSeconds = 60 } = destination;
   const ofHelm = Object.entries(HELM_OVERRIDES).map(([name, variable]) => [name, process.env[variable]] as const);

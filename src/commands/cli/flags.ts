@@ -1,47 +1,71 @@
 import { parseArgs } from 'node:util';
 import { UsageError } from '../../lib/errors.js';
-import { didYouMean } from '../../lib/text.js';
+import { withSuggestion } from '../../lib/text.js';
+import type { HelmFlag } from '../../system/helm/arguments.js';
 
+/** A flag of a command. `namespace: { short: 'n', value: 'NAME', help }` is `-n, --namespace NAME`. */
 export interface Flag {
-  /** What the help calls its value; a flag without one is a switch. */
+  /** What the help calls its value. A flag without one is a switch. */
   value?: string;
   short?: string;
+  /** Another long name for it. */
+  alias?: string;
   help: string;
 }
 
+/** By long name, without the dashes. */
 export type Flags = Readonly<Record<string, Flag>>;
 
+/** Each way to write these flags, such as `-n` and `--namespace`, with the flag that it means. */
+export function spellingsOf(flags: Flags): Map<string, Flag & { name: string }> {
+  return new Map(
+    Object.entries(flags).flatMap(([name, flag]) =>
+      [`--${name}`, flag.alias && `--${flag.alias}`, flag.short && `-${flag.short}`].flatMap((spelling) =>
+        spelling ? [[spelling, { ...flag, name }] as const] : [],
+      ),
+    ),
+  );
+}
+
+/**
+ * A command line, taken apart. In `diff old.yaml new.yaml --format json -- --set a=b`, the two files are the operands,
+ * `last('format')` is "json", and `--set a=b` is passed on.
+ */
 export class Arguments {
   readonly operands: string[] = [];
   /** Whatever follows `--`. */
   readonly passedOn: string[] = [];
+  /** Helm's own flags, on a line that `parseHelmLine` read. */
+  readonly helmFlags: HelmFlag[] = [];
   private readonly given = new Map<string, string[]>();
 
-  /** `others` are flags that were taken out before, and only serve as suggestions. */
-  constructor(args: readonly string[], flags: Flags, others: readonly string[] = []) {
+  /** `alsoSuggested` are another program's flags, which an unknown flag may be a misspelling of. */
+  constructor(words: readonly string[], flags: Flags, alsoSuggested: readonly string[] = []) {
+    const spellings = spellingsOf(flags);
     const options = Object.fromEntries(
-      Object.entries(flags).map(([name, { value, short }]) => [
-        name,
-        { type: value ? 'string' : 'boolean', ...(short && { short }) } as const,
+      [...spellings].map(([spelling, { value }]) => [
+        spelling.replace(/^--?/, ''),
+        { type: value ? 'string' : 'boolean' } as const,
       ]),
     );
-    for (const token of parseArgs({ args: [...args], options, strict: false, tokens: true }).tokens) {
+    // In strict mode, Node would word the errors, and suggest nothing.
+    for (const token of parseArgs({ args: [...words], options, strict: false, tokens: true }).tokens) {
       if (token.kind === 'option-terminator') {
-        this.passedOn.push(...args.slice(token.index + 1));
+        this.passedOn.push(...words.slice(token.index + 1));
         break;
       }
       if (token.kind === 'positional') {
         this.operands.push(token.value);
         continue;
       }
-      const { name, rawName, value, inlineValue } = token;
-      const flag = Object.hasOwn(flags, name) ? flags[name] : undefined;
-      if (!flag) throw unknownFlag(rawName, [...Object.keys(flags).map((each) => `--${each}`), ...others]);
-      const tookAFlag = !inlineValue && /^-./.test(value ?? '');
-      if (flag.value && (!value || tookAFlag))
+      const { rawName, value, inlineValue } = token;
+      const flag = spellings.get(rawName);
+      if (!flag) throw unknownFlag(rawName, [...spellings.keys(), ...alsoSuggested]);
+      const isNextFlag = !inlineValue && /^-./.test(value ?? '');
+      if (flag.value && (!value || isNextFlag))
         throw new UsageError(`${rawName} needs a value: ${rawName} ${flag.value}`);
       if (!flag.value && value !== undefined) throw new UsageError(`${rawName} takes no value`);
-      this.given.set(name, [...this.all(name), value ?? '']);
+      this.given.set(flag.name, [...this.all(flag.name), value ?? '']);
     }
   }
 
@@ -58,9 +82,24 @@ export class Arguments {
   }
 }
 
-function unknownFlag(rawName: string, known: readonly string[]): UsageError {
-  const advice = rawName.includes(' ')
-    ? `Helm passes each --post-renderer-args as one word, so write ${rawName.replace(/ +/, '=')}`
-    : didYouMean(rawName, known).trim();
-  return new UsageError(`unknown flag ${rawName}; ${advice}`);
+function unknownFlag(word: string, known: readonly string[]): UsageError {
+  const message = `unknown flag ${word}`;
+  return new UsageError(
+    word.includes(' ')
+      ? `${message}; Helm passes each --post-renderer-args as one word, so write ${word.replace(/ +/, '=')}`
+      : withSuggestion(message, word, known),
+  );
+}
+
+const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86400 };
+
+/** The value of a flag such as `--wait 1h30m`, in seconds. */
+export function durationFlag(args: Arguments, name: string, fallback: string): number {
+  const text = args.last(name) ?? fallback;
+  if (!/^(0|(\d{1,6}[smhd])+)$/.test(text))
+    throw new UsageError(`--${name} takes a duration such as 90s, 15m or 1h30m, not "${text}"`);
+  return [...text.matchAll(/(\d+)([smhd])/g)].reduce(
+    (sum, [, count, unit = 's']) => sum + Number(count) * (UNIT_SECONDS[unit] ?? 0),
+    0,
+  );
 }

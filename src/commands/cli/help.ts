@@ -1,24 +1,17 @@
+import { UsageError } from '../../lib/errors.js';
 import { paragraphs, table } from '../../lib/format.js';
-import { TASKS, type Command, type Description, type Subcommands } from './command.js';
-import type { Flag, Flags } from './flags.js';
+import { didYouMean } from '../../lib/text.js';
+import { flagsOf, TASKS, type Command, type Description, type Subcommands } from './command.js';
+import type { Flag } from './flags.js';
 
 export const POST_RENDERER: Description = {
   about: 'Names each TalosConfigTemplate of a rendered stream after its spec, and moves every consumer with it.',
   example: 'helm template prod ./chart | talos-hash',
 };
 
-const COMMON_FLAGS: Flags = {
-  help: { short: 'h', help: 'show this help' },
-  version: { help: 'show the version' },
-};
-
-/** The common flags come last, and give way to a command's own. */
-export function flagsOf({ flags }: Command): Flags {
-  return { ...flags, ...COMMON_FLAGS, ...flags };
-}
-
-export function spell(name: string, { short, value }: Flag): string {
-  return `${short ? `-${short}, ` : ''}--${name}${value ? ` ${value}` : ''}`;
+/** As in `-n, --namespace NAME`. */
+export function spell(name: string, { short, alias, value }: Flag): string {
+  return `${short ? `-${short}, ` : ''}--${name}${alias ? `, --${alias}` : ''}${value ? ` ${value}` : ''}`;
 }
 
 export function byTask(subcommands: Subcommands): [title: string, commands: Subcommands][] {
@@ -28,10 +21,15 @@ export function byTask(subcommands: Subcommands): [title: string, commands: Subc
   ]);
 }
 
-/** Whoever came through Helm may have no `talos-hash` on PATH. scripts/plugin/run.js sets this name. */
+/** Writes `helm talos-hash` for a user of the plugin, who may have no `talos-hash`. scripts/plugin/run.js sets the name. */
 function asInvoked(lines: string): string {
   if (process.env.HELM_PLUGIN_NAME !== 'talos-hash-commands') return lines;
   return lines.replace(/(?<=^|\s)talos-hash(?=\s|$)/g, 'helm talos-hash');
+}
+
+export function unknownCommand(word: string, subcommands: Subcommands): UsageError {
+  const advice = didYouMean(word, subcommands.keys()).trim() || asInvoked('run talos-hash help for a list');
+  return new UsageError(`unknown command "${word}"; ${advice}`);
 }
 
 function listCommands(subcommands: Subcommands): string[] {

@@ -50,7 +50,7 @@ function sharedAmong(commands: Command[]): Entry[] {
   const all = commands.flatMap(outsideSets);
   return all
     .filter((entry, index) => all.filter((other, at) => at < index && isSame(entry, other)).length === 1)
-    .map(([name, { short, help }]) => [name, { short, help }]);
+    .map(([name, { short, alias, help }]) => [name, { short, alias, help }]);
 }
 
 async function page(subcommands: Subcommands): Promise<string> {

@@ -1,6 +1,9 @@
 import type { Subcommand, Subcommands } from './command.js';
 
-/** The one source of `--help`, docs/commands.md and shell completion, together with each command's usage and flags. */
+/**
+ * The list of commands in `--help`, in docs/commands.md and in shell completion. The post-renderer prints this list
+ * and is built without the commands, so it cannot take a description from the command's own file.
+ */
 const LISTED: Record<string, Required<Subcommand>> = {
   upgrade: {
     task: 'upgrade',
@@ -85,6 +88,18 @@ const LISTED: Record<string, Required<Subcommand>> = {
     about: 'Say what a finding means, and how to mend it.',
     example: 'talos-hash explain dangling-reference',
     load: () => import('../explain/command.js'),
+  },
+  help: {
+    task: 'help',
+    about: 'List the commands, or show the flags of one.',
+    example: 'talos-hash help upgrade',
+    load: async () => ({ command: (await import('../help.js')).help(SUBCOMMANDS) }),
+  },
+  version: {
+    task: 'help',
+    about: 'Print the version of talos-hash.',
+    example: 'talos-hash version',
+    load: () => import('../version.js'),
   },
 };
 

@@ -5,7 +5,7 @@ import { DEFAULT_HELM_VERSION } from '../../gitops/flux/view.js';
 import { quirksOf } from '../../render/helm-versions.js';
 import { formatFindings } from '../../lib/format.js';
 import { EXIT, type Command, type ExitStatus } from '../cli/command.js';
-import { Arguments } from '../cli/flags.js';
+import type { Arguments } from '../cli/flags.js';
 import { print, printError } from '../../system/terminal.js';
 import { OPTION_FLAGS, optionsFrom } from '../cli/options.js';
 

@@ -6,23 +6,14 @@ import { ALL_NAMESPACES } from '../../system/kubectl/cluster.js';
 import { formatJson } from '../../lib/format.js';
 import { formatStatus } from './text.js';
 import { EXIT, type Command } from '../cli/command.js';
-import { ALL_NAMESPACES_FLAG, CLUSTER_FLAGS, connect, durationFlag } from '../cli/connect.js';
-import { Arguments, type Flags } from '../cli/flags.js';
+import { ALL_NAMESPACES_FLAG, CLUSTER_FLAGS, connect } from '../cli/connect.js';
+import { durationFlag } from '../cli/flags.js';
+import { STALLED_AFTER_FLAG, stalledAfterFrom } from './flags.js';
 import { print, say } from '../../system/terminal.js';
 import { chosenFormat, formatFlag, stdoutPaint } from '../cli/output.js';
 import { stderrProgress } from './progress.js';
 
 const FORMATS = ['text', 'json'] as const;
-const STALLED_AFTER = '15m';
-
-export const STALLED_AFTER_FLAG: Flags = {
-  'stalled-after': {
-    value: 'DURATION',
-    help: `call a pool stalled after this long with no progress (default ${STALLED_AFTER})`,
-  },
-};
-
-export const stalledAfterFrom = (args: Arguments): number => durationFlag(args, 'stalled-after', STALLED_AFTER);
 
 export const command: Command = {
   usage: 'talos-hash status',

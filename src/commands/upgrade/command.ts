@@ -1,7 +1,6 @@
 import { createInterface } from 'node:readline';
 import { clock } from '../../system/clock.js';
-import { HELM_OVERRIDES } from '../../system/kubectl/connection.js';
-import { upgradeFlags, withDeployer } from '../../system/helm/deployer.js';
+import { withDeployer } from '../../system/helm/deployer.js';
 import { STDIN } from '../../system/files.js';
 import { helm } from '../../system/helm/helm.js';
 import { whenInterrupted } from '../../system/signals.js';
@@ -10,23 +9,23 @@ import { both } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
 import type { Terminal, UpgradeRequest } from './request.js';
 import { upgrade } from './upgrade.js';
-import { takeHelmFlags, valuesOf, type HelmFlag } from '../../system/helm/arguments.js';
+import { valuesOf } from '../../system/helm/arguments.js';
 import { checkReleaseName } from '../../system/helm/records.js';
 import { quirksOf } from '../../render/helm-versions.js';
 import { readGates } from '../../release/fail-on.js';
 import { formatJson, indented, NO_PAINT } from '../../lib/format.js';
 import type { UpgradeOutcome } from './text.js';
 import { EXIT, type Command, type ExitStatus } from '../cli/command.js';
-import { connectTo, durationFlag, type Destination } from '../cli/connect.js';
-import { FAIL_ON_FLAG } from '../diff/command.js';
-import { Arguments, type Flags } from '../cli/flags.js';
+import { connectTo } from '../cli/connect.js';
+import { capacitiesFrom, CAPACITY_FLAG, FAIL_ON_FLAG } from '../cli/effects.js';
+import { durationFlag, type Arguments, type Flags } from '../cli/flags.js';
+import { CONTEXT_FLAG, destinationOf, parseHelmLine } from '../cli/helm-line.js';
 import { isTerminal, print, printError, say, STDERR, STDOUT } from '../../system/terminal.js';
 import { OPTION_FLAGS, optionsFrom, SHOW_SECRETS_FLAG } from '../cli/options.js';
 import { chosenFormat, formatFlag, stdoutPaint } from '../cli/output.js';
-import { capacitiesFrom, CAPACITY_FLAG } from '../plan/command.js';
 import { stderrProgress } from '../status/progress.js';
-import { policyFrom, PRUNE_POLICY_FLAGS } from '../prune/command.js';
-import { STALLED_AFTER_FLAG, stalledAfterFrom } from '../status/command.js';
+import { policyFrom, PRUNE_POLICY_FLAGS } from '../prune/flags.js';
+import { STALLED_AFTER_FLAG, stalledAfterFrom } from '../status/flags.js';
 
 const FORMATS = ['text', 'json'] as const;
 const ROLL_TIMEOUT = '24h';
@@ -44,7 +43,7 @@ const FLAGS: Flags = {
   ...SHOW_SECRETS_FLAG,
   format: formatFlag(FORMATS),
   ...OPTION_FLAGS,
-  context: { value: 'NAME', help: "the same as Helm's --kube-context" },
+  ...CONTEXT_FLAG,
 };
 
 const EXITS: Partial<Record<UpgradeOutcome, ExitStatus>> = { declined: EXIT.rolls, error: EXIT.usage };
@@ -59,7 +58,7 @@ async function confirm(question: string): Promise<boolean> {
   return false;
 }
 
-function requestFrom(args: Arguments, helmFlags: readonly HelmFlag[]): UpgradeRequest {
+function requestFrom(args: Arguments): UpgradeRequest {
   const [release = ''] = args.operands;
   if (args.operands.length !== 2) throw new UsageError('name a release and a chart: talos-hash upgrade RELEASE CHART');
   checkReleaseName(release);
@@ -69,7 +68,7 @@ function requestFrom(args: Arguments, helmFlags: readonly HelmFlag[]): UpgradeRe
     throw new UsageError(`--${needsRoll} has to follow the roll, so --roll-timeout cannot be 0`);
   return {
     release,
-    helmFlags,
+    helmFlags: args.helmFlags,
     storage: process.env.HELM_DRIVER,
     options: optionsFrom(args),
     capacities: capacitiesFrom(args),
@@ -83,28 +82,11 @@ function requestFrom(args: Arguments, helmFlags: readonly HelmFlag[]): UpgradeRe
   };
 }
 
-/** kubectl has to reach the cluster that Helm will, as the same user. */
-function destinationOf(flags: readonly HelmFlag[], context: string | undefined): Destination {
-  const last = (name: string): string | undefined => valuesOf(flags, name).at(-1);
-  const overrides = Object.keys(HELM_OVERRIDES)
-    .filter((name) => last(name) !== undefined)
-    .map((name) => [name, name === 'kube-as-group' ? valuesOf(flags, name).join() : last(name)] as const);
-  return {
-    kubeconfig: last('kubeconfig'),
-    context: last('kube-context') ?? context,
-    namespace: last('namespace'),
-    overrides: Object.fromEntries(overrides),
-  };
-}
-
-async function run({ passedOn: words }: Arguments): Promise<ExitStatus> {
-  const known = await upgradeFlags();
-  const { flags: helmFlags, rest } = takeHelmFlags(words, known);
-  const args = new Arguments(rest, FLAGS, [...known.keys()]);
-  args.operands.push(...args.passedOn);
+async function run(args: Arguments): Promise<ExitStatus> {
+  const { helmFlags } = args;
   const format = chosenFormat(args, FORMATS);
-  const request = requestFrom(args, helmFlags);
-  const destination = { ...destinationOf(helmFlags, args.last('context')), configured: request.options.namespace };
+  const request = requestFrom(args);
+  const destination = { ...destinationOf(args), configured: request.options.namespace };
   const [quirks, cluster] = await both(helm.version().then(quirksOf), connectTo(destination));
 
   // Standard output holds one thing for a program to read: our JSON, or Helm's.
@@ -140,6 +122,6 @@ async function run({ passedOn: words }: Arguments): Promise<ExitStatus> {
 export const command: Command = {
   usage: "talos-hash upgrade RELEASE CHART [OPTIONS] [HELM'S FLAGS]",
   flags: FLAGS,
-  readsOwnLine: true,
+  parse: (words) => parseHelmLine(words, FLAGS),
   run,
 };

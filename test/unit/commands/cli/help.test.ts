@@ -1,5 +1,6 @@
 import { Arguments } from '../../../../src/commands/cli/flags.js';
-import { flagsOf, helpFor, POST_RENDERER } from '../../../../src/commands/cli/help.js';
+import { flagsOf } from '../../../../src/commands/cli/command.js';
+import { helpFor, POST_RENDERER } from '../../../../src/commands/cli/help.js';
 import { SUBCOMMANDS } from '../../../../src/commands/cli/subcommands.js';
 
 test('the overview lists each command under its task, with its example', () => {
