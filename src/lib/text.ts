@@ -22,6 +22,7 @@ export function holdsInOrder([first = '', ...pieces]: readonly string[], text: s
   return text.length - last.length >= offset && text.endsWith(last);
 }
 
+/** The candidate that takes the fewest edits, however many that is. Case is ignored. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   let best: { candidate: string; edits: number } | undefined;
   for (const candidate of candidates) {
@@ -31,8 +32,18 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best?.candidate;
 }
 
+/** Whether at most a third of the letters differ, two are swapped, or one word is the start of the other. */
+function isSimilar(left: string, right: string): boolean {
+  const [shorter, longer] = left.length <= right.length ? [left, right] : [right, left];
+  if (shorter.length >= 4 && longer.startsWith(shorter)) return true;
+  const edits = distance(left, right);
+  return edits <= longer.length / 3 || (edits === 2 && [...left].sort().join('') === [...right].sort().join(''));
+}
+
+/** `did you mean "blue"? `, ready for another sentence to follow. It is empty when no candidate is similar. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
-  const candidate = nearest(word, candidates);
+  const similar = [...candidates].filter((each) => isSimilar(word.toLowerCase(), each.toLowerCase()));
+  const candidate = nearest(word, similar);
   return candidate === undefined ? '' : `did you mean ${JSON.stringify(candidate)}? `;
 }
 
@@ -42,6 +53,7 @@ export function withSuggestion(message: string, word: string, candidates: Iterab
   return suggestion ? `${message}; ${suggestion}` : message;
 }
 
+/** Counts those before the offset `end`. */
 export function countNewlines(text: string, end = text.length): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at >= 0 && at < end; at = text.indexOf('\n', at + 1)) count++;
@@ -52,7 +64,7 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** Users' text as one word of a command that the reader may paste into a shell. */
+/** Quotes `text` if need be, for a command that the reader may paste into a shell. */
 export function shellWord(text: string): string {
   return /^[\w./:=@,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
@@ -63,6 +75,7 @@ export function withoutFinalNewlines(text: string): string {
   return text.slice(0, end);
 }
 
+/** In its two largest units, as in `1h30m`. */
 export function formatDuration(seconds: number): string {
   const whole = Math.max(0, Math.floor(seconds));
   const parts = { d: whole / 86400, h: (whole / 3600) % 24, m: (whole / 60) % 60, s: whole % 60 };

@@ -27,7 +27,13 @@ export function isOrder(value: Json | undefined): boolean {
 /** A misspelt key would select everything or patch nothing, so every one is checked. */
 function faultsOf({ kind, value }: Resource): { path: Path; says: string; fix: string }[] {
   if (!OWN_KINDS.includes(kind))
-    return [{ path: ['kind'], says: `is no kind of ${OWN_API_VERSION}`, fix: didYouMean(kind, OWN_KINDS) }];
+    return [
+      {
+        path: ['kind'],
+        says: `is no kind of ${OWN_API_VERSION}`,
+        fix: didYouMean(kind, OWN_KINDS) || `make it ${OWN_KINDS.join(' or ')}.`,
+      },
+    ];
   if (kind === 'Required') return [];
   const { spec } = value;
   if (!isObject(spec)) return [{ path: ['spec'], says: 'has no spec', fix: 'give it patches.' }];
@@ -53,7 +59,11 @@ function faultsOf({ kind, value }: Resource): { path: Path; says: string; fix: s
   return [
     ...Object.keys(spec)
       .filter((key) => !SPEC_KEYS.includes(key))
-      .map((key) => ({ path: ['spec', key], says: 'has an unknown field', fix: didYouMean(key, SPEC_KEYS) })),
+      .map((key) => ({
+        path: ['spec', key],
+        says: 'has an unknown field',
+        fix: didYouMean(key, SPEC_KEYS) || `remove it; a spec takes ${SPEC_KEYS.join(', ')}.`,
+      })),
     ...rules
       .filter(([, holds]) => !holds)
       .map(([key, , wanted]) => ({ path: ['spec', key], says: `has a wrong ${key}`, fix: `make it ${wanted}.` })),

@@ -95,6 +95,11 @@ test.each([
   [['--config', configFile('a: 1\nb: [')], '(line 2)'],
   [['--report', 'no/such/folder.json'], 'cannot write no/such/folder.json'],
   [['stream.yaml'], 'stream.yaml'],
+  [['uninstall'], 'unknown command "uninstall"; run talos-hash help for a list\n'],
+  [['--verbose'], 'unknown flag --verbose\n'],
+  [['--config', configFile('colour: red')], '"colour" is not an option\n'],
+  [['--ignore', 'everything'], 'unknown code "everything"\n'],
+  [['explain', 'everything'], 'unknown code "everything"; explain with no code lists them all\n'],
   [['help', 'upgarde'], 'unknown command "upgarde"; did you mean "upgrade"?'],
 ])('wrong usage %j is exit 2', (args, message) => {
   const { status, stdout, stderr } = talosHash(args, POOL);

@@ -37,7 +37,8 @@
       {{- $isTypo := regexMatch (include "talos-hash._spelling" $pattern | list | include "talos-hash._pattern") (include "talos-hash._spelling" $kind) -}}
       {{- if and (not (regexMatch $.options.kindPattern $kind)) (or $isTypo (and $.isRequired (not $.templates))) -}}
         {{- $says := printf "%s not renamed, and --kinds %s matches nothing" (eq $object.kind $kind | ternary "is" (printf "names a %s that is" $kind)) $pattern -}}
-        {{- template "talos-hash._finding" list $ $object "unmatched-kind" "" $says (printf "did you mean %q? If not, ignore unmatched-kind." $kind) -}}
+        {{- $fix := ternary "did you mean %q? If not, ignore unmatched-kind." "add %s to kinds, or ignore unmatched-kind." $isTypo -}}
+        {{- template "talos-hash._finding" list $ $object "unmatched-kind" "" $says (printf $fix $kind) -}}
       {{- end -}}
     {{- end -}}
   {{- end -}}

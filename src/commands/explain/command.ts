@@ -19,7 +19,8 @@ function explain(word: string): string {
 function knownCode(word: string): Code {
   if (isCode(word)) return word;
   if (isRuleId(word)) return RULES[word].code;
-  throw new UsageError(`unknown code "${word}"; ${didYouMean(word, [...CODES, ...RULE_IDS])}`.trim());
+  const advice = didYouMean(word, [...CODES, ...RULE_IDS]).trim() || 'explain with no code lists them all';
+  throw new UsageError(`unknown code "${word}"; ${advice}`);
 }
 
 export const command: Command = {

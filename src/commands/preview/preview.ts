@@ -5,7 +5,7 @@ import { oneLine } from '../../lib/format.js';
 import { describe } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { redacted } from '../../lib/secrets/show.js';
-import { didYouMean } from '../../lib/text.js';
+import { withSuggestion } from '../../lib/text.js';
 import { blockLines } from '../../lib/yaml/write.js';
 import { machineConfigs, providersOf } from '../../render/checks/machine-config.js';
 import { configPipelinesOf, type ConfigPipeline } from '../../render/config-pipelines.js';
@@ -28,14 +28,9 @@ function findServer({ resources }: Renaming, name: string): Resource {
   const servers = resources.filter((resource) => isSidero(resource) && resource.kind === 'Server');
   const server = servers.find((each) => each.name === name);
   if (server) return server;
-  throw new UsageError(
-    `the stream has no Server "${name}"; ${
-      didYouMean(
-        name,
-        servers.flatMap((each) => each.name ?? []),
-      ) || 'it has none at all'
-    }`.trim(),
-  );
+  const names = servers.flatMap((each) => each.name ?? []);
+  const message = `the stream has no Server "${name}"`;
+  throw new UsageError(names.length > 0 ? withSuggestion(message, name, names) : `${message}; it has none at all`);
 }
 
 function findPipeline(renaming: Renaming, wanted: string | undefined, server: Resource | undefined): ConfigPipeline {

@@ -18,11 +18,9 @@ function mayBeName({ via, name }: Link): boolean {
 function hint(link: Link, { templates }: Renaming): string {
   const ofKind = templates.filter(({ kind }) => matchesGlob(link.kind, kind));
   const namesake = ofKind.find(({ givenName }) => givenName === link.name);
-  if (!namesake)
-    return didYouMean(
-      link.name,
-      ofKind.map(({ givenName }) => givenName),
-    );
+  const names = ofKind.map(({ givenName }) => givenName);
+  if (names.length === 0) return '';
+  if (!namesake) return didYouMean(link.name, names) || 'name a template that the chart renders. ';
   return link.group !== undefined && link.group !== namesake.group
     ? `the template of that name is in the API group ${namesake.group}. `
     : `the template of that name is in the namespace ${namesake.namespace ?? 'of the release'}. `;

@@ -88,7 +88,10 @@ export function unmatchedKinds({ resources, templates, options }: Renaming): Pro
         path: mention.path,
         isDoubtful: !isTypo && !guardsNothing,
         says: `${mention.resource.kind === meant ? 'is' : `names a ${meant} that is`} not renamed, and --kinds ${pattern} matches nothing`,
-        fix: `did you mean "${meant}"? If not, pass --ignore unmatched-kind.`,
+        fix:
+          isTypo || isNear
+            ? `did you mean "${meant}"? If not, pass --ignore unmatched-kind.`
+            : `add ${meant} to --kinds, or pass --ignore unmatched-kind.`,
       },
     ];
   });

@@ -42,7 +42,7 @@ export const kubeletField: Rule = {
         const isTypo = nearest(key, kubeletFields().keys())?.toLowerCase() === key.toLowerCase().replace(/[-_]/g, '');
         return {
           says: `has ${setting.nameOf(key)}, which Kubernetes 1.36 does not know`,
-          fix: didYouMean(key, kubeletFields().keys()).trim(),
+          fix: didYouMean(key, kubeletFields().keys()).trim() || 'correct its name, or remove it.',
           isDoubtful: !isTypo,
         };
       }),
