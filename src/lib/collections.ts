@@ -32,7 +32,7 @@ export function memoized<Args extends unknown[], Value>(
   };
 }
 
-/** Unlike `Promise.all`, this leaves nothing running when it fails, and the failure is not a matter of timing. */
+/** Like `Promise.all`, but waits for both even if one fails. If both fail, it always throws the error of `first`. */
 export async function both<First, Second>(first: Promise<First>, second: Promise<Second>): Promise<[First, Second]> {
   await Promise.allSettled([first, second]);
   return [await first, await second];

@@ -3,7 +3,7 @@ export class UsageError extends Error {
   override readonly name = 'UsageError';
 }
 
-/** A program ran to its end and said no, as against one that is missing, was killed or timed out. */
+/** A program exited with a failure status. One that is missing, was killed or timed out gives a plain UsageError. */
 export class ProgramRefusal extends UsageError {}
 
 /** Text that cannot be read. The message never quotes it. */
@@ -19,7 +19,7 @@ export class InputError extends Error {
   }
 }
 
-/** A reader may go on past text that is not YAML, but never past a limit. */
+/** A caller may catch this and go on. It must let `limit-exceeded` end the run. */
 export function isInvalidYaml(error: unknown): error is InputError {
   return error instanceof InputError && error.code === 'invalid-yaml';
 }

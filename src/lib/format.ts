@@ -2,6 +2,7 @@ import type { Finding, ResourceName } from './findings/finding.js';
 import { describe } from './kube/identity.js';
 
 export type Colour = 'red' | 'yellow' | 'green' | 'cyan' | 'bold';
+/** Colours text for a terminal. */
 export type Paint = (colour: Colour, text: string) => string;
 export const NO_PAINT: Paint = (_, text) => text;
 
@@ -31,6 +32,7 @@ export function table(rows: readonly (readonly string[])[], indent = ''): string
     .join('');
 }
 
+/** For example: `pool.yaml (stream line 41), spec.template.spec.bootstrap.configRef.name: "edge"`. */
 export function placeOf({ run, source, line, path, value }: Finding): string {
   const streamLine = line === null ? '' : `stream line ${line}`;
   const file = source === null ? streamLine : source + (streamLine && ` (${streamLine})`);
@@ -54,7 +56,7 @@ export function paragraphs(...blocks: string[]): string {
   return blocks.filter(Boolean).join('\n');
 }
 
-/** A message of several lines, such as a program's own, set off under its first. */
+/** Indents each line of a message but the first. */
 export function indented(message: string): string {
   return message.split(/\r?\n/).map(oneLine).join('\n  ');
 }

@@ -3,6 +3,7 @@ export type Json = null | boolean | number | bigint | string | Json[] | JsonObje
 export interface JsonObject {
   [key: string]: Json;
 }
+/** The keys and list indexes that lead to a value: `['spec', 'strategicPatches', 0]`. */
 export type Path = readonly (string | number)[];
 
 export function isObject(value: unknown): value is JsonObject {
@@ -13,11 +14,9 @@ export function hasChildren(value: Json | undefined): boolean {
   return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
 }
 
-// This and `walk` are hot, and an index costs less than an iterator until V8 has optimized them.
 export function getIn(value: Json | undefined, ...path: Path): Json | undefined {
   let current = value;
-  for (let index = 0; index < path.length; index++) {
-    const step = path[index] as string | number;
+  for (const step of path) {
     if (typeof current !== 'object' || current === null || !Object.hasOwn(current, step)) return undefined;
     current = (current as JsonObject)[step];
   }
@@ -75,9 +74,7 @@ export function walk(root: Json, visit: (value: Json, path: Path) => void): void
   const enter = (value: Json): void => {
     visit(value, path);
     if (typeof value !== 'object' || value === null) return;
-    const keys = Array.isArray(value) ? undefined : Object.keys(value);
-    for (let index = 0; index < (keys ?? (value as Json[])).length; index++) {
-      const step = keys?.[index] ?? index;
+    for (const step of Array.isArray(value) ? value.keys() : Object.keys(value)) {
       path.push(step);
       enter((value as JsonObject)[step] as Json);
       path.pop();

@@ -2,6 +2,7 @@ import { InputError } from './errors.js';
 
 export const MEBIBYTE = 1024 * 1024;
 
+/** Past one of these, a run ends with `limit-exceeded`. They bound its time and memory, far above any real chart. */
 export const LIMITS = {
   inputBytes: 128 * MEBIBYTE,
   documents: 1_000_000,
@@ -17,7 +18,10 @@ export const LIMITS = {
   aliasedValueBytes: 64,
   /** One container's arguments and environment, or one script or heredoc, expanded. A ConfigMap holds 1 MiB. */
   scriptBytes: 2 * MEBIBYTE,
-  /** Following a variable can take time that grows with the square of a script. Counted, so that all machines agree. */
+  /**
+   * Following a variable can take time that grows with the square of a script. Steps are counted, since a clock would
+   * differ between machines.
+   */
   scriptSteps: 10_000_000,
 } as const;
 

@@ -1,7 +1,10 @@
 import { unique } from './collections.js';
 import { mapStrings, type Json } from './json.js';
 
-/** A value known only at run time stands in a string as NUL, its origin, NUL. */
+/**
+ * Stands in a string for a value that is known only at run time: NUL, the value's origin, NUL. The origin says where
+ * the value comes from, such as `secret:edge/token` for an `env` entry, or `API_IP` for a shell variable.
+ */
 export function placeholder(origin: string): string {
   return `\0${origin}\0`;
 }

@@ -1,5 +1,6 @@
 import type { Path } from './json.js';
 
+/** A path as an RFC 6901 JSON pointer: `/machine/certSANs/0`. */
 export function toPointer(path: Path): string {
   return path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 }

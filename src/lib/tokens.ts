@@ -1,6 +1,7 @@
 import { placeholder, replacePlaceholders } from './placeholder.js';
 
-// While text passes through the shell and YAML parsers, a placeholder is a token that both take for a plain word.
+// A placeholder may hold quotes, colons or spaces, which would upset the shell and YAML parsers. So they get a token in
+// its place, which both take for a plain word: the origin in hex, between two private-use characters.
 const TOKEN = /\uE000([0-9a-f]*)\uE001/g;
 
 const originOf = (hex: string): string => Buffer.from(hex, 'hex').toString();

@@ -16,6 +16,7 @@ import { stampTemplate } from './stamp.js';
 import { linkTo, movedName, Targets } from './targets.js';
 import { nameTemplates } from './templates.js';
 
+/** Finds the templates, names them, and works out every change that follows. It edits no text. */
 export function buildRenaming(source: ResourceSource, options: RenameOptions): Renaming {
   const documents = gatherResources(source, options);
   const scripts = findScripts(documents, source, [...kindWords(options), 'job'], options);

@@ -11,10 +11,10 @@ import { readValues } from '../lib/yaml/values.js';
 import { blockLines, flowText } from '../lib/yaml/write.js';
 import { isCarried } from './gather.js';
 
-/** All of a template's metadata that is not the server's or a controller's. */
+/** The metadata that a carried template keeps. The server or a controller sets the rest. */
 export const CARRIED_METADATA = ['name', 'namespace', 'labels', 'annotations'];
 
-/** The spec is one line of JSON, the one form whose strings neither Helm alters. */
+/** Writes the spec as one line of JSON, the only form in which neither Helm 3 nor Helm 4 alters a string. */
 export function templateDocument({ spec, ...head }: JsonObject): string {
   return ['---', ...blockLines(head), `spec: ${flowText(spec ?? {})}`, ''].join('\n');
 }
@@ -29,8 +29,9 @@ function faultOf(value: JsonObject): string | undefined {
     !annotationOf(value, ANNOTATION.releaseNamespace)
   )
     return 'does not come from a live Helm release';
-  const isRaw = 'status' in value || entriesAt(value, 'metadata').some(([key]) => !CARRIED_METADATA.includes(key));
-  return isRaw ? 'holds fields that the server sets' : undefined;
+  const hasServerFields =
+    'status' in value || entriesAt(value, 'metadata').some(([key]) => !CARRIED_METADATA.includes(key));
+  return hasServerFields ? 'holds fields that the server sets' : undefined;
 }
 
 /** Reads the output of `talos-hash previous`, in either format. */
@@ -67,6 +68,7 @@ export function readPrevious(input: string | Uint8Array, file: string, namespace
   return templates;
 }
 
+/** Adds documents to a stream, and changes the value of none that it has. */
 export function withDocuments(text: string, documents: string): string {
   if (documents === '' || text === '' || text.endsWith('\n')) return text + documents;
   // Ending the last line could change a block scalar, so the documents go in front.
@@ -76,7 +78,7 @@ export function withDocuments(text: string, documents: string): string {
   return mark + documents + (opensWithDirective ? '...\n' : '---\n') + body;
 }
 
-/** Adds the earlier templates to a finished render. One of the same name that the chart renders takes their place. */
+/** Adds the earlier templates to a finished render, but for those that the chart renders under the same name. */
 export function carry(stream: Stream, previous: readonly JsonObject[], namespace: string | undefined): string {
   const { text } = stream;
   if (previous.length === 0 && !text.includes(ANNOTATION.carried)) return text;
@@ -87,16 +89,16 @@ export function carry(stream: Stream, previous: readonly JsonObject[], namespace
   const carried = present.filter(isCarried);
   // Helm does not tell us the release namespace, but it wrote it on the templates.
   const [sample] = [...previous, ...carried.map(({ value }) => value)];
-  const home = namespace ?? (sample && annotationOf(sample, ANNOTATION.releaseNamespace));
-  const keyAtHome = (value: JsonObject): string => keyOf(identify(value, home));
-  const rendered = new Set(present.filter((each) => !isCarried(each)).map(({ value }) => keyAtHome(value)));
-  const taken = new Set(present.map(({ value }) => keyAtHome(value)));
+  const releaseNamespace = namespace ?? (sample && annotationOf(sample, ANNOTATION.releaseNamespace));
+  const keyInRelease = (value: JsonObject): string => keyOf(identify(value, releaseNamespace));
+  const rendered = new Set(present.filter((each) => !isCarried(each)).map(({ value }) => keyInRelease(value)));
+  const taken = new Set(present.map(({ value }) => keyInRelease(value)));
 
-  const displaced = carried.filter(({ value }) => rendered.has(keyAtHome(value)));
+  const superseded = carried.filter(({ value }) => rendered.has(keyInRelease(value)));
   const added = previous
-    .filter((value) => !taken.has(keyAtHome(value)))
+    .filter((value) => !taken.has(keyInRelease(value)))
     .map((value) => setIn(value, ['metadata', 'annotations', ANNOTATION.carried], 'true'));
   const documents = added.map(templateDocument).join('');
   if (!equal(readValues(documents), added)) throw new Error('the carried templates do not read as planned');
-  return withDocuments(stream.without(displaced).text, documents);
+  return withDocuments(stream.without(superseded).text, documents);
 }

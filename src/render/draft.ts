@@ -1,7 +1,9 @@
 import { setIn, type Json, type JsonObject, type Path } from '../lib/json.js';
 import type { Change, Resource } from '../lib/kube/resource.js';
 
-/** Collects changes. Writing a value that is there already is no change. */
+/**
+ * The new value of each resource, while a renaming is being built. Setting a field to its present value is no change.
+ */
 export class Draft {
   readonly changes = new Map<Resource, Change>();
 

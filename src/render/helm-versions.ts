@@ -6,7 +6,7 @@ import type { BlockScalar } from '../lib/yaml/block.js';
 export interface HelmQuirks {
   /** `--post-renderer` takes the name of a plugin, where Helm 3 takes an executable. */
   takesPlugin: boolean;
-  /** It applies on the server, unless told not to or the release began otherwise. */
+  /** It uses server-side apply, unless told not to or the release was installed without it. */
   appliesServerSide: boolean;
   /** The post-renderer never sees hooks. */
   withholdsHooks: boolean;
@@ -21,7 +21,9 @@ export interface HelmQuirks {
 /** The versions with `dropsFinalNewline`, for messages. */
 export const DROPS_FINAL_NEWLINE = 'Helm 4.0 to 4.2.3';
 
-/** Stand-ins for where the real version is unknown, or no longer matters. */
+/**
+ * Versions to assume where the real one is unknown or no longer matters. The names say which final newlines they drop.
+ */
 export const VERSION_THAT_DROPS_MOST = '4.2.0';
 export const VERSION_THAT_DROPS_NOTHING = '3.19.0';
 
@@ -50,7 +52,7 @@ export function gainsBlankLines({ folded, value }: Pick<BlockScalar, 'folded' | 
   return folded && /^[ \t]/m.test(value);
 }
 
-/** Whether a block comes out otherwise when Helm 4 prints our output once more. In double quotes it does not. */
+/** Whether a block's value changes when Helm 4 prints our output again. The same value in double quotes is safe. */
 export function isAlteredByReprint(block: Pick<BlockScalar, 'folded' | 'value'>): boolean {
   return block.value === '\n' || block.value.endsWith('\n\n') || gainsBlankLines(block);
 }

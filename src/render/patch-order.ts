@@ -7,10 +7,14 @@ import { isSidero, patchedSpecPaths } from '../talos/config-specs.js';
 import type { Draft } from './draft.js';
 import { isOrder, readSharedPatches, type SharedPatch } from './shared-patches.js';
 
+/**
+ * How the patch lists were compiled, that is, merged with the shared patches and sorted by `order`. For example, a
+ * template's first patch may come from a TalosConfigPatch, and a finding about it has to point there.
+ */
 export interface PatchOrder {
   /** Where each entry of a compiled list was written, by the list's owner and the entry's new path. */
   origins: Map<Resource, Map<string, Place>>;
-  /** What decided the compiled lists, beyond the lists themselves. */
+  /** The other fields that the compiled lists depend on, such as a label that a selector reads. */
   inputs: Place[];
   problems: Problem[];
 }
@@ -32,12 +36,12 @@ function entriesOf(resource: Resource, list: Path, defaultOrder: number): Listed
 
 function sharedEntries({ resource, order }: SharedPatch, key: string): ListedPatch[] {
   // As in a template: Helm versions disagree on this newline, and a control plane would be replaced for it.
-  const settled = (value: Json): Json =>
+  const withOneNewline = (value: Json): Json =>
     typeof value === 'string' && value !== '' ? `${withoutFinalNewlines(value)}\n` : value;
-  return entriesOf(resource, ['spec', key], order).map((entry) => ({ ...entry, value: settled(entry.value) }));
+  return entriesOf(resource, ['spec', key], order).map((entry) => ({ ...entry, value: withOneNewline(entry.value) }));
 }
 
-function mayReach({ kinds, resource: { namespace } }: SharedPatch, target: Resource): boolean {
+function mayApplyTo({ kinds, resource: { namespace } }: SharedPatch, target: Resource): boolean {
   const sameNamespace =
     isSidero(target) || namespace === undefined || target.namespace === undefined || namespace === target.namespace;
   return sameNamespace && kinds.includes(target.kind);
@@ -52,7 +56,7 @@ export function orderPatches(draft: Draft, resources: readonly Resource[]): Patc
 
   for (const resource of resources) {
     const holders = patchedSpecPaths(resource);
-    const candidates = holders.length > 0 ? patches.filter((patch) => mayReach(patch, resource)) : [];
+    const candidates = holders.length > 0 ? patches.filter((patch) => mayApplyTo(patch, resource)) : [];
     inputs.push(
       ...candidates.flatMap(({ selector }) =>
         selector.map(({ key }) => ({ resource, path: ['metadata', 'labels', key] })),
@@ -60,7 +64,7 @@ export function orderPatches(draft: Draft, resources: readonly Resource[]): Patc
     );
     const selecting = candidates.filter(({ selector }) => selects(selector, resource.value));
     for (const patch of selecting) used.add(patch);
-    // An "init" that is switched on later is due the patches too.
+    // A control plane's `init` config gets the patches only while it has a generateType.
     if (selecting.length > 0 && resource.kind === 'TalosControlPlane')
       inputs.push({ resource, path: ['spec', 'controlPlaneConfig', 'init', 'generateType'] });
 

@@ -8,7 +8,7 @@ import type { Reference } from '../lib/kube/references.js';
 import type { RedactionOptions } from '../lib/secrets/show.js';
 import type { PatchOrder } from './patch-order.js';
 
-/** An object that others name, and that may get a new name. */
+/** An object that others refer to, and that may get a new name: a template, or a Job that creates one. */
 export interface Target {
   resource: Resource;
   group: string;
@@ -20,6 +20,10 @@ export interface Target {
   name: string;
 }
 
+/**
+ * An object of a kind that we name after its spec. The chart's TalosConfigTemplate `workers` has `workers` for its
+ * `givenName` and `sourceName`, and `workers-3f21f9` for its `name`.
+ */
 export interface Template extends Target {
   /** The chart's name for it, which differs from `givenName` in a stream that was rendered before. */
   sourceName: string;
@@ -28,33 +32,41 @@ export interface Template extends Target {
   digest: string | undefined;
   /** False when it is skipped or invalid, and so left alone. */
   managed: boolean;
-  /** The pin that keeps its name. `spec` then ends its strings as the live one does. */
+  /** The pin that keeps its name. The strings of `spec` then have the final newlines of the live template. */
   pin?: Pin;
 }
 
-/** A name in the stream, and what it was found to mean. */
+/**
+ * A place that names a target, with the targets that match. For example, a MachineDeployment's `configRef.name`, with
+ * the one template of that name. A link with no target is a dangling reference.
+ */
 export interface Link extends Reference {
+  /** Whether the name stands in a reference, in the `resourceNames` of an RBAC rule, or in a kubectl command. */
   via: 'object' | 'rule' | 'command';
   targets: Target[];
-  /** The targets get different names, and there is room for one. */
+  /** The targets get different new names, and the place can hold only one. */
   ambiguous: boolean;
 }
 
-/** A pin that `upgrade` has worked out from the cluster, where the template may go by any name. */
+/** A pin that `upgrade` has worked out from the cluster, where the template has the name `liveName`. */
 export interface LivePin extends Pin {
   liveName: string;
 }
 
 export interface RenameOptions extends Options, RedactionOptions {
-  /** They beat `pins`. */
+  /** They take precedence over `pins`. */
   livePins?: readonly LivePin[];
   /** Rename nothing: take the names as they stand. */
   asIs: boolean;
-  /** Only the output and the findings are wanted, so Cluster API objects that bear on neither can go unread. */
+  /** The caller wants the output and the findings, but no pools, so other Cluster API objects need not be parsed. */
   outputOnly?: boolean;
 }
 
-/** Everything that a run knows. The stream, the findings and every report are views of it. */
+/**
+ * All that a render has worked out, before any text is edited. For a chart of one pool it has one template, one link
+ * (the MachineDeployment's `configRef`), and a change for each of those two objects. The output stream, the findings
+ * and the Flux patches are all made from it.
+ */
 export interface Renaming {
   options: RenameOptions;
   /** Every resource that can concern us, those in heredocs included. */
@@ -69,7 +81,7 @@ export interface Renaming {
   patchOrder: PatchOrder;
   /** A change to an object in a heredoc is also part of the change to its host. */
   changes: Map<Resource, Change>;
-  /** What stood in the way of reading a template. */
+  /** What was found wrong while building it, such as a template with no spec. */
   problems: Problem[];
 }
 
@@ -79,6 +91,7 @@ export function valueAfter({ changes }: Renaming, resource: Resource): JsonObjec
   return changes.get(resource)?.value ?? resource.value;
 }
 
+/** The changes to the stream's own documents, without those to objects in heredocs. */
 export function documentChanges({ changes }: Renaming): Map<Resource, Change> {
   return new Map([...changes].filter(([resource]) => !resource.host));
 }

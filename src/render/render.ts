@@ -17,6 +17,7 @@ import type { Report } from './results.js';
 export type Input = string | Uint8Array;
 export type GivenOptions = Partial<RenameOptions>;
 
+/** What `runRender` gives. `report.ok` says whether the render is accepted. */
 export interface RenderResult {
   report: Report;
   /** Missing when some of the input could not be read. */
@@ -25,7 +26,7 @@ export interface RenderResult {
   output?: Decoded;
 }
 
-/** An unreadable or glued document may be the missing half of any pair. */
+/** These say that an object is missing. They are dropped when it could be in an unreadable or glued document. */
 const NEED_EVERY_DOCUMENT = [
   'dangling-reference',
   'rbac-mismatch',
@@ -43,8 +44,10 @@ function mismatch(resource: Resource, says: string): Problem {
   return { code: 'output-mismatch', resource, path: [], says, fix };
 }
 
-/** Makes the edits, and judges the result afresh: it must read as planned, agree, and need no further edit. */
-function edit(stream: Stream, renaming: Renaming): { stream: Stream; faults: Finding[] } {
+/**
+ * Makes the edits and reads the result again. It must have the planned values, need no more edits, and pass the checks.
+ */
+function editAndVerify(stream: Stream, renaming: Renaming): { stream: Stream; faults: Finding[] } {
   const { stream: edited, misread } = stream.rewrite(documentChanges(renaming));
   if (renaming.changes.size === 0) return { stream: edited, faults: [] };
   const again = buildRenaming(edited, renaming.options);
@@ -58,24 +61,26 @@ function edit(stream: Stream, renaming: Renaming): { stream: Stream; faults: Fin
   };
 }
 
-function outcomeOf(source: Decoded, given: GivenOptions, previous: readonly JsonObject[]): RenderResult {
+function renderText(source: Decoded, given: GivenOptions, previous: readonly JsonObject[]): RenderResult {
   const documents = Stream.of(source.text);
   const options = { ...DEFAULT_OPTIONS, asIs: false, ...functionConfigOptions(documents.resourceList()), ...given };
   const stream = documents.releasedIn(options.namespace);
   const renaming = buildRenaming(stream, options);
-  const isWhole = stream.unreadable.length === 0;
+  const isReadable = stream.unreadable.length === 0;
   const glued = gluedDocuments(source.text, options);
-  const hasAll = isWhole && !glued.some(({ severity }) => severity === 'error');
-  const checked = runChecks(renaming, ALL_CHECKS).filter(({ code }) => hasAll || !NEED_EVERY_DOCUMENT.includes(code));
+  const hasEveryObject = isReadable && !glued.some(({ severity }) => severity === 'error');
+  const checked = runChecks(renaming, ALL_CHECKS).filter(
+    ({ code }) => hasEveryObject || !NEED_EVERY_DOCUMENT.includes(code),
+  );
   const findings = [...glued, ...unreadableFindings(stream), ...checked].sort(
     (left, right) => (left.line ?? 0) - (right.line ?? 0),
   );
 
-  const edited = fails(findings, options) ? undefined : edit(stream, renaming);
+  const edited = fails(findings, options) ? undefined : editAndVerify(stream, renaming);
   const ok = edited?.faults.length === 0;
   return {
     report: { ok, findings: [...findings, ...(edited?.faults ?? [])], templates: reportTemplates(renaming) },
-    renaming: isWhole ? renaming : undefined,
+    renaming: isReadable ? renaming : undefined,
     output: ok ? { ...source, text: carry(edited.stream, previous, options.namespace) } : undefined,
   };
 }
@@ -83,7 +88,7 @@ function outcomeOf(source: Decoded, given: GivenOptions, previous: readonly Json
 /** The whole job, with no side effects: read, rename, check, edit, check again, carry the `previous` templates. */
 export function runRender(input: Input, given: GivenOptions, previous: readonly JsonObject[] = []): RenderResult {
   try {
-    return outcomeOf(decode(input), given, previous);
+    return renderText(decode(input), given, previous);
   } catch (thrown) {
     // The shell parser recurses, and so does following a variable through others.
     const isOverflow = thrown instanceof RangeError && thrown.message.includes('call stack');
@@ -93,10 +98,10 @@ export function runRender(input: Input, given: GivenOptions, previous: readonly 
   }
 }
 
-/** An outcome with the findings of further checks. */
-export function withProblems(outcome: RenderResult, problems: readonly Problem[]): RenderResult {
-  const { renaming, report } = outcome;
-  if (!renaming) return outcome;
+/** Adds the findings of further checks to a result. */
+export function withProblems(result: RenderResult, problems: readonly Problem[]): RenderResult {
+  const { renaming, report } = result;
+  if (!renaming) return result;
   const findings = toFindings(problems, renaming.options);
   return {
     renaming,

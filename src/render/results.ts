@@ -1,9 +1,11 @@
 import type { Finding, ResourceName } from '../lib/findings/finding.js';
 
+/** An object that names a template, and the field in which it does: `spec.template.spec.bootstrap.configRef.name`. */
 export interface Consumer extends ResourceName {
   path: string;
 }
 
+/** One template of the report. `sourceName` is the chart's name for it, and `name` the one in the output. */
 export interface TemplateReport {
   kind: string;
   namespace: string | null;
@@ -18,6 +20,7 @@ export interface TemplateReport {
   run?: string;
 }
 
+/** What `--format json` and `--report` print, and what the library returns. */
 export interface Report {
   /** No finding fails the run. */
   ok: boolean;

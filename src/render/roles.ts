@@ -36,7 +36,10 @@ function linkRule(role: Resource, rule: JsonObject, ruleIndex: number, targets: 
   });
 }
 
-/** Each name is replaced where it stands; further names for it go last. */
+/**
+ * Replaces each name in place. Templates of one name in several namespaces give several new names, and the rest go
+ * last.
+ */
 function movedNames(role: Resource, rule: JsonObject, links: readonly Link[], options: Options): JsonObject {
   const names = [...listAt(rule, 'resourceNames')];
   for (const [index, ofName] of groupBy(links, ({ path }) => Number(path.at(-1)))) {
@@ -60,7 +63,7 @@ function narrowRules(rule: JsonObject, links: readonly Link[]): JsonObject[] {
   }));
 }
 
-/** Moves the `resourceNames` of a Role or ClusterRole, and returns what each was found to mean. */
+/** Moves the `resourceNames` of a Role or ClusterRole, and returns a link for each. */
 export function moveRules(draft: Draft, role: Resource, targets: Targets, options: Options): Link[] {
   return rulesOf(role.value).flatMap((rule, index) => {
     const links = linkRule(role, rule, index, targets, options);

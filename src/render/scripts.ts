@@ -16,6 +16,7 @@ import type { Draft } from './draft.js';
 import { NAME_PATH, type Link, type Target } from './renaming.js';
 import { linkTo, movedName, newNames, Targets } from './targets.js';
 
+/** A link in a script, such as `workers` in `kubectl delete talosconfigtemplate workers`. */
 export interface CommandLink extends Link {
   script: Script;
   call: KubectlCall;
@@ -87,12 +88,13 @@ function textAfter(host: ContainerText, edits: readonly TextEdit[]): string {
   );
   const { resource, path, expansion } = host;
   const text = applySplices(stringAt(resource.value, ...path) ?? '', expansion.pullBack(distinct));
-  // Helm 4 drops this newline where Helm 3 keeps it, and the Job's name would differ between the two. Frozen.
+  // Helm 4 drops this newline where Helm 3 keeps it, and the Job's name would differ between the two.
+  // This decides names, so it never changes.
   const mayHaveLostNewline = edits.length > 0 && samePath(path, resource.finalScalar) && /\n.*[^\n\\]$/.test(text);
   return mayHaveLostNewline ? `${text}\n` : text;
 }
 
-/** Carries the changes of heredoc objects, and the moved commands, into the strings that hold the scripts. */
+/** Writes the changed heredoc objects and kubectl arguments into the strings that hold the scripts. */
 export function rewriteScripts(
   draft: Draft,
   scripts: readonly Script[],
@@ -113,12 +115,12 @@ export function rewriteScripts(
   for (const { container } of scripts) for (const host of container.argv) containers.set(host, container);
 
   const changed = new Set<Resource>();
-  const views = [...containers].map(([host, { workload }]) => ({
+  const editedTexts = [...containers].map(([host, { workload }]) => ({
     host,
     workload,
     text: textAfter(host, edits.get(host) ?? []),
   }));
-  for (const ofResource of groupBy(views, ({ host }) => host.resource).values()) {
+  for (const ofResource of groupBy(editedTexts, ({ host }) => host.resource).values()) {
     for (const sharing of groupBy(ofResource, ({ host }) => formatPath(host.path)).values()) {
       const [{ host, text }] = sharing;
       if (sharing.some((view) => view.text !== text)) {

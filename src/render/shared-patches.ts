@@ -8,7 +8,7 @@ import { PATCHED_KINDS } from '../talos/config-specs.js';
 const OWN_KINDS = ['Required', 'TalosConfigPatch'];
 const SPEC_KEYS = ['order', 'selector', 'kinds', 'configPatches', 'strategicPatches'];
 
-/** A TalosConfigPatch document. */
+/** A TalosConfigPatch document: patches that are added to every object of `kinds` whose labels match `selector`. */
 export interface SharedPatch {
   resource: Resource;
   order: number;
@@ -16,6 +16,7 @@ export interface SharedPatch {
   selector: Requirement[];
 }
 
+/** Whether it is a Required or TalosConfigPatch document, which we read and then drop from the stream. */
 export function isOwnDocument({ value, host }: Resource): boolean {
   return value.apiVersion === OWN_API_VERSION && !host;
 }

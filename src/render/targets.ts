@@ -3,6 +3,7 @@ import { inNamespace } from '../lib/kube/identity.js';
 import type { Reference } from '../lib/kube/references.js';
 import type { Link, Target } from './renaming.js';
 
+/** Finds targets by the name that they have in the input. */
 export class Targets<Item extends Target = Target> {
   private readonly byName: Map<string, Item[]>;
 
@@ -27,8 +28,7 @@ export function newNames(targets: readonly Target[]): string[] {
 }
 
 export function linkTo(reference: Reference, via: Link['via'], targets: Target[]): Link {
-  const { resource, path, group, kind, namespace, name } = reference;
-  return { resource, path, group, kind, namespace, name, via, targets, ambiguous: newNames(targets).length > 1 };
+  return { ...reference, via, targets, ambiguous: newNames(targets).length > 1 };
 }
 
 /** The name to write in a link's place; undefined when it stays. */

@@ -35,7 +35,7 @@ const MUST_BE_KNOWN: readonly Path[] = [
   ['metadata', 'labels'],
 ];
 
-/** A heredoc may leave values to the running script, but not these. */
+/** A heredoc may hold values that only the running script knows, but not at `MUST_BE_KNOWN`. */
 function unresolvedIn(resource: Resource): Problem | undefined {
   const path = [...MUST_BE_KNOWN, ...(resource.group ? [] : [['apiVersion']])].find((each) =>
     hasPlaceholder(stringAt(resource.value, ...each)),
@@ -54,7 +54,7 @@ function unresolvedIn(resource: Resource): Problem | undefined {
   };
 }
 
-function faultOf(resource: Resource, value: JsonObject): Problem | undefined {
+function problemOf(resource: Resource, value: JsonObject): Problem | undefined {
   const { name } = resource;
   const unresolved = resource.host && unresolvedIn(resource);
   if (unresolved) return unresolved;
@@ -80,10 +80,10 @@ export function nameTemplates(
 ): { templates: Template[]; problems: Problem[] } {
   const templates: Template[] = [];
   const problems: Problem[] = [];
-  const waiting = new Set<Template>();
+  const unnamed = new Set<Template>();
   for (const resource of resources.filter((candidate) => isTemplate(candidate, options))) {
     const { group, kind, namespace, name } = resource;
-    const fault = faultOf(resource, draft.valueOf(resource));
+    const fault = problemOf(resource, draft.valueOf(resource));
     const skipped = isSkipped(resource);
     if (fault && !skipped) problems.push(fault);
     if (name === undefined) continue;
@@ -99,7 +99,7 @@ export function nameTemplates(
       managed: !fault && !skipped,
     };
     templates.push(template);
-    if (!fault) waiting.add(template);
+    if (!fault) unnamed.add(template);
   }
 
   const targets = new Targets(templates);
@@ -108,32 +108,32 @@ export function nameTemplates(
     ({ resource }) => resource,
   );
   const allPins: (Pin & Partial<LivePin>)[] = [
-    // Our own output is read again, and has the live name by then.
+    // When our output is read again, the template has its live name, so the pin has to match that too.
     ...(options.livePins ?? []).flatMap((pin) => [pin, { ...pin, name: pin.liveName }]),
     ...options.pins,
   ];
   const pins = groupBy(allPins, ({ kind, name, digest }) => `${kind}/${name}/${digest}`);
-  const underWay = new Set<Template>();
+  const beingNamed = new Set<Template>();
 
   /** A spec that names another template is hashed with that template's new name in it. */
   const withReferencesMoved = ({ resource }: Template): JsonObject => {
     let value = draft.valueOf(resource);
     for (const reference of referencesInSpec.get(resource) ?? []) {
       const matches = targets.matching(reference);
-      if (matches.some((match) => match.managed && underWay.has(match))) {
+      if (matches.some((match) => match.managed && beingNamed.has(match))) {
         problems.push(invalid(resource, reference.path, 'refers to itself through its spec', 'remove the reference'));
         continue;
       }
-      for (const match of matches) if (match.managed) settle(match);
+      for (const match of matches) if (match.managed) assignName(match);
       const name = movedName(linkTo(reference, 'object', matches));
       if (name !== undefined) value = setIn(value, reference.path, name);
     }
     return value;
   };
 
-  const settle = (template: Template): void => {
-    if (!waiting.delete(template)) return;
-    underWay.add(template);
+  const assignName = (template: Template): void => {
+    if (!unnamed.delete(template)) return;
+    beingNamed.add(template);
     const { resource, givenName } = template;
     template.spec = withFinalNewlines(template.kind, withReferencesMoved(template).spec as JsonObject);
     const digest = (template.digest = digestOf(template.spec));
@@ -150,9 +150,9 @@ export function nameTemplates(
         spec: withFinalNewlines(template.kind, template.spec, pin),
       });
     else if (isRenamed) template.name = templateName(givenName, digest, options.hashLength);
-    underWay.delete(template);
+    beingNamed.delete(template);
   };
 
-  templates.forEach(settle);
+  templates.forEach(assignName);
   return { templates, problems };
 }

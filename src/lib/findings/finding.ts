@@ -12,6 +12,10 @@ export interface ResourceName {
   name: string | null;
 }
 
+/**
+ * One error, warning or note as the user sees it, in text or JSON. For example, `dangling-reference` with the message
+ * "MachineDeployment edge refers to a TalosConfigTemplate that is not rendered", its file and line, and a fix.
+ */
 export interface Finding {
   code: Code;
   /** For a machine config: which of the code's rules it breaks. */
@@ -31,17 +35,20 @@ export interface Finding {
   run?: string;
 }
 
-/** What a check returns: a finding that has not been located or filtered yet. */
+/**
+ * What a check returns. `toFindings` drops those that the user ignores, and gives the rest a message, a file and a
+ * line.
+ */
 export interface Problem {
   code: Code;
   rule?: RuleId;
   resource: Resource;
   path: Path;
-  /** Where `path` is not exact enough, as in a script. */
+  /** The stream line, for when `path` leads to many lines, as in a script. */
   line?: number;
-  /** It may not happen, so an error is only a warning. */
+  /** The check is not sure, so a code that is an error is reported as a warning. */
   isDoubtful?: boolean;
-  /** Continues a sentence that starts with the resource. */
+  /** The message after the resource's kind and name, such as "has no spec". */
   says: string;
   fix: string;
   value?: string;
@@ -57,7 +64,7 @@ export function inputFinding(code: Code, message: string, where: Partial<Finding
   return { code, severity, message, fix: remedy, resource: null, source: null, line: null, ...where };
 }
 
-interface Ignoring {
+interface IgnoreOptions {
   ignore: readonly string[];
 }
 
@@ -67,12 +74,12 @@ function ignoredBy(resource: Resource | undefined, code: Code | RuleId): boolean
   return codes.includes(code) || ignoredBy(resource.host?.resource, code) || ignoredBy(resource.host?.workload, code);
 }
 
-export function isIgnored({ code, rule, resource }: Problem, { ignore }: Ignoring): boolean {
+export function isIgnored({ code, rule, resource }: Problem, { ignore }: IgnoreOptions): boolean {
   const isDropped = (name: Code | RuleId): boolean => ignore.includes(name) || ignoredBy(resource, name);
   return !CATALOGUE[code].cannotBeIgnored && (isDropped(code) || (rule !== undefined && isDropped(rule)));
 }
 
-export function toFindings(problems: readonly Problem[], options: Ignoring): Finding[] {
+export function toFindings(problems: readonly Problem[], options: IgnoreOptions): Finding[] {
   return problems
     .filter((problem) => !isIgnored(problem, options))
     .map(({ code, rule, resource, path, line, says, fix, value, isDoubtful }) => ({

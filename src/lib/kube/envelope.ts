@@ -14,6 +14,7 @@ export function objectsIn(value: Json, path: Path = []): ObjectInDocument[] {
   return (value.items as Json[]).flatMap((item, index) => objectsIn(item, [...path, 'items', index]));
 }
 
+/** `path` without `base` at its start; undefined if it does not start so. */
 export function relativeTo(base: Path, path: Path | undefined): Path | undefined {
   return path && startsWith(path, base) ? path.slice(base.length) : undefined;
 }

@@ -1,5 +1,6 @@
 import { stringAt, type JsonObject } from '../json.js';
 
+/** What tells one object from another: `{group: 'batch', kind: 'Job', namespace: 'edge', name: 'create-pool'}`. */
 export interface Identity {
   group: string;
   kind: string;
@@ -24,24 +25,24 @@ export function identify(value: JsonObject, releaseNamespace: string | undefined
 }
 
 /** As much of an identity as the caller has. A report writes `null` for what is unknown. */
-type Named = { [Part in keyof Identity]?: string | null | undefined };
+type PartialIdentity = { [Part in keyof Identity]?: string | null | undefined };
 
 /** Equal for two mentions of one object, and sorts by group, kind, namespace and name. */
-export function keyOf({ group, kind, namespace, name }: Named): string {
+export function keyOf({ group, kind, namespace, name }: PartialIdentity): string {
   return [group, kind, namespace, name].join('/');
 }
 
 /** `keyOf` without the group, which references, pins and reports may lack. */
-export function keyInAnyGroup({ kind, namespace, name }: Named): string {
+export function keyInAnyGroup({ kind, namespace, name }: PartialIdentity): string {
   return keyOf({ kind, namespace, name });
 }
 
 /** `keyOf` without group and namespace. `inNamespace` then picks among the objects that share it. */
-export function keyInAnyNamespace({ kind, name }: Named): string {
+export function keyInAnyNamespace({ kind, name }: PartialIdentity): string {
   return keyOf({ kind, name });
 }
 
-/** An unknown namespace matches any, and an exact match wins. */
+/** The items in `namespace`. If there are none, those that may be in it, since one side's namespace is unknown. */
 export function inNamespace<Item extends { namespace: string | undefined }>(
   items: readonly Item[],
   namespace: string | undefined,

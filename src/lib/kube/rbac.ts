@@ -11,11 +11,12 @@ export function isRole({ group, kind }: Resource): boolean {
   return group === RBAC_GROUP && (kind === 'Role' || kind === 'ClusterRole');
 }
 
-/** A role's rules at their own indexes; anything else in the list stands as an empty rule. */
+/** A role's rules at their own indexes; an item that is no mapping counts as an empty rule. */
 export function rulesOf(role: JsonObject): JsonObject[] {
   return listAt(role, 'rules').map((rule) => (isObject(rule) ? rule : {}));
 }
 
+/** A template kind's name in RBAC rules and kubectl commands. The renaming depends on it, so it never changes. */
 export function pluralOf(kind: string): string {
   return `${kind.toLowerCase()}s`;
 }
@@ -24,7 +25,7 @@ export function listsOrHasWildcard(rule: JsonObject, key: string, wanted: string
   return stringsAt(rule, key).some((entry) => entry === wanted || entry === '*');
 }
 
-/** The entries of `resources` that reach this type or a subresource of it, with `*` narrowed to the type. */
+/** The entries of a rule's `resources` that cover this type or a subresource of it, with `*` narrowed to the type. */
 export function coveredResources(rule: JsonObject, { group, kind }: ResourceType): string[] {
   if (!listsOrHasWildcard(rule, 'apiGroups', group)) return [];
   const plural = pluralOf(kind);

@@ -3,7 +3,10 @@ import { hasPlaceholder } from '../placeholder.js';
 import { groupOf } from './identity.js';
 import type { Place, Resource } from './resource.js';
 
-/** Something that names another object. `path` leads to the name. */
+/**
+ * A mapping that names another object, such as `configRef: {kind: TalosConfigTemplate, name: workers}`.
+ * `resource` is the object that holds it, and `path` leads to the name.
+ */
 export interface Reference extends Place {
   /** Undefined when the reference gives none. */
   group: string | undefined;
@@ -17,7 +20,7 @@ export function groupNamedBy(reference: Json): string | undefined {
   return apiVersion ? groupOf(apiVersion) : (stringAt(reference, 'apiGroup') ?? stringAt(reference, 'group'));
 }
 
-/** Finds references by their shape, so that it needs to know no consumer's kind. */
+/** Any mapping with a `kind` and a `name` counts, so this works for kinds that we do not know. */
 export function findReferences(resource: Resource, object: JsonObject = resource.value): Reference[] {
   if (resource.isOperand) {
     const { group, kind, namespace, name } = resource;

@@ -17,28 +17,35 @@ export const ANNOTATION = {
   helm4File: 'postrenderer.helm.sh/postrender-filename',
 } as const;
 
+/**
+ * A Kubernetes object, with where and how it was written. For example, the MachineDeployment `edge` that
+ * `pool/templates/pool.yaml` rendered, for which `lineOf(['spec', 'replicas'])` is 41.
+ */
 export interface Resource extends Identity {
   value: JsonObject;
   /** The chart file that rendered it. */
   source: string | undefined;
+  /** Its `|` and `>` scalars. Helm 4 can alter these, and the values of the next two fields. */
   blocks: readonly BlockScalar[];
   /** The keys of flow mappings that have no value written. */
   emptyInFlow?: readonly Path[];
-  /** The scalar that nothing but white space follows in its document. */
+  /** The scalar that ends its document, with not even a comment after it. */
   finalScalar: Path | undefined;
   /** For an object in a heredoc: the string that holds the script, and the Job or CronJob that runs it. */
   host?: Place & { workload: Resource };
-  /** It has no spec, and only tells kubectl which object to delete or look at. */
+  /** For an object in a heredoc: it has no spec, and only tells kubectl which object to delete or get. */
   isOperand?: boolean;
+  /** The line of the stream on which a field stands, from 1; 0 for a live object. */
   lineOf(path: Path): number;
 }
 
+/** One field of one resource, such as `['metadata', 'name']` of a template. */
 export interface Place {
   resource: Resource;
   path: Path;
 }
 
-/** Parses on demand, so that a document which cannot concern us costs one search. */
+/** Finds resources by words in their text, so that unrelated documents need not be parsed. */
 export interface ResourceSource {
   /** The resources of every document that may hold one of `words`, however it is spelled, or that `also` picks. */
   mentioning(words: readonly string[], also?: (text: string) => boolean): Resource[];

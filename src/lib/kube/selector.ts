@@ -1,5 +1,6 @@
 import { entriesAt, getIn, isObject, stringAt, stringsAt, type Json, type JsonObject } from '../json.js';
 
+/** One condition of a label selector: `{key: 'pool', operator: 'In', values: ['gpu']}`. */
 export interface Requirement {
   key: string;
   operator: string;

@@ -10,17 +10,15 @@ import { splitDocuments } from '../yaml/split.js';
 import { objectsIn, relativeTo } from './envelope.js';
 import { describe, identify } from './identity.js';
 import { ANNOTATION, annotationOf, type Change, type Resource, type ResourceSource } from './resource.js';
+import { hasEncodedText, isCrd } from './search.js';
 
-/** The only ways in which YAML can spell a word without its letters standing side by side. */
-const DISGUISE = /\\(?:[xuU]0*[2-7][0-9a-fA-F]|[\r\n])|!\S*binary|^%TAG/m;
+const RESOURCE_LIST = 'ResourceList';
 
-const ENVELOPE = 'ResourceList';
-
-/** One document's text, and what has been worked out about it so far. */
-interface Piece {
+/** One document of the stream. Each field but `text` is filled in when it is first needed. */
+interface StreamDocument {
   text: string;
-  isDefinition?: boolean;
-  isDisguised?: boolean;
+  isCrd?: boolean;
+  hasEncodedText?: boolean;
   parsed?: YamlDocument | InputError;
 }
 
@@ -32,27 +30,19 @@ export interface Unreadable {
   line: number;
 }
 
-function parsed(piece: Piece): YamlDocument | InputError {
+function parseOnce(document: StreamDocument): YamlDocument | InputError {
   try {
-    return (piece.parsed ??= new YamlDocument(piece.text));
+    return (document.parsed ??= new YamlDocument(document.text));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return (piece.parsed = error);
+    return (document.parsed = error);
   }
 }
 
-/** A definition names kinds but refers to no object, and definitions are the bulk of large charts. */
-function isDefinition(text: string): boolean {
-  const kind = /(?:^|\n)kind: +["']?CustomResourceDefinition["']? *(?=\r?\n)/.exec(text);
-  if (!kind || !/^(?:---[^\S\n]*)?(?:\s|#[^\n]*\n)*[a-zA-Z]+:/.test(text.slice(0, 4096))) return false;
-  // A later duplicate of the key, or a merge, would make it another kind.
-  return !/\n(?:kind|["'<?*&!])/.test(text.slice(kind.index + kind[0].length));
-}
-
-function mayHold(piece: Piece, isMentioned: (text: string) => boolean): boolean {
+function mayMention(document: StreamDocument, isMentioned: (text: string) => boolean): boolean {
   return (
-    !(piece.isDefinition ??= isDefinition(piece.text)) &&
-    (isMentioned(piece.text) || (piece.isDisguised ??= DISGUISE.test(piece.text)))
+    !(document.isCrd ??= isCrd(document.text)) &&
+    (isMentioned(document.text) || (document.hasEncodedText ??= hasEncodedText(document.text)))
   );
 }
 
@@ -61,18 +51,24 @@ export function sourceComment(text: string): string | undefined {
   return /^# Source: (.*\S)/m.exec(text)?.[1];
 }
 
+/**
+ * A rendered chart: YAML documents that are parsed only when a search picks them. It never changes, so an edit gives a
+ * new stream. `Stream.of(text).mentioning(['Job'])` has every Job, and any other object in which that word stands.
+ */
 export class Stream implements ResourceSource {
   /** Documents that were asked for and could not be read. */
   readonly unreadable: Unreadable[] = [];
-  private readonly resources = new Map<Piece, Resource[]>();
+  private readonly resources = new Map<StreamDocument, Resource[]>();
+  /** For each resource, the index of its document, and its path there: `['items', 0]` in a List, else empty. */
   private readonly origins = new Map<Resource, { index: number; path: Path }>();
   private readonly firstLines = lazy(() => {
-    let next = 1;
-    return this.pieces.map(({ text }) => (next += countNewlines(text)) - countNewlines(text));
+    const lines = [1];
+    for (const { text } of this.documents) lines.push((lines.at(-1) as number) + countNewlines(text));
+    return lines;
   });
 
   private constructor(
-    private readonly pieces: readonly Piece[],
+    private readonly documents: readonly StreamDocument[],
     private readonly releaseNamespace: string | undefined,
   ) {}
 
@@ -82,59 +78,65 @@ export class Stream implements ResourceSource {
 
   /** The same documents, none of them parsed again, as a release in that namespace. */
   releasedIn(namespace: string | undefined): Stream {
-    return new Stream(this.pieces, namespace);
+    return new Stream(this.documents, namespace);
   }
 
-  /** The envelope that kustomize hands to a function. Its `items` are resources like those of any List. */
+  /** The ResourceList that kustomize hands to a function. Its `items` are resources like those of any List. */
   resourceList(): Json | undefined {
-    return this.pieces
-      .filter((piece) => piece.text.length <= LIMITS.parsedBytes && mayHold(piece, (text) => text.includes(ENVELOPE)))
-      .map(parsed)
-      .map((document) => (document instanceof InputError ? null : document.value))
-      .find((value) => stringAt(value, 'kind') === ENVELOPE);
+    return this.documents
+      .filter(
+        (document) =>
+          document.text.length <= LIMITS.parsedBytes && mayMention(document, (text) => text.includes(RESOURCE_LIST)),
+      )
+      .map(parseOnce)
+      .map((parsed) => (parsed instanceof InputError ? null : parsed.value))
+      .find((value) => stringAt(value, 'kind') === RESOURCE_LIST);
   }
 
   get text(): string {
-    return this.pieces.map(({ text }) => text).join('');
+    return this.documents.map(({ text }) => text).join('');
   }
 
   mentioning(words: readonly string[], also?: (text: string) => boolean): Resource[] {
     const pattern = new RegExp(words.map(escapeRegExp).join('|'));
     const isMentioned = (text: string): boolean => (words.length > 0 && pattern.test(text)) || also?.(text) === true;
-    const wanted = [...this.pieces.entries()].filter(([, piece]) => mayHold(piece, isMentioned));
+    const wanted = [...this.documents.entries()].filter(([, document]) => mayMention(document, isMentioned));
     if (wanted.reduce((size, [, { text }]) => size + text.length, 0) > LIMITS.parsedBytes) {
       throw new InputError(
         'limit-exceeded',
         `the documents that may concern a template are larger than ${LIMITS.parsedBytes / MEBIBYTE} MiB together`,
       );
     }
-    return wanted.flatMap(([index, piece]) => this.resourcesOf(piece, index));
+    return wanted.flatMap(([index, document]) => this.resourcesOf(document, index));
   }
 
-  /** Splices the changes in and reads each edited document again. `misread` lists those that came out otherwise. */
+  /**
+   * Splices the changes in and reads each edited document again. `misread` lists those whose value is not the wanted
+   * one.
+   */
   rewrite(changes: ReadonlyMap<Resource, Change>): { stream: Stream; misread: Resource[] } {
-    const pieces = [...this.pieces];
-    const stream = new Stream(pieces, this.releaseNamespace);
+    const documents = [...this.documents];
+    const stream = new Stream(documents, this.releaseNamespace);
     const misread: Resource[] = [];
     const located = [...changes].map(([resource, change]) => ({ resource, change, ...this.originOf(resource) }));
     for (const [index, edits] of groupBy(located, (edit) => edit.index)) {
       const [{ resource }] = edits;
-      const original = pieces[index] as Piece;
-      const document = parsed(original) as YamlDocument;
+      const original = documents[index] as StreamDocument;
+      const parsed = parseOnce(original) as YamlDocument;
       const wanted = edits.reduce<Json>(
         (root, { path, change }) => setIn(root, path, change.value ?? REMOVED),
-        document.value,
+        parsed.value,
       );
       const requote = edits.flatMap(({ path, change }) => change.requote.map((inner) => [...path, ...inner]));
-      const piece = { text: applySplices(original.text, splicesFor(document, wanted, requote)) };
-      pieces[index] = piece;
-      const again = stream.documentOf(piece, index);
+      const document = { text: applySplices(original.text, splicesFor(parsed, wanted, requote)) };
+      documents[index] = document;
+      const again = stream.documentOf(document, index);
       if (!equal(again?.value, withoutRemoved(wanted))) misread.push(resource);
     }
     return { stream, misread };
   }
 
-  /** `rewrite`, for where a misread could only be our own fault. */
+  /** Like `rewrite`, but throws if a document does not read as wanted. */
   edited(changes: ReadonlyMap<Resource, Change>): Stream {
     const { stream, misread } = this.rewrite(changes);
     if (misread[0]) throw new Error(`${describe(misread[0])} does not read as planned after editing`);
@@ -151,51 +153,46 @@ export class Stream implements ResourceSource {
     return origin;
   }
 
-  private lineAt({ text }: Piece, index: number, offset: number): number {
+  private lineAt({ text }: StreamDocument, index: number, offset: number): number {
     return (this.firstLines()[index] ?? 1) + countNewlines(text, offset);
   }
 
-  private documentOf(piece: Piece, index: number): YamlDocument | undefined {
-    const document = parsed(piece);
-    if (!(document instanceof InputError)) return document;
-    const { code, message, offset } = document;
-    const line = this.lineAt(piece, index, offset);
-    // Past a limit, the answer has to come at once, not after every other document.
+  private documentOf(document: StreamDocument, index: number): YamlDocument | undefined {
+    const parsed = parseOnce(document);
+    if (!(parsed instanceof InputError)) return parsed;
+    const { code, message, offset } = parsed;
+    const line = this.lineAt(document, index, offset);
+    // A limit ends the run at once. Invalid YAML is noted, so that all such documents are reported together.
     if (code === 'limit-exceeded') throw new InputError(code, `${message} (stream line ${line})`);
-    this.unreadable.push({ message, source: sourceComment(piece.text) ?? null, line });
-    this.resources.set(piece, []);
+    this.unreadable.push({ message, source: sourceComment(document.text) ?? null, line });
+    this.resources.set(document, []);
     return undefined;
   }
 
-  private resourcesOf(piece: Piece, index: number): Resource[] {
-    const known = this.resources.get(piece);
-    const document = known ? undefined : this.documentOf(piece, index);
-    if (!document) return known ?? [];
-    const resources = objectsIn(document.value).map(({ value, path }) => {
-      // Spelled out, since a spread here stands out in profiles.
-      const { group, kind, namespace, name } = identify(value, this.releaseNamespace);
+  private resourcesOf(document: StreamDocument, index: number): Resource[] {
+    const known = this.resources.get(document);
+    const parsed = known ? undefined : this.documentOf(document, index);
+    if (!parsed) return known ?? [];
+    const resources = objectsIn(parsed.value).map(({ value, path }) => {
       const resource: Resource = {
-        group,
-        kind,
-        namespace,
-        name,
+        ...identify(value, this.releaseNamespace),
         value,
         source:
           annotationOf(value, ANNOTATION.helm4File) ??
-          sourceComment(piece.text) ??
+          sourceComment(document.text) ??
           annotationOf(value, 'config.kubernetes.io/path'),
-        blocks: document.blocks.flatMap((block) => {
+        blocks: parsed.blocks.flatMap((block) => {
           const inner = relativeTo(path, block.path);
           return inner ? [{ ...block, path: inner }] : [];
         }),
-        emptyInFlow: document.emptyInFlow.map((each) => relativeTo(path, each)).filter((each) => each !== undefined),
-        finalScalar: relativeTo(path, document.finalScalar),
-        lineOf: (inner) => this.lineAt(piece, index, document.locate([...path, ...inner]).offset),
+        emptyInFlow: parsed.emptyInFlow.map((each) => relativeTo(path, each)).filter((each) => each !== undefined),
+        finalScalar: relativeTo(path, parsed.finalScalar),
+        lineOf: (inner) => this.lineAt(document, index, parsed.locate([...path, ...inner]).offset),
       };
       this.origins.set(resource, { index, path });
       return resource;
     });
-    this.resources.set(piece, resources);
+    this.resources.set(document, resources);
     return resources;
   }
 }

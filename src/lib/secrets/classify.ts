@@ -1,9 +1,10 @@
 import { getIn, isObject, stringAt, type Json, type Path } from '../json.js';
 import { replacePlaceholders } from '../placeholder.js';
 import { fromPointer } from '../pointer.js';
-import { keysAlong, secrecyOfPlace, VARIABLES, type Secrecy } from './places.js';
+import { keysAlong, secrecyOfPlace, ENV_FIELD, type Secrecy } from './places.js';
 import { credentialsInText, isOpaqueText } from './texts.js';
 
+/** How secret a value is. `https://me:pw123@host` is a `credential`, and its one part is `pw123`. */
 export interface Classified {
   secrecy: Secrecy;
   /** The credentials, or the opaque text, without what stands around them. Empty for a plain value. */
@@ -15,13 +16,15 @@ const PLAIN: Classified = { secrecy: 'plain', parts: [] };
 const VARIABLE_ONLY = /^\$(\(\w+\)|\{\w+\})$/;
 const DIGEST_FIELD = /(image|schematic(id)?|checksum|digest)$/i;
 
-/** The one answer to "may this be secret?", for every output. `path` is the value's place, as `placeOfChild` gives it. */
+/**
+ * Decides, for every output, whether a value may be secret. `path` is the value's place, as `placeOfChild` gives it.
+ */
 export function classify(path: Path, written: string): Classified {
   // A placeholder names where a value is kept, and is no secret itself.
   const text = replacePlaceholders(written, () => '');
   if (text.trim() === '' || VARIABLE_ONLY.test(text) || /^(true|false)$/.test(text)) return PLAIN;
   const key = keysAlong(path).at(-1) ?? '';
-  const [, variable, value] = (VARIABLES.test(key) && /^([\w.-]+)=(.*)$/s.exec(written)) || [];
+  const [, variable, value] = (ENV_FIELD.test(key) && /^([\w.-]+)=(.*)$/s.exec(written)) || [];
   if (variable !== undefined) return classify([key, variable], value ?? '');
 
   const byPlace = secrecyOfPlace(path, text);
@@ -34,7 +37,10 @@ export function classify(path: Path, written: string): Classified {
   return isOpaque ? { secrecy: 'opaque', parts: [text] } : PLAIN;
 }
 
-/** The place by which to classify a child. Its siblings can say more than its path: `{name: TOKEN, value: …}`. */
+/**
+ * The path by which to classify a child of `parent`. That is its own path, unless a sibling says what it is: the value
+ * in `{name: TOKEN, value: abc}` or `[--token, abc]` is classified as if it were written `token: abc`.
+ */
 export function placeOfChild(parent: Json, place: Path, step: string | number): Path {
   if (Array.isArray(parent)) {
     const flag = /^--([\w.-]+)$/.exec(stringAt(parent, Number(step) - 1) ?? '')?.[1];

@@ -14,11 +14,12 @@ const ABOUT_A_SECRET =
 const SUSPECT_NAME = /token|secret|passw|credential|private|keys?$|^auth$|pass$|^pin$/i;
 const KEY_PAIR = /^(ca|aggregatorCA|serviceAccount|clientIdentity|issuingCA)$/;
 /** Below these, `key` and `name` pick an entry of another object. */
-const SELECTS = /Ref$|^(tolerations|taints|registerWithTaints|matchExpressions|items|imagePullSecrets|projected)$/;
+const SELECTOR_FIELD =
+  /Ref$|^(tolerations|taints|registerWithTaints|matchExpressions|items|imagePullSecrets|projected)$/;
 const FREE_TEXT = /^(contents?|value|user-?data|.*commands?|args|data|crt|cert|ca)$/i;
 const HARMLESS_HEADER = /^(accept(-\w+)?|content-type|user-agent|cache-control|host)$/i;
 
-export const VARIABLES = /^(env|environment)$/;
+export const ENV_FIELD = /^(env|environment)$/;
 const SETTING_NAME =
   /(^|_)(log|level|debug|verbosity|proxy|url|host(name)?|port|tz|lang|mode|region|routes|args)(_|$)/i;
 const SETTING_VALUE = /^(\d{1,5}|true|false|yes|no|on|off|trace|debug|info|warn(ing)?|error)$/i;
@@ -29,12 +30,12 @@ export function isCredentialName(name: string): boolean {
   return CREDENTIAL_NAME.test(name) && !ABOUT_A_SECRET.test(name);
 }
 
-/** A Talos record with a credential among its fields, all of which have plain words for names. */
+/** Whether `key` names a Talos mapping that has a credential among its fields. Their keys are letters only. */
 export function holdsCredentials(key: string): boolean {
   return KEY_PAIR.test(key) || /^(machine|cluster|auth|wireguard|static|hcloud|RegistryAuthConfig\b.*)$/.test(key);
 }
 
-/** What the place of a value says of it. `text` matters only for a variable, whose name may say nothing. */
+/** Judges a value by the keys above it. `text` matters only for an environment variable. */
 export function secrecyOfPlace(path: Path, text: string): Secrecy {
   const keys = keysAlong(path);
   const [key = '', parent = ''] = [keys.at(-1), keys.at(-2)];
@@ -43,10 +44,11 @@ export function secrecyOfPlace(path: Path, text: string): Secrecy {
   if (isCredentialName(key) || keys.includes('stringData') || (key === 'key' && KEY_PAIR.test(parent)))
     return 'credential';
   if (parent === 'auth') return 'opaque';
-  if (VARIABLES.test(String(path.at(-2))))
+  if (ENV_FIELD.test(String(path.at(-2))))
     return SETTING_NAME.test(key) || SETTING_VALUE.test(text) ? 'plain' : 'opaque';
-  if (keys.some((each) => SELECTS.test(each)) || key === 'topologyKey' || ABOUT_A_SECRET.test(key)) return 'plain';
+  if (keys.some((each) => SELECTOR_FIELD.test(each)) || key === 'topologyKey' || ABOUT_A_SECRET.test(key))
+    return 'plain';
   const isSuspect = (each: string): boolean =>
     SUSPECT_NAME.test(each) || FREE_TEXT.test(each) || /headers$/i.test(each);
-  return keys.some(isSuspect) || VARIABLES.test(key) || (key === 'id' && parent === 'cluster') ? 'opaque' : 'plain';
+  return keys.some(isSuspect) || ENV_FIELD.test(key) || (key === 'id' && parent === 'cluster') ? 'opaque' : 'plain';
 }

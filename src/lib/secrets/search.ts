@@ -3,6 +3,7 @@ import { classify, placeOfChild, type Classified } from './classify.js';
 import { keysAlong } from './places.js';
 import { credentialsInText } from './texts.js';
 
+/** A value that is, or may be, secret, and the path by which it was classified. */
 export interface Sensitive extends Classified {
   place: Path;
 }
@@ -10,14 +11,16 @@ export interface Sensitive extends Classified {
 /** The documents of a text; undefined if it is not YAML. */
 type ReadYaml = (text: string) => Json[] | undefined;
 
-/** YAML takes `password: !abc` for a tag and `password: &abc` for an anchor, and the text is in the file all the same. */
+/**
+ * YAML takes `password: !abc` for a tag and `password: &abc` for an anchor, and the text is in the file all the same.
+ */
 const VALUE_READ_AS_MARKUP = /(?<=:[ \t]+)[!&*](?=[^\s,}\]]+[ \t]*(?:$|[,}\]]))/gm;
 
 function holdsYaml(place: Path): boolean {
   return ['data', 'strategicPatches', 'contents'].includes(keysAlong(place).at(-1) ?? '');
 }
 
-function insideText(text: string, read: ReadYaml): Sensitive[] | undefined {
+function sensitiveValuesInYaml(text: string, read: ReadYaml): Sensitive[] | undefined {
   const readings = [...new Set([text, text.replace(VALUE_READ_AS_MARKUP, '')])].flatMap((each) => read(each) ?? []);
   if (readings.length === 0 || readings.some((document) => typeof document !== 'object')) return undefined;
   const inComments = (text.match(/(?<!\S)#.*/g) ?? []).flatMap(credentialsInText);
@@ -27,18 +30,19 @@ function insideText(text: string, read: ReadYaml): Sensitive[] | undefined {
   ];
 }
 
-/** All that is not plain in a value, also inside a machine config, a patch or an inline manifest. */
+/** Every part of a value that may be secret, also inside a machine config, a patch or an inline manifest. */
 export function sensitiveValues(value: Json, place: Path, read: ReadYaml): Sensitive[] {
   if (value === null || typeof value === 'boolean') return [];
   if (typeof value === 'object') {
     return Object.entries(value).flatMap(([key, item]): Sensitive[] => {
+      // With no space after the colon, `{password:abc}` is one key with no value.
       const [, name, glued] = (item === null && /^([\w.-]+):(.+)$/s.exec(key)) || [];
       if (name !== undefined) return sensitiveValues(glued ?? '', [...place, name], read);
       return sensitiveValues(item, placeOfChild(value, place, Array.isArray(value) ? Number(key) : key), read);
     });
   }
   const text = String(value);
-  const inside = holdsYaml(place) && !place.includes('stringData') ? insideText(text, read) : undefined;
+  const inside = holdsYaml(place) && !place.includes('stringData') ? sensitiveValuesInYaml(text, read) : undefined;
   if (inside) return inside;
   const classified = classify(place, text);
   return classified.secrecy === 'plain' ? [] : [{ ...classified, place }];

@@ -1,6 +1,6 @@
 import { isCredentialName } from './places.js';
 
-/** The first group of each is the credential, whatever stands around it. */
+/** Text that is a credential wherever it stands. The first group of each pattern is the secret part. */
 const CREDENTIAL_FORMS = [
   /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*([\w+/=]*)/g,
   /(?:^|:\/\/)[^/\s:@]+:([^/\s@$]+)@(?!sha\d)/g,
@@ -14,10 +14,10 @@ const CREDENTIAL_FORMS = [
 /** `NAME=value`, `"name": "value"` or `--name value`, as in a script, a URL or a config file. */
 const ASSIGNMENT = /(?<![\w.-])(?:([\w.-]+)["']?[ \t]*([=:])|(--[\w.-]+)[ \t])(?=[ \t]*["']?([^\s"',;&}\]]{1,256}))/g;
 const SHORTEST_IN_TEXT = 6;
-/** A variable, a further flag or a file: what stands there is elsewhere. */
+/** A variable, another flag or a file's path, none of which is the secret itself. */
 const POINTS_ELSEWHERE = /^([$`<]|--|\{\{|\/(etc|var|run|secrets?|tmp|mnt|system)\/)/;
 
-/** Long and random too, and just what a reader wants to see: an image's digest, or an Image Factory schematic. */
+/** These look random but are not secret: an image's digest, or an Image Factory schematic. */
 const PUBLIC_DIGEST = /(sha(256|512):|\/([a-z-]*installer[a-z-]*|image|pxe)\/)[0-9a-f]{64,128}/g;
 const BASE64_PEM = /LS0tLS1CRUdJTi[A-Za-z0-9+/=]+/g;
 
@@ -52,7 +52,7 @@ export function looksRandom(text: string): boolean {
   );
 }
 
-/** Whether a credential could hide in a text that shows none. */
+/** Whether a text may hold a credential of a form that we do not know. */
 export function isOpaqueText(text: string): boolean {
   return looksRandom(text) || DOUBTFUL_FORMS.some((form) => form.test(text));
 }

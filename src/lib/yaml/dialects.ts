@@ -2,17 +2,19 @@ import { isObject, type Json, mapEntries, mapItems } from '../json.js';
 import { tokensToPlaceholders } from '../tokens.js';
 import { readPlain } from './scalars.js';
 
-/** Where the programs that read our YAML disagree on what a text means. */
+/**
+ * How one program reads YAML, where programs disagree: `a: on` is `true` for Kubernetes, and the text "on" for Talos.
+ */
 export interface Dialect {
   /** The value of a scalar that has neither quotes nor a tag. */
   plain(text: string): Json;
   /** The value of a string, or of a key as it is spelled. */
   string(text: string): string;
-  /** A key is its spelling, may not repeat, and beats a `<<` wherever it stands. */
+  /** A key stays as it is spelled, may not repeat, and wins over one that `<<` merges in, even a later one. */
   strictKeys: boolean;
   /** Whether a block scalar gets its last newline even when the text ends without one. */
   closesLastBlock: boolean;
-  /** Told of each list or mapping that came through an alias. */
+  /** Called with each list or mapping that came through an alias. */
   noteAliased?(value: object): void;
 }
 
@@ -24,19 +26,20 @@ export const KUBERNETES: Dialect = {
   closesLastBlock: true,
 };
 
-// Talos lets the field decide whether a bare `1.10` or `true` is text. Until a field is known, such a scalar is held as
-// this mark and its spelling. The mark is half of a surrogate pair, which no valid text holds.
-const BARE = '\uDC00';
+// A "bare" scalar is an unquoted number or boolean, whose type Talos takes from its field: `1.10` is the text "1.10" in
+// a string field, and 1.1 in a number field. Until the field is known, it is kept as this prefix and its spelling. The
+// prefix is half of a surrogate pair, which no valid text holds.
+const BARE_PREFIX = '\uDC00';
 
 const aliased = new WeakSet<object>();
 
-/** go-yaml v3, as Talos uses it: `on` and `off` are words, and numbers and flags stay bare. */
+/** go-yaml v3, as Talos uses it: `on` and `off` are strings, and numbers and booleans stay bare. */
 export const TALOS: Dialect = {
   plain(text) {
     const value = readPlain(text);
     if (value === null) return null;
     const isWord = typeof value === 'string' || (typeof value === 'boolean' && !/^(true|false)$/i.test(text));
-    return isWord ? tokensToPlaceholders(text) : BARE + text;
+    return isWord ? tokensToPlaceholders(text) : BARE_PREFIX + text;
   },
   string: tokensToPlaceholders,
   strictKeys: true,
@@ -47,7 +50,7 @@ export const TALOS: Dialect = {
 export type Scalar = boolean | number | bigint | string;
 
 export function isBare(value: Json | undefined): boolean {
-  return typeof value === 'string' && value.startsWith(BARE) && /^.[\w.+-]+$/.test(value);
+  return typeof value === 'string' && value.startsWith(BARE_PREFIX) && /^.[\w.+-]+$/.test(value);
 }
 
 /** What a scalar is in a field that holds text. */
@@ -74,7 +77,7 @@ export function asSpelled(value: Json): Json {
   });
 }
 
-/** Talos does not look for unknown keys behind an alias. */
+/** Whether a list or mapping came through an alias. Talos does not look for unknown keys in those. */
 export function isAliased(value: Json): boolean {
   return typeof value === 'object' && value !== null && aliased.has(value);
 }

@@ -45,6 +45,7 @@ export function pairEnd({ key, value }: NodePair): number {
   return contentEnd(value ?? key);
 }
 
+/** For each alias, the nearest node before it that has its anchor. */
 function anchorsOf(root: Node | null): Map<Alias, Node> {
   const latest = new Map<string, Node>();
   const targets = new Map<Alias, Node>();
@@ -58,12 +59,18 @@ function anchorsOf(root: Node | null): Map<Alias, Node> {
   return targets;
 }
 
-/** One YAML document: its value in a dialect, and where each part is written. Throws an InputError. */
+/**
+ * One YAML document: its value in a dialect, and where each part is written. For `a: yes`, `value` is `{a: true}` and
+ * `locate(['a'])` gives the node of `yes`. The constructor throws an InputError. README.md shows the stages around it.
+ */
 export class YamlDocument {
-  /** As given, but a byte order mark and a lone CR, which `yaml` does not know, stand as line feeds. Offsets hold. */
+  /**
+   * The given text, with a line feed for each byte order mark and lone CR, which `yaml` does not know. No offset moves.
+   */
   readonly text: string;
   readonly root: Node | null;
   readonly value: Json;
+  /** These three list the values that Helm 4 can alter. `Resource` describes them. */
   readonly blocks: BlockScalar[] = [];
   readonly emptyInFlow: Path[] = [];
   finalScalar: Path | undefined;
@@ -71,10 +78,14 @@ export class YamlDocument {
 
   private readonly anchors = lazy(() => anchorsOf(this.root));
   private readonly pairs = new Map<YAMLMap.Parsed, Map<string, NodePair>>();
+  /** Where the text ends, white space aside. */
   private readonly visibleEnd: number;
+  /** The path of the node being read. */
   private readonly path: (string | number)[] = [];
+  /** The anchored nodes whose aliases are being expanded, outermost first. */
   private readonly expanding: Node[] = [];
   private aliasedBytes = 0;
+  /** The editor reads nodes again later, and that must not list or count them twice. */
   private isFirstReading = true;
 
   constructor(
@@ -109,6 +120,7 @@ export class YamlDocument {
     return value;
   }
 
+  /** The node that an alias stands for; any other node as it is. */
   resolve(node: Node): Node {
     const target = isAlias(node) ? this.anchors().get(node) : node;
     if (!target) throw this.invalid('an alias has no anchor before it', node);
@@ -148,7 +160,7 @@ export class YamlDocument {
     const known = this.pairs.get(map);
     if (known) return known;
     const pairs = new Map<string, NodePair>();
-    for (const pair of this.weakestFirst(map)) {
+    for (const pair of this.inMergeOrder(map)) {
       if (!isMergeKey(pair.key)) {
         pairs.set(this.keyOf(pair.key), pair);
         continue;
@@ -177,13 +189,13 @@ export class YamlDocument {
       if (node.range[1] >= this.visibleEnd) this.finalScalar = [...this.path];
     }
     if (!node.tag && node.type === 'PLAIN') return this.dialect.plain(text);
-    if (!node.tag) return this.dialect.string(this.isCutShort(node) ? text.replace(/\n$/, '') : text);
+    if (!node.tag) return this.dialect.string(this.lacksFinalNewline(node) ? text.replace(/\n$/, '') : text);
     const value = readTagged(text, node.tag);
     if (value === undefined) throw this.invalid('a value does not fit its tag', node);
     return typeof value === 'string' ? this.dialect.string(value) : value;
   }
 
-  private isCutShort(node: Scalar.Parsed): boolean {
+  private lacksFinalNewline(node: Scalar.Parsed): boolean {
     return !this.dialect.closesLastBlock && this.endsMidLine(node);
   }
 
@@ -194,7 +206,7 @@ export class YamlDocument {
   }
 
   /** The pairs of a mapping, in an order in which each overwrites those before it. */
-  private weakestFirst({ items }: YAMLMap.Parsed): NodePair[] {
+  private inMergeOrder({ items }: YAMLMap.Parsed): NodePair[] {
     if (!this.dialect.strictKeys) return items;
     const seen = new Set<string>();
     for (const { key } of items) {
@@ -210,7 +222,7 @@ export class YamlDocument {
       if (key !== '__proto__') object[key] = value;
       else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
     };
-    for (const pair of this.weakestFirst(node)) {
+    for (const pair of this.inMergeOrder(node)) {
       if (!isMergeKey(pair.key)) {
         const key = this.keyOf(pair.key);
         if (this.isFirstReading && node.flow && isOmitted(pair.value)) this.emptyInFlow.push([...this.path, key]);

@@ -8,7 +8,7 @@ import { quoted } from './write.js';
 
 const TIMESTAMP = /^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])(\d\d?):(\d\d?):(\d\d?)(\.\d+)?(Z|[-+]\d\d:\d\d)?)?$/;
 
-/** A timestamp as Go prints it again. */
+/** The timestamp as Go prints it: `2024-1-2` gives `2024-01-02T00:00:00Z`. Undefined for any other text. */
 function timestampIn(text: string): string | undefined {
   const [, year, month, day, separator, hour, minute, second, fraction = '', zone] = TIMESTAMP.exec(text) ?? [];
   if (year === undefined || (zone !== undefined) !== (separator === 'T' || separator === 't')) return undefined;
@@ -25,7 +25,7 @@ export function refolded(value: string): string {
   return value.replace(/^([^ \t\n].*\n+)(?=[ \t])/gm, '$1\n');
 }
 
-function quotingsIn(text: string): Splice[] {
+function quotingSplices(text: string): Splice[] {
   const splices: Splice[] = [];
   visit(new YamlDocument(text).root, {
     Scalar(_, { type, tag, source = '', range }) {
@@ -41,11 +41,14 @@ function quotingsIn(text: string): Splice[] {
   return splices;
 }
 
-/** A stream that reads, for us, as the given one does for kustomize: `yes` is a string there, and a date a timestamp. */
+/**
+ * Quotes each scalar that kustomize reads otherwise than Kubernetes, with the value it has there: `yes` becomes
+ * `"yes"`.
+ */
 export function asKustomizeReads(stream: string): string {
   const reread = ({ text }: { text: string }): string => {
     try {
-      return applySplices(text, quotingsIn(text));
+      return applySplices(text, quotingSplices(text));
     } catch (error) {
       if (error instanceof InputError) return text;
       throw error;

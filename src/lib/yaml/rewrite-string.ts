@@ -5,8 +5,8 @@ import { hasToken } from '../tokens.js';
 import type { Splice } from './splice.js';
 import { isPlainSafe, isPrintable, quoted } from './write.js';
 
-/** Makes a block's header keep one final newline, or none, as `value` has. */
-export function rechomp(source: string, start: number, value: string): Splice {
+/** Makes a block's header `|` if `value` ends in a newline, and `|-` if not. */
+export function setChomping(source: string, start: number, value: string): Splice {
   const header = /^[|>][-+\d]*/.exec(source)?.[0] ?? '';
   return { start, end: start + header.length, text: header.replace(/[-+]/, '') + (value.endsWith('\n') ? '' : '-') };
 }
@@ -24,7 +24,7 @@ function rewriteLiteral(
   const fits = isPrintable(after) && after.length - newBody.length <= 1;
   if (!fits || opening(oldBody) === undefined || opening(oldBody) !== opening(newBody)) return undefined;
 
-  const splices = [rechomp(source, start, after)];
+  const splices = [setChomping(source, start, after)];
   if (oldBody === newBody) return splices;
 
   const bodyStart = source.indexOf('\n') + 1;
@@ -53,7 +53,8 @@ export function rewriteString(
   const source = text.slice(start, end);
   if (node.type === 'BLOCK_LITERAL' || node.type === 'BLOCK_FOLDED') {
     // The shell fills a run-time value in as it is, so the block around it must stay a block.
-    if (hasToken(value) && value === `${withoutFinalNewlines(node.source)}\n`) return [rechomp(source, start, value)];
+    if (hasToken(value) && value === `${withoutFinalNewlines(node.source)}\n`)
+      return [setChomping(source, start, value)];
     const asBlock =
       node.type === 'BLOCK_LITERAL' && !mustQuote && rewriteLiteral(source, start, node.source, value, eol);
     const comment = /^\S+([ \t]+#[^\r\n]*)/.exec(source)?.[1] ?? '';

@@ -31,7 +31,7 @@ const GAP = /(?:\s|#[^\n]*)*/y;
 /** What follows a key: its colon, and the value's anchor and tag. */
 const AFTER_KEY = /[ \t]*:(?:[ \t]+[&!]\S+)*/y;
 
-function losesAll(wanted: JsonObject | Json[]): boolean {
+function removesAll(wanted: JsonObject | Json[]): boolean {
   return Object.values(wanted).every((item) => item === REMOVED);
 }
 
@@ -40,13 +40,17 @@ function hasOnlyOwnKeys({ items }: YAMLMap.Parsed, value: JsonObject): boolean {
   return items.length === Object.keys(value).length && !items.some(({ key }) => isMergeKey(key));
 }
 
-/** Walks a document beside the value that it should have, and splices where the two differ. */
+/**
+ * Walks a document's nodes with the value that each has (`before`) and the one it should have (`after`). Where they
+ * differ it edits the node in its own style if it can, and otherwise replaces the whole node.
+ */
 class Rewriter {
   readonly splices: Splice[] = [];
-  /** What each surviving anchor holds after the edit. An alias stays only if that is what it should hold too. */
+  /** The value of each anchored node after the edit. An alias is written out if it should have another value. */
   private readonly anchored = new Map<Node, Json>();
   private readonly text: string;
   private readonly eol: string;
+  /** An unchanged value may still need an edit: an alias of a changed anchor, or a block to requote. */
   private readonly visitsUnchanged: boolean;
 
   constructor(
@@ -66,7 +70,7 @@ class Rewriter {
       return;
     }
     if (isMap(node) && isObject(after) && this.canEditMap(node, before as JsonObject, after, key)) {
-      if (key && !node.flow && losesAll(after)) this.insertAt(this.skip(AFTER_KEY, key.range[1]), ' {}');
+      if (key && !node.flow && removesAll(after)) this.insertAt(this.skip(AFTER_KEY, key.range[1]), ' {}');
       this.editMap(node, before as JsonObject, after);
     } else if (isSeq(node) && Array.isArray(after) && this.canEditList(node, after)) {
       this.editList(node, before as Json[], after);
@@ -82,7 +86,7 @@ class Rewriter {
     if (node.anchor) this.anchored.set(node, after);
   }
 
-  /** Takes out whole lines, but for a `---` that shares the first. */
+  /** Cuts the lines from `from` to the end of `node`. A `---` on the first of them stays. */
   remove(from: number, node: Node): void {
     const [line, end] = [lineStart(this.text, from), nextLine(this.text, contentEnd(node))];
     const shared = this.text.startsWith('---', line);
@@ -95,7 +99,7 @@ class Rewriter {
     if (bracesOmitted || valueOmitted || !Object.keys(before).every((name) => Object.hasOwn(after, name))) return false;
     if (!Object.values(after).includes(REMOVED)) return true;
     // With no key above it, a block mapping may share its first line with a dash, and has nowhere to put a `{}`.
-    const canCut = node.flow || key !== undefined || (node === this.document.root && !losesAll(after));
+    const canCut = node.flow || key !== undefined || (node === this.document.root && !removesAll(after));
     return canCut && hasOnlyOwnKeys(node, before) && Object.keys(after).length === node.items.length;
   }
 
@@ -105,7 +109,7 @@ class Rewriter {
     const written = new Set<string>();
     const cut = new Set<NodePair>();
     for (const pair of node.items) {
-      if (this.visitsUnchanged) this.leave(pair.key);
+      if (this.visitsUnchanged) this.keepValue(pair.key);
       if (!pair.value) continue;
       const key = document.keyOf(pair.key);
       if (isSimple || document.pairFor(node, key) === pair) {
@@ -113,10 +117,10 @@ class Rewriter {
         const fillsEmpty =
           !node.flow && hasChildren(after[key]) && /^(\[\]|\{\}|~|null|)$/.test(this.sourceOf(pair.value));
         if (after[key] === REMOVED) cut.add(pair);
-        else if (fillsEmpty) this.fill(node, pair.value, after[key] as Json);
+        else if (fillsEmpty) this.fillEmpty(node, pair.value, after[key] as Json);
         else this.visit(pair.value, before[key] as Json, after[key] as Json, pair.key);
       } else {
-        this.leave(pair.value);
+        this.keepValue(pair.value);
       }
     }
     if (node.flow && cut.size > 0)
@@ -142,7 +146,7 @@ class Rewriter {
     if (node.flow) return after.length === node.items.length;
     // In `- - a`, cutting the line of the first item would cut the outer dash too.
     const sharesFirstLine = this.text.slice(lineStart(this.text, node.range[0]), node.range[0]).trim() !== '';
-    return !losesAll(after) && !(sharesFirstLine && after[0] === REMOVED);
+    return !removesAll(after) && !(sharesFirstLine && after[0] === REMOVED);
   }
 
   private editList(node: YAMLSeq.Parsed, before: Json[], after: Json[]): void {
@@ -182,7 +186,7 @@ class Rewriter {
   }
 
   /** Keeps a node's value, whatever happens to the anchors that it uses. */
-  private leave(node: Node): void {
+  private keepValue(node: Node): void {
     const value = this.document.valueOf(node);
     this.visit(node, value, value);
   }
@@ -213,8 +217,8 @@ class Rewriter {
     this.insertAfter(node, this.block(added, this.indentOf(node)));
   }
 
-  /** An empty value of a block mapping gives way to a block. */
-  private fill(parent: Node, empty: Node, value: Json): void {
+  /** Replaces an empty value of a block mapping, such as `labels: {}`, by indented lines. */
+  private fillEmpty(parent: Node, empty: Node, value: Json): void {
     const [start, end] = empty.range;
     // In `a: []# note`, the comment needs the space that stood before the value.
     const dropsSpace = this.text[start - 1] === ' ' && this.text[end] !== '#';
@@ -254,7 +258,7 @@ class Rewriter {
   }
 }
 
-/** The splices that make `document` read as `wanted`, leaving every other byte alone. */
+/** The splices that make `document` read as `wanted`, and put the block scalars at `requote` in double quotes. */
 export function splicesFor(document: YamlDocument, wanted: Json, requote: readonly Path[] = []): Splice[] {
   const rewriter = new Rewriter(document, new Set(requote.map((path) => document.locate(path).node)));
   const { root } = document;

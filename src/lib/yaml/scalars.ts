@@ -32,6 +32,7 @@ function readNumber(text: string): number | bigint | undefined {
   return Number.isFinite(float) ? float : undefined;
 }
 
+/** The value of a scalar with neither quotes nor a tag: `yes` is true, `0644` is 420, and `1.2.3` is a string. */
 export function readPlain(text: string): Json {
   const word = text.length <= 5 ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;

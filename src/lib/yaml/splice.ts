@@ -1,3 +1,4 @@
+/** Replaces the text from `start` up to `end`. `{start: 6, end: 7, text: 'w-436faf'}` renames `name: w`. */
 export interface Splice {
   start: number;
   end: number;
@@ -24,7 +25,7 @@ export function lineStart(text: string, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
 }
 
-/** `offset` itself, if a line starts there. */
+/** Where the next line starts; `offset` itself if a line starts there. */
 export function nextLine(text: string, offset: number): number {
   return text.indexOf('\n', offset - 1) + 1 || text.length;
 }

@@ -6,14 +6,14 @@ export interface DocumentText {
   text: string;
 }
 
-/** A line break, which a lone CR is too, and then `---`, or a line of `...` as the group. */
+/** A line that starts with `---` or `...`. For `...`, the group is the whole line. A lone CR ends a line too. */
 const MARKER = /[\r\n]\uFEFF?(?:---(?![^ \t\r\n])|(?=(\.\.\.(?:[ \t][^\r\n]*)?(?:\r\n?|\n|$))))/g;
 
 /** Directives belong to the document whose `---` follows them. */
-function beforeDirectives(text: string, marker: number, floor: number): number {
+function beforeDirectives(text: string, marker: number, documentStart: number): number {
   let cut = marker;
-  for (let line = marker - 1; line >= floor; line--) {
-    if (line > floor && text[line - 1] !== '\n' && text[line - 1] !== '\r') continue;
+  for (let line = marker - 1; line >= documentStart; line--) {
+    if (line > documentStart && text[line - 1] !== '\n' && text[line - 1] !== '\r') continue;
     const first = text[text[line] === '\uFEFF' ? line + 1 : line];
     if (first === '%') cut = line;
     else if (first !== '#' && first !== '\r' && first !== '\n') break;

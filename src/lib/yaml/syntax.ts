@@ -28,6 +28,7 @@ export function tooDeep(offset: number): InputError {
   return new InputError('limit-exceeded', `a document nests deeper than ${LIMITS.depth} levels`, offset);
 }
 
+/** Runs the package's lexer, parser and composer one by one, so that a limit stops it before it runs out of memory. */
 function compose(text: string, lexer: Lexer): Document.Parsed[] {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
@@ -44,19 +45,21 @@ function compose(text: string, lexer: Lexer): Document.Parsed[] {
   return [...new Composer({ schema: 'failsafe', merge: false, uniqueKeys: false }).compose(tokens, true, text.length)];
 }
 
+/** Kubernetes accepts a comment with no space before it, as in `"a"#b`, so that error does not count. */
 function firstError(documents: readonly Document.Parsed[]): YAMLError | undefined {
   return documents
     .flatMap(({ errors }) => errors)
     .find(({ message }) => !message.startsWith('Comments must be separated'));
 }
 
-/** Parses one piece from `splitDocuments`. */
+/** Parses one document from `splitDocuments` into nodes; null if it is empty. Throws an InputError. */
 export function parseSyntax(text: string): ParsedNode | null {
   let documents = compose(text, new Lexer());
   const error = firstError(documents);
   if (error) {
     documents = compose(text, tolerantLexer());
-    // What follows a colon or "sequence" in the parser's message is quoted from the document, as is a tag. It may be secret.
+    // What follows a colon or "sequence" in the parser's message is quoted from the document, as is a tag. It may be
+    // secret.
     const reason = error.message.replace(/(?<=escape sequence) .*|: .*/s, '').replace(/ !\S*/g, '');
     if (firstError(documents))
       throw new InputError('invalid-yaml', `a document is not valid YAML: ${reason}`, error.pos[0]);

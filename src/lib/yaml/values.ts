@@ -5,6 +5,7 @@ import { KUBERNETES, type Dialect } from './dialects.js';
 import { YamlDocument } from './document.js';
 import { splitDocuments, type DocumentText } from './split.js';
 
+/** A document, and the offset in the whole text at which it starts. */
 export interface PlacedDocument {
   start: number;
   document: YamlDocument;

@@ -10,7 +10,10 @@ import { malformedReferences, REFERENCE_WORDS, unmatchedKinds } from './near-mis
 import { jobPermissions } from './permissions.js';
 import { missingReplacePaths, unexaminedScripts, unhashedInputs, unmovedCommands, unmovedMentions } from './scripts.js';
 
-/** A stream is parsed only where it may matter, so each check says what it reads beyond templates and their consumers. */
+/**
+ * A function from the renaming to problems. Only the documents that are needed get parsed, so a check lists what it
+ * reads beyond templates and their consumers: `needs: ['TalosControlPlane']`.
+ */
 interface Check {
   run: (renaming: Renaming) => Problem[];
   /** Kinds or API groups. */

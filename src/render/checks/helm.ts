@@ -8,7 +8,7 @@ import { documentChanges, type Renaming } from '../renaming.js';
 import type { BlockScalar } from '../../lib/yaml/block.js';
 
 /** The block scalars whose exact value decides whether machines are replaced. */
-function decisiveBlocks({ resources, scripts }: Renaming): { resource: Resource; block: BlockScalar }[] {
+function blocksThatRollMachines({ resources, scripts }: Renaming): { resource: Resource; block: BlockScalar }[] {
   const inputs = new Map(
     scripts
       .flatMap(({ manifests }) => manifests.flatMap((manifest) => manifest.inputs))
@@ -26,7 +26,7 @@ function decisiveBlocks({ resources, scripts }: Renaming): { resource: Resource;
 
 export function finalNewlines(renaming: Renaming): Problem[] {
   const managed = new Set(renaming.templates.filter((template) => template.managed).map(({ resource }) => resource));
-  return decisiveBlocks(renaming).flatMap(({ resource, block: { path, value } }): Problem[] => {
+  return blocksThatRollMachines(renaming).flatMap(({ resource, block: { path, value } }): Problem[] => {
     if (!samePath(path, resource.finalScalar) || value === '') return [];
     const isSharedText = resource.kind === 'TalosConfigPatch' && path[1] === 'strategicPatches';
     if (isSharedText || (managed.has(resource) && isConfigText(resource, path))) return [];
@@ -40,7 +40,7 @@ export function finalNewlines(renaming: Renaming): Problem[] {
 }
 
 export function foldedBlocks(renaming: Renaming): Problem[] {
-  return decisiveBlocks(renaming)
+  return blocksThatRollMachines(renaming)
     .filter(({ block }) => gainsBlankLines(block))
     .map(({ resource, block: { path } }) => ({
       code: 'helm-folded-block',

@@ -7,8 +7,8 @@ import { ANNOTATION } from '../../lib/kube/resource.js';
 import { isExternal } from '../../config/options.js';
 import { NAME_PATH, type Link, type Renaming } from '../renaming.js';
 
-// Each suggestion compares a name with every template's.
-const MOST_SUGGESTIONS = 50;
+// A suggestion compares a name with that of every template, so only this many findings get one.
+const MAX_SUGGESTIONS = 50;
 
 /** A pattern, as in a selector's `name: ".*"`, is no object's name. */
 function mayBeName({ via, name }: Link): boolean {
@@ -17,13 +17,13 @@ function mayBeName({ via, name }: Link): boolean {
 
 function hint(link: Link, { templates }: Renaming): string {
   const ofKind = templates.filter(({ kind }) => matchesGlob(link.kind, kind));
-  const namesake = ofKind.find(({ givenName }) => givenName === link.name);
+  const sameName = ofKind.find(({ givenName }) => givenName === link.name);
   const names = ofKind.map(({ givenName }) => givenName);
   if (names.length === 0) return '';
-  if (!namesake) return didYouMean(link.name, names) || 'name a template that the chart renders. ';
-  return link.group !== undefined && link.group !== namesake.group
-    ? `the template of that name is in the API group ${namesake.group}. `
-    : `the template of that name is in the namespace ${namesake.namespace ?? 'of the release'}. `;
+  if (!sameName) return didYouMean(link.name, names) || 'name a template that the chart renders. ';
+  return link.group !== undefined && link.group !== sameName.group
+    ? `the template of that name is in the API group ${sameName.group}. `
+    : `the template of that name is in the namespace ${sameName.namespace ?? 'of the release'}. `;
 }
 
 export function unmatchedNames(renaming: Renaming): Problem[] {
@@ -51,7 +51,7 @@ export function unmatchedNames(renaming: Renaming): Problem[] {
       value: name,
       says: `${isRule ? 'grants access to' : 'refers to'} a ${kind} that is not rendered`,
       fix:
-        (index < MOST_SUGGESTIONS ? hint(link, renaming) : '') +
+        (index < MAX_SUGGESTIONS ? hint(link, renaming) : '') +
         `If another release owns it, pass --external ${shellWord(name)}. ` +
         'Helm 3 withholds hooks from a post-renderer, so it cannot come from a hook there.',
     };

@@ -5,7 +5,7 @@ import { ANNOTATION, annotationOf } from '../../lib/kube/resource.js';
 import { stampOf } from '../../naming/digest.js';
 import { NAME_PATH, type Renaming, type Template } from '../renaming.js';
 
-/** Each template that shares a name with an earlier one, beside the first that it differs from. */
+/** Pairs the first template of each name with every later one of that name that differs from it. */
 function clashes(
   templates: readonly Template[],
   nameOf: (template: Template) => string,
@@ -57,7 +57,7 @@ export function nameCollisions({ templates }: Renaming): Problem[] {
   }));
 }
 
-/** In a stream that we rendered, and that is judged as it stands. */
+/** Under `--as-is`: templates whose spec was edited after we named them. */
 export function staleDigests({ templates, options }: Renaming): Problem[] {
   return templates.flatMap(({ resource, digest, managed }): Problem[] => {
     const recorded = annotationOf(resource.value, ANNOTATION.digest);

@@ -1,4 +1,4 @@
-// A small mistake in a kind makes the renaming pass something by, and no other check would notice.
+// A misspelt kind or group makes the renaming skip a template or a reference, and no other check would notice.
 import { distance } from 'fastest-levenshtein';
 import { unique } from '../../lib/collections.js';
 import { stringAt, walk, type Path } from '../../lib/json.js';
@@ -18,7 +18,7 @@ import { Targets } from '../targets.js';
 export const REFERENCE_WORDS = ['configRef', 'infrastructureRef', 'ClusterClass'];
 const REFERENCE_KEYS = ['configRef', 'infrastructureRef', 'infrastructureTemplate', 'ref', 'templateRef'];
 
-const spelling = (kind: string): string => kind.trim().toLowerCase().replace(/s$/, '');
+const normalised = (kind: string): string => kind.trim().toLowerCase().replace(/s$/, '');
 
 /** The first part of the API group that a reference at this place must have. */
 function providerAt(path: Path): string | undefined {
@@ -27,7 +27,7 @@ function providerAt(path: Path): string | undefined {
   return path.some((step) => /infrastructure/i.test(String(step))) ? 'infrastructure' : undefined;
 }
 
-/** References that bear the name of a template that we rename, but not its kind or its group as it is spelled. */
+/** References with the name of a template that we rename, but a misspelt or missing kind, or a wrong group. */
 export function malformedReferences({ resources, templates, options }: Renaming): Problem[] {
   const targets = new Targets(options.asIs ? [] : templates.filter(({ managed }) => managed));
   const problems: Problem[] = [];
@@ -39,7 +39,7 @@ export function malformedReferences({ resources, templates, options }: Renaming)
       const group = groupNamedBy(value);
       const [meant] = inNamespace(targets.named(name), namespace || resource.namespace).filter(
         (template) =>
-          template.group.startsWith(`${provider}.`) && (!kind || spelling(kind) === spelling(template.kind)),
+          template.group.startsWith(`${provider}.`) && (!kind || normalised(kind) === normalised(template.kind)),
       );
       const hasWrongGroup =
         group !== undefined && !isProviderGroup(group) && !hasPlaceholder(stringAt(value, 'apiVersion') ?? group);
@@ -60,33 +60,34 @@ export function malformedReferences({ resources, templates, options }: Renaming)
 
 /** Entries of `--kinds` that match nothing, where that looks like a mistake. One list may well serve several charts. */
 export function unmatchedKinds({ resources, templates, options }: Renaming): Problem[] {
-  const idle = options.kinds.filter(
+  const unmatched = options.kinds.filter(
     (pattern) => !DEFAULT_OPTIONS.kinds.includes(pattern) && !templates.some(({ kind }) => matchesGlob(pattern, kind)),
   );
-  if (idle.length === 0) return [];
+  if (unmatched.length === 0) return [];
   // A template that is not being renamed may not have been parsed, so the references to it count too.
   const mentions = resources
     .flatMap((resource) => [{ ...resource, resource, path: ['kind'] }, ...findReferences(resource)])
     .filter(({ group, kind }) => isTemplateKind(kind) && (group === undefined || isProviderGroup(group)));
-  const passedBy = mentions.filter(({ kind }) => !isRenamedKind(kind, options));
-  const dropsGuard = resources.some((resource) => isOwnDocument(resource) && resource.kind === 'Required');
+  const notRenamed = mentions.filter(({ kind }) => !isRenamedKind(kind, options));
+  const hasRequired = resources.some((resource) => isOwnDocument(resource) && resource.kind === 'Required');
 
-  return idle.flatMap((pattern): Problem[] => {
+  return unmatched.flatMap((pattern): Problem[] => {
     if (mentions.some(({ kind }) => matchesGlob(pattern, kind))) return [];
-    const meant = nearest(pattern, unique(passedBy.map(({ kind }) => kind)));
-    const mention = passedBy.find(({ kind }) => kind === meant);
+    const meant = nearest(pattern, unique(notRenamed.map(({ kind }) => kind)));
+    const mention = notRenamed.find(({ kind }) => kind === meant);
     if (!mention || meant === undefined) return [];
-    const isNear = distance(spelling(pattern), spelling(meant)) <= 2;
+    const isNear = distance(normalised(pattern), normalised(meant)) <= 2;
     // Two providers' kinds can be as close as MetalMachineTemplate and Metal3MachineTemplate.
-    const isTypo = matchesGlob(spelling(pattern), spelling(meant)) || (isNear && DEFAULT_OPTIONS.kinds.includes(meant));
-    const guardsNothing = templates.length === 0 && dropsGuard;
-    if (!isTypo && !isNear && !guardsNothing) return [];
+    const isTypo =
+      matchesGlob(normalised(pattern), normalised(meant)) || (isNear && DEFAULT_OPTIONS.kinds.includes(meant));
+    const requiredButNothingRenamed = templates.length === 0 && hasRequired;
+    if (!isTypo && !isNear && !requiredButNothingRenamed) return [];
     return [
       {
         code: 'unmatched-kind',
         resource: mention.resource,
         path: mention.path,
-        isDoubtful: !isTypo && !guardsNothing,
+        isDoubtful: !isTypo && !requiredButNothingRenamed,
         says: `${mention.resource.kind === meant ? 'is' : `names a ${meant} that is`} not renamed, and --kinds ${pattern} matches nothing`,
         fix:
           isTypo || isNear

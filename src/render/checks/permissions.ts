@@ -9,14 +9,15 @@ import type { Resource } from '../../lib/kube/resource.js';
 import { valueAfter, type Renaming, type Template } from '../renaming.js';
 import { creations } from './scripts.js';
 
-interface Need {
+/** A verb that a kubectl call needs on a template. */
+interface Permission {
   verb: string;
-  /** A POST carries no name, so no `resourceNames` can allow it. */
+  /** Whether the request names the object. A POST does not, so no rule with `resourceNames` allows it. */
   named: boolean;
 }
 
 /** What a call needs in order to create an object that does not exist yet. */
-function needsOf({ verb, flags }: KubectlCall): Need[] | undefined {
+function permissionsFor({ verb, flags }: KubectlCall): Permission[] | undefined {
   if ((flags.get('dry-run') ?? 'none') !== 'none') return undefined;
   const post = { verb: 'create', named: false };
   if (verb === 'create') return [post];
@@ -30,12 +31,12 @@ function needsOf({ verb, flags }: KubectlCall): Need[] | undefined {
 
 const OTHER_IDENTITY = ['kubeconfig', 'context', 'server', 'token', 'as', 'user'];
 
-function allows(rule: JsonObject, { verb, named }: Need, name: string): boolean {
+function allows(rule: JsonObject, { verb, named }: Permission, name: string): boolean {
   const names = stringsAt(rule, 'resourceNames');
   return listsOrHasWildcard(rule, 'verbs', verb) && (names.length === 0 || (named && names.includes(name)));
 }
 
-const maySame = (left: string | undefined, right: string | undefined): boolean =>
+const mayBeSame = (left: string | undefined, right: string | undefined): boolean =>
   left === undefined || right === undefined || left === right;
 
 /** The accounts that a binding names: one, or with no name, all of a namespace or of the cluster. */
@@ -48,7 +49,10 @@ function accountsOf(binding: Resource): { name?: string; namespace?: string }[] 
   });
 }
 
-/** Follows ServiceAccounts through the bindings of the stream. */
+/**
+ * Gives a function that finds the rules of the stream which a ServiceAccount has for a template. `complete` is false if
+ * the account is also bound to a role that is aggregated or not in the stream.
+ */
 function grantsIn(
   renaming: Renaming,
 ): (account: string, workload: Resource, template: Template) => { rules: JsonObject[]; complete: boolean } {
@@ -62,7 +66,7 @@ function grantsIn(
     const bound = [...(subjects.get(account) ?? []), ...(subjects.get(undefined) ?? [])]
       .filter(
         ({ namespace, binding }) =>
-          maySame(namespace, workload.namespace) && maySame(binding.namespace, template.namespace),
+          mayBeSame(namespace, workload.namespace) && mayBeSame(binding.namespace, template.namespace),
       )
       .map(({ binding }) => {
         const [kind, name] = ['kind', 'name'].map((key) => stringAt(binding.value, 'roleRef', key));
@@ -78,6 +82,7 @@ function grantsIn(
   };
 }
 
+/** Whether each Job's ServiceAccount may create its templates under their new names. */
 export function jobPermissions(renaming: Renaming): Problem[] {
   const grantsTo = grantsIn(renaming);
   return creations(renaming).flatMap(({ template, script, manifest }): Problem[] => {
@@ -101,11 +106,11 @@ export function jobPermissions(renaming: Renaming): Problem[] {
       return unknown(`creates ${what}, and no rule in this stream lets its ServiceAccount touch that resource`);
 
     // The script may try several ways, and one that works is enough.
-    const shortfalls = manifest.calls
-      .flatMap((call) => [needsOf(call)].filter((needs) => needs !== undefined))
+    const missingByCall = manifest.calls
+      .flatMap((call) => [permissionsFor(call)].filter((needs) => needs !== undefined))
       .map((needs) => needs.filter((need) => !rules.some((rule) => allows(rule, need, template.name))));
-    const [missing] = shortfalls;
-    if (!missing || shortfalls.some((needs) => needs.length === 0)) return [];
+    const [missing] = missingByCall;
+    if (!missing || missingByCall.some((needs) => needs.length === 0)) return [];
     const lacks = missing
       .map(({ verb, named }) => (named ? `"${verb}"` : `"${verb}" without resourceNames`))
       .join(' and ');

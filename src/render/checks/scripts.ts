@@ -9,6 +9,7 @@ import type { Renaming, Template } from '../renaming.js';
 import { lineOfCall, linkCommands, typeMeans } from '../scripts.js';
 import { Targets } from '../targets.js';
 
+/** A template that a Job creates, with the script and the heredoc that do it. */
 export interface Creation {
   template: Template;
   script: Script;
@@ -42,6 +43,7 @@ export function unexaminedScripts({ scripts }: Renaming): Problem[] {
     }));
 }
 
+/** Templates in heredocs that the chart can change without changing their hash. */
 export function unhashedInputs(renaming: Renaming): Problem[] {
   return creations(renaming).flatMap(({ template: { resource, spec }, script, manifest }): Problem[] => {
     const { hiddenInputs = [], alteredBy = [] } = adviceOn(script)?.manifests.get(manifest) ?? {};
@@ -62,6 +64,9 @@ export function unhashedInputs(renaming: Renaming): Problem[] {
   });
 }
 
+/**
+ * A new run-time value keeps the template's name, and its spec is immutable, so the script has to be able to delete it.
+ */
 export function missingReplacePaths(renaming: Renaming): Problem[] {
   const scriptsOf = groupBy(renaming.scripts, ({ container }): Resource => container.workload);
   return creations(renaming).flatMap(({ template, script, manifest }): Problem[] => {
@@ -94,6 +99,7 @@ export function missingReplacePaths(renaming: Renaming): Problem[] {
   });
 }
 
+/** kubectl commands that would still use the old name of a template or a Job. */
 export function unmovedCommands({ scripts, templates, jobs }: Renaming): Problem[] {
   const renamedKinds = [
     ...groupBy(

@@ -2,7 +2,7 @@ import { equal, getIn, hasChildren, setIn, type Json, type Path } from '../../li
 import { commentsOf, withHeading } from '../../lib/yaml/comments.js';
 import { TALOS } from '../../lib/yaml/dialects.js';
 import { contentEnd, type Node, type YamlDocument } from '../../lib/yaml/document.js';
-import { rechomp } from '../../lib/yaml/rewrite-string.js';
+import { setChomping } from '../../lib/yaml/rewrite-string.js';
 import { REMOVED, splicesFor, withoutRemoved } from '../../lib/yaml/rewrite.js';
 import { applySplices, nextLine, type Splice } from '../../lib/yaml/splice.js';
 import { readValues } from '../../lib/yaml/values.js';
@@ -62,7 +62,7 @@ function carriedComments(
 function keepLastScalar(document: YamlDocument, cuts: readonly Splice[]): Splice[] {
   const { node } = document.locate(document.finalScalar ?? []);
   if (!node || !document.endsMidLine(node) || cuts.some(({ end }) => end > node.range[0])) return [];
-  return [rechomp(document.text.slice(node.range[0]), node.range[0], '')];
+  return [setChomping(document.text.slice(node.range[0]), node.range[0], '')];
 }
 
 function verify(text: string, remainder: Json, added: number): void {

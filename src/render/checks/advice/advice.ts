@@ -1,5 +1,5 @@
-// The way in to this folder, which only warns. It reads each script again, with caches and a step budget of its own, so
-// that nothing done here can change a name or refuse a render. Its lists and guesses are free to improve.
+// The entry point of this folder, which gives only warnings. It reads each script again, with caches and a step budget
+// of its own, so that nothing done here can change a name or refuse a render. So its lists and guesses may change.
 import type { SyntaxNode } from 'unbash';
 import { unique } from '../../../lib/collections.js';
 import { InputError } from '../../../lib/errors.js';
@@ -14,7 +14,7 @@ import { HiddenInputs } from './hidden-inputs.js';
 import { mentionIn, mentionsOf, type Mention } from './mentions.js';
 import { PossibleValues } from './possible-values.js';
 
-const MOST_STEPS = 10_000_000;
+const MAX_STEPS = 10_000_000;
 
 export interface ManifestAdvice {
   /** The origins of placeholders that really come from the chart. */
@@ -23,7 +23,7 @@ export interface ManifestAdvice {
   alteredBy: string[];
 }
 
-/** What there is to doubt about a script. */
+/** What a script does that the hash or the renaming cannot follow. */
 export interface Advice {
   manifests: Map<HeredocManifest, ManifestAdvice>;
   /** Objects of kubectl commands whose name comes from the chart in a way that we cannot follow. */
@@ -33,9 +33,9 @@ export interface Advice {
 
 function examine({ container, host, syntax, heredocs, manifests, calls }: Script): Advice {
   if (!syntax) return { manifests: new Map(), hiddenNames: new Set(), mentions: calls.map((call) => mentionIn(call)) };
-  const reread = (parsed: ParsedScript): Shell => new Shell(parsed, budget(MOST_STEPS, 'too many steps for advice'));
+  const reread = (parsed: ParsedScript): Shell => new Shell(parsed, budget(MAX_STEPS, 'too many steps for advice'));
   const variables = new PossibleValues(reread(syntax.own), container.environment, syntax.related.map(reread));
-  const blindSpots = new HiddenInputs(
+  const inputs = new HiddenInputs(
     variables,
     container.mounted.flatMap(({ file }) => file ?? []),
   );
@@ -43,7 +43,7 @@ function examine({ container, host, syntax, heredocs, manifests, calls }: Script
 
   const examineManifest = ({ heredoc }: HeredocManifest): ManifestAdvice => {
     const next = heredocs[heredocs.indexOf(heredoc) + 1];
-    const hidden = heredoc.expanded.filter(({ part, text }) => hasToken(text) && blindSpots.hidesChartInput(part));
+    const hidden = heredoc.expanded.filter(({ part, text }) => hasToken(text) && inputs.hidesChartInput(part));
     return {
       hiddenInputs: unique(hidden.flatMap(({ text }) => originsIn(tokensToPlaceholders(text)))),
       alteredBy: alterationsOf(heredoc, next, variables, (node) => callOf.get(node)),
@@ -53,7 +53,7 @@ function examine({ container, host, syntax, heredocs, manifests, calls }: Script
     hasToken(name) &&
     word !== undefined &&
     descendants(word).some((node) => variableRead(node) !== undefined) &&
-    blindSpots.hidesChartInput(word);
+    inputs.hidesChartInput(word);
 
   return {
     manifests: new Map(manifests.map((manifest) => [manifest, examineManifest(manifest)])),

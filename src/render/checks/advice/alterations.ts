@@ -6,8 +6,8 @@ import { programOf } from '../../../naming/jobs/programs.js';
 import { descendants } from '../../../naming/jobs/shell.js';
 import type { Variables } from '../../../naming/jobs/variables.js';
 
-/** Programs that hand text on unchanged, or only look at it. */
-const CARRIERS = new Set([
+/** Programs that pass text on unchanged, or only look at it. The empty name is that of a bare assignment. */
+const PASS_THROUGH_PROGRAMS = new Set([
   '',
   'cat',
   'tee',
@@ -63,7 +63,12 @@ function alteringPrograms(heredoc: Heredoc, variables: Variables, callOf: CallOf
   const afterKubectl = new Set(calls.flatMap(({ command }) => (command ? downstream(shell, command) : [])));
   const alters = (command: Command): boolean => {
     const program = programOf(command);
-    return !callOf(command) && !afterKubectl.has(command) && !CARRIERS.has(program) && !shell.functions.named(program);
+    return (
+      !callOf(command) &&
+      !afterKubectl.has(command) &&
+      !PASS_THROUGH_PROGRAMS.has(program) &&
+      !shell.functions.named(program)
+    );
   };
   // Text that begins with `---` is another document, and leaves this one as it is.
   const startsDocument = (command: Command): boolean =>
@@ -75,7 +80,7 @@ function alteringPrograms(heredoc: Heredoc, variables: Variables, callOf: CallOf
       route.includes(node) &&
       !!shell.functions.named(programOf(node)) &&
       shell.feedersOf(node).length > 0);
-  const extenders = route
+  const laterPrinters = route
     .filter((command) => !afterKubectl.has(command) && reached.includes(command))
     .flatMap((command) => nextPrinter(command, variables, isDelivered) ?? [])
     .filter((printer) => !route.includes(printer) && !startsDocument(printer));
@@ -85,7 +90,7 @@ function alteringPrograms(heredoc: Heredoc, variables: Variables, callOf: CallOf
     command.redirects.some(({ operator }) => operator === '>>') &&
     !startsDocument(command);
   return unique([
-    ...[...route.filter(alters), ...extenders].map(programOf),
+    ...[...route.filter(alters), ...laterPrinters].map(programOf),
     ...fileUsers.filter(appends).map(() => '>>'),
   ]);
 }

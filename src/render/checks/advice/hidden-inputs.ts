@@ -8,7 +8,7 @@ import type { PossibleValues } from './possible-values.js';
 
 /**
  * Tells which placeholders really come from the chart. After `X=$(echo "$POOL" | tr a-z A-Z)`, `$X` is hashed as a
- * placeholder, so a new POOL changes the template and not its name. `X=$(kubectl get svc)` is no blind spot.
+ * placeholder, so a new POOL changes the template and not its name. `X=$(kubectl get svc)` hides nothing.
  */
 export class HiddenInputs {
   private readonly answers = new Map<SyntaxNode, boolean>();

@@ -19,32 +19,34 @@ export class HiddenLiterals {
   hiddenIn(expansion: SyntaxNode): boolean {
     const name = plainVariable(expansion);
     const isFilledIn = name !== undefined && !this.variables.maySee(name, expansion);
-    return !isFilledIn && this.yields(expansion, false);
+    return !isFilledIn && this.yieldsChartText(expansion, false);
   }
 
-  /** Whether chart text is part of the value, or the output, of `node`. `written` counts the node's own text too. */
-  private yields(node: SyntaxNode, written: boolean): boolean {
+  /**
+   * Whether chart text is part of the value, or the output, of `node`. `countsOwnText` includes what is written in it.
+   */
+  private yieldsChartText(node: SyntaxNode, countsOwnText: boolean): boolean {
     const any = (nodes: readonly (SyntaxNode | undefined)[]): boolean =>
-      nodes.some((each) => each && this.yields(each, written));
+      nodes.some((each) => each && this.yieldsChartText(each, countsOwnText));
     switch (node.type) {
       case 'Literal':
       case 'SingleQuoted':
       case 'AnsiCQuoted':
-        return written && holdsText(node.value);
+        return countsOwnText && holdsText(node.value);
       case 'Word':
-        return node.parts ? any(node.parts) : written && holdsText(node.value);
+        return node.parts ? any(node.parts) : countsOwnText && holdsText(node.value);
       case 'HereDoc':
-        return node.body.parts ? any(node.body.parts) : written && holdsText(node.body.text);
+        return node.body.parts ? any(node.body.parts) : countsOwnText && holdsText(node.body.text);
       case 'HereString':
         return any([node.target]);
       case 'DoubleQuoted':
         return any(node.parts);
       case 'SimpleExpansion':
-        return this.holds(node);
+        return this.mayHoldChartText(node);
       case 'ParameterExpansion': {
         const { operation } = node;
         return (
-          this.holds(node) ||
+          this.mayHoldChartText(node) ||
           (operation?.type === 'Default' && !operation.operator.endsWith('?') && any([operation.operand]))
         );
       }
@@ -57,7 +59,8 @@ export class HiddenLiterals {
       case 'AndOr':
         return any(node.commands);
       case 'Pipeline': {
-        // In `echo a | xargs kubectl get | base64`, the output comes from kubectl, so the stages before it do not count.
+        // In `echo a | xargs kubectl get | base64`, the output comes from kubectl, so the stages before it do not
+        // count.
         const last = node.commands.findLastIndex((stage) => stage.type === 'Command' && !isFilter(stage, true));
         return any(node.commands.slice(Math.max(0, last)));
       }
@@ -74,14 +77,14 @@ export class HiddenLiterals {
       case 'While':
         return any([node.body]);
       case 'Command':
-        return this.prints(node, written);
+        return this.printsChartText(node, countsOwnText);
       default:
         return false;
     }
   }
 
   /** Whether a command writes chart text to its standard output. */
-  private prints(command: Command, written: boolean): boolean {
+  private printsChartText(command: Command, countsOwnText: boolean): boolean {
     const program = programOf(command);
     const isDiverted = command.redirects.some(
       (each) =>
@@ -89,23 +92,25 @@ export class HiddenLiterals {
     );
     if (isDiverted) return false;
     const definition = this.variables.shell.functions.named(program);
-    if (definition) return this.once(definition, () => this.yields(definition.body, true));
+    if (definition) return this.once(definition, () => this.yieldsChartText(definition.body, true));
     if (program !== 'echo' && program !== 'printf') {
       return (
-        program !== 'read' && isFilter(command, true) && command.redirects.some((each) => this.yields(each, written))
+        program !== 'read' &&
+        isFilter(command, true) &&
+        command.redirects.some((each) => this.yieldsChartText(each, countsOwnText))
       );
     }
     const [first, ...rest] = command.args.filter(({ text }) => !/^-[neE-]+$/.test(text));
     const format = program === 'printf' && first?.type === 'Word' ? this.variables.textOf(first) : undefined;
     const inFirst =
       format === undefined || first?.text.includes('$')
-        ? first !== undefined && this.yields(first, written)
-        : written && holdsText(format.replace(/%[-+ #\d.]*[a-z]|\\[nrt]/gi, ''));
-    return inFirst || rest.some((word) => this.yields(word, written));
+        ? first !== undefined && this.yieldsChartText(first, countsOwnText)
+        : countsOwnText && holdsText(format.replace(/%[-+ #\d.]*[a-z]|\\[nrt]/gi, ''));
+    return inFirst || rest.some((word) => this.yieldsChartText(word, countsOwnText));
   }
 
   /** Whether a variable may hold chart text at `site`. */
-  private holds(site: SyntaxNode): boolean {
+  private mayHoldChartText(site: SyntaxNode): boolean {
     const { variables } = this;
     const name = variableRead(site) ?? '';
     const given = variables.environment.get(name)?.text ?? '';
@@ -113,8 +118,8 @@ export class HiddenLiterals {
     return variables.maySee(name, site, (write) =>
       this.once(write, () =>
         write.type === 'For'
-          ? (write.wordlist ?? []).some((word) => this.yields(word, true))
-          : write.type !== 'Command' && this.yields(write, true),
+          ? (write.wordlist ?? []).some((word) => this.yieldsChartText(word, true))
+          : write.type !== 'Command' && this.yieldsChartText(write, true),
       ),
     );
   }

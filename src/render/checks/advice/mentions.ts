@@ -23,7 +23,7 @@ export interface Mention {
 const REACHES_CLUSTER = /kubectl|curl|configRef/i;
 const COMPARES = /^(test|\[|[ef]?grep|awk|sed|jq|yq)$/;
 const FLAGS_WITH_NAMES = ['patch', 'output', 'template', 'for', 'raw'];
-const MOST_GUESSES = 20;
+const MAX_GUESSES = 20;
 
 function mention(host: ContainerText, offset: number, texts: readonly string[]): Mention {
   // A namespace or a label may well share a template's name.
@@ -60,10 +60,12 @@ export function mentionsOf(
     return write.type === 'Assignment' && write.value.type === 'Word' ? [variables.textOf(write.value)] : [];
   };
   const guess = (name: string): string =>
-    [variables.environment.get(name)?.text ?? [], ...variables.writesOf(name).slice(0, MOST_GUESSES).map(valuesFrom)]
+    [variables.environment.get(name)?.text ?? [], ...variables.writesOf(name).slice(0, MAX_GUESSES).map(valuesFrom)]
       .flat()
       .join(' ');
-  /** Replaces each variable by all the values that it may hold, also in quoted text that an inner shell would expand. */
+  /**
+   * Replaces each variable by all the values that it may hold, also in quoted text that an inner shell would expand.
+   */
   const filled = (text: string): string =>
     replacePlaceholders(tokensToPlaceholders(text), (origin) => (/^\w+$/.test(origin) ? `\${${origin}}` : ' ')).replace(
       /\$(?:\{(\w+)[^{}]*\}|(\w+))/g,

@@ -1,7 +1,7 @@
 import type { SyntaxNode } from 'unbash';
 import { Variables } from '../../../naming/jobs/variables.js';
 
-/** Asks what a variable may hold, where naming only asks what it must. `values/variables.ts` defines the terms. */
+/** Asks what a variable may hold, where naming only asks what it must. naming/jobs/variables.ts defines the terms. */
 export class PossibleValues extends Variables {
   /** Every write of a variable, in this script and in those related to it. */
   writesOf(name: string): SyntaxNode[] {
