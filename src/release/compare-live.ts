@@ -1,33 +1,33 @@
-import { originsIn } from '../lib/placeholder.js';
-import { isClusterApiGroup } from '../lib/kube/groups.js';
-import { isControlPlaneKind, isTemplateKind, isTopologyCopy, TEMPLATE_CONSUMERS } from '../capi/kinds.js';
 import { isCluster } from '../capi/clusters.js';
-import { comparePools, deletedClusters, type ComparedPool } from './effects/compare.js';
-import { deployerOf } from './owner.js';
-import type { Forecast } from './compare-renders.js';
-import type { Problem } from '../lib/findings/finding.js';
-import { canaryHolding } from './held.js';
-import type { ApplyMethod } from '../system/helm/apply-method.js';
-import type { ReleaseId } from '../system/helm/records.js';
-import { keyInAnyGroup, type Identity } from '../lib/kube/identity.js';
-import { ANNOTATION, annotationOf, isKept, type Resource } from '../lib/kube/resource.js';
-import { indexOf } from '../lib/kube/lookup.js';
-import { liveSpecChanges } from './effects/live-spec.js';
-import { isRenamedKind } from '../config/options.js';
-import type { Pool } from '../capi/pool.js';
-import { poolReader } from '../capi/read.js';
-import type { PlainNote, Note } from './effects/notes.js';
-import { type Renaming, resourcesAfter } from '../render/renaming.js';
-import { isTemplate } from '../render/templates.js';
+import { isControlPlaneKind, isTemplateKind, isTopologyCopy, TEMPLATE_CONSUMERS } from '../capi/kinds.js';
 import { liveMachines, sumOf } from '../capi/machines.js';
 import { Ownership } from '../capi/ownership.js';
-import { versionJumps, versionSkews } from './effects/skew.js';
+import type { Pool } from '../capi/pool.js';
+import { poolReader } from '../capi/read.js';
+import { isRenamedKind } from '../config/options.js';
+import type { Problem } from '../lib/findings/finding.js';
+import { isClusterApiGroup } from '../lib/kube/groups.js';
+import { keyInAnyGroup, type Identity } from '../lib/kube/identity.js';
+import { indexOf } from '../lib/kube/lookup.js';
+import { ANNOTATION, annotationOf, isKept, type Resource } from '../lib/kube/resource.js';
+import { originsIn } from '../lib/placeholder.js';
+import { resourcesAfter, type Renaming } from '../render/renaming.js';
+import { isTemplate } from '../render/templates.js';
+import type { ApplyMethod } from '../system/helm/apply-method.js';
+import type { ReleaseId } from '../system/helm/records.js';
+import type { Forecast } from './compare-renders.js';
+import { deployersOf, unknownRelease } from './counterparts.js';
 import { asApplied } from './effects/applied.js';
 import { capacityProblems, checkCapacityNames, hasStrategy, needsSpareHost } from './effects/capacity.js';
-import { deployersOf, unknownRelease } from './counterparts.js';
+import { comparePools, deletedClusters, type ComparedPool } from './effects/compare.js';
+import { liveSpecChanges } from './effects/live-spec.js';
+import type { Note, PlainNote } from './effects/notes.js';
 import { observedCapacity } from './effects/observed-capacity.js';
-import { clashingSpecs, outgoingTemplates } from './template-checks.js';
+import { versionJumps, versionSkews } from './effects/skew.js';
 import { asWritten } from './effects/written.js';
+import { canaryHolding } from './held.js';
+import { deployerOf } from './owner.js';
+import { clashingSpecs, outgoingTemplates } from './template-checks.js';
 
 export interface Upgrade {
   renaming: Renaming;
@@ -49,7 +49,7 @@ export interface Upgrade {
 /** The types whose live objects `compareWithLive` needs, with their managed fields. */
 export function comparedTypes<Type extends Pick<Identity, 'group' | 'kind'>>(
   types: readonly Type[],
-  renaming: Renaming,
+  renaming: Pick<Renaming, 'resources' | 'options'>,
 ): Type[] {
   const rendered = new Set(renaming.resources.map(({ kind }) => kind));
   const isNeeded = (kind: string): boolean =>

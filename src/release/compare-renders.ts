@@ -1,12 +1,12 @@
+import { machinesAsWritten } from '../capi/machines.js';
+import { poolReader } from '../capi/read.js';
 import type { Problem } from '../lib/findings/finding.js';
-import { type Renaming, resourcesAfter } from '../render/renaming.js';
+import { resourcesAfter, type Renaming } from '../render/renaming.js';
 import { isTemplate } from '../render/templates.js';
 import { comparePools, type PoolChange, type State } from './effects/compare.js';
 import { changesOf } from './effects/fields.js';
-import { immutableChanges } from './spec-checks.js';
-import { poolReader } from '../capi/read.js';
-import { machinesAsWritten } from '../capi/machines.js';
 import { versionJumps, versionSkews } from './effects/skew.js';
+import { immutableChanges } from './spec-checks.js';
 
 export interface Forecast {
   pools: PoolChange[];

@@ -1,11 +1,11 @@
+import type { Pool } from '../capi/pool.js';
 import { unique } from '../lib/collections.js';
 import type { Problem } from '../lib/findings/finding.js';
-import type { ReleaseId } from '../system/helm/records.js';
 import { describe, keyInAnyGroup } from '../lib/kube/identity.js';
 import { ANNOTATION, annotationOf, type Resource } from '../lib/kube/resource.js';
 import type { Renaming } from '../render/renaming.js';
-import { deployerOf, helmDeployer } from './owner.js';
-import type { Pool } from '../capi/pool.js';
+import type { ReleaseId } from '../system/helm/records.js';
+import { deployerOf, helmDeployer, helmReleaseOf } from './owner.js';
 
 /** The live objects that a render will replace: those of the same name, and earlier generations of its templates. */
 export function counterpartsOf({ resources, templates }: Renaming, live: readonly Resource[]): Resource[] {
@@ -22,6 +22,12 @@ export function counterpartsOf({ resources, templates }: Renaming, live: readonl
 export function deployersOf(renaming: Renaming, live: readonly Resource[], release: ReleaseId | undefined): string[] {
   if (release) return [helmDeployer(release)];
   return unique(counterpartsOf(renaming, live).flatMap((resource) => deployerOf(resource) ?? []));
+}
+
+/** The Helm release that a render belongs to, if all of its live counterparts that have an owner agree on one. */
+export function soleReleaseOf(renaming: Renaming, live: readonly Resource[]): ReleaseId | undefined {
+  if (deployersOf(renaming, live, undefined).length !== 1) return undefined;
+  return counterpartsOf(renaming, live).map(helmReleaseOf).find(Boolean);
 }
 
 /** A release whose every object gets a new name looks like a first install. */

@@ -1,7 +1,7 @@
 import { CORE_GROUP } from '../lib/kube/groups.js';
-import { releasesIn, type ReleaseId } from '../system/helm/records.js';
 import { labelOf, type Resource } from '../lib/kube/resource.js';
 import { Stream } from '../lib/kube/stream.js';
+import { releasesIn, type ReleaseId } from '../system/helm/records.js';
 import { releaseTitle } from './owner.js';
 
 export interface DeployedRelease extends ReleaseId {

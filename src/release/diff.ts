@@ -1,12 +1,12 @@
+import { sumOf } from '../capi/machines.js';
 import { UsageError } from '../lib/errors.js';
 import type { Finding } from '../lib/findings/finding.js';
 import { ANNOTATION, annotationOf } from '../lib/kube/resource.js';
-import { compareRenders, type Forecast } from './compare-renders.js';
-import { sumOf } from '../capi/machines.js';
-import { runRender, withProblems, type GivenOptions, type Input, type RenderResult } from '../render/render.js';
-import type { Diff } from './results.js';
-import { withNotesInWords } from './report/notes.js';
 import { holdsNoObject } from '../render/empty.js';
+import { runRender, withProblems, type GivenOptions, type Input, type RenderResult } from '../render/render.js';
+import { compareRenders, type Forecast } from './compare-renders.js';
+import { withNotesInWords } from './report/notes.js';
+import type { Diff } from './results.js';
 
 /** The result of `diff`, `plan` and `upgrade`'s plan: a forecast, with the findings of the render that it is about. */
 export function diffOf(render: RenderResult, { pools, problems }: Forecast): Diff {

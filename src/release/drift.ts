@@ -1,10 +1,10 @@
-import { getIn, setIn, type Json } from '../lib/json.js';
 import { isTopologyCopy } from '../capi/kinds.js';
+import { HASH_LENGTH } from '../config/options.js';
+import { getIn, setIn, type Json } from '../lib/json.js';
 import { ANNOTATION, annotationOf, type Resource } from '../lib/kube/resource.js';
 import { digestOf, STAMP_PREFIX } from '../naming/digest.js';
 import { endsInOwnHash } from '../naming/name.js';
 import { withFinalNewlines } from '../naming/newlines.js';
-import { HASH_LENGTH } from '../config/options.js';
 import { deployerOf } from './owner.js';
 
 export type DigestMatch = 'fits' | 'differs' | 'not-compared';

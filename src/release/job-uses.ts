@@ -1,10 +1,10 @@
+import { DEFAULT_OPTIONS } from '../config/options.js';
 import { groupBy, lazy, unique } from '../lib/collections.js';
 import { InputError } from '../lib/errors.js';
 import { entriesAt, getIn, stringAt, walk, type Json } from '../lib/json.js';
-import { findScripts } from '../naming/jobs/find.js';
 import { keyInAnyGroup, keyOf, type Identity } from '../lib/kube/identity.js';
 import type { Resource } from '../lib/kube/resource.js';
-import { DEFAULT_OPTIONS } from '../config/options.js';
+import { findScripts } from '../naming/jobs/find.js';
 
 /** Our own mark spells the old name in every rewritten heredoc, and uses nothing. */
 const SOURCE_NAME_MARK = /talos-hash\/source-name["']?: *["']?[\w.-]+/g;

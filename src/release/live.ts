@@ -1,64 +1,26 @@
-import { memoized, unique } from '../lib/collections.js';
+import { unique } from '../lib/collections.js';
 import { UsageError } from '../lib/errors.js';
 import { isClusterApiGroup } from '../lib/kube/groups.js';
-import { CURRENT_RECORDS, type ReleaseId } from '../system/helm/records.js';
 import type { Resource } from '../lib/kube/resource.js';
-import { deployedReleases, type DeployedRelease } from './deployed.js';
-import { comparedTypes } from './compare-live.js';
-import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster, type Scope } from '../system/kubectl/cluster.js';
 import type { Renaming } from '../render/renaming.js';
+import { CURRENT_RECORDS, type ReleaseId } from '../system/helm/records.js';
+import { ALL_NAMESPACES, type ApiType, type Cluster, type Scope } from '../system/kubectl/cluster.js';
+import { deployedReleases, type DeployedRelease } from './deployed.js';
 
-export type Lister = Pick<Cluster, 'list'>;
-
-const listable = (name: string, apiVersion: string, kind: string): ApiType => {
+/** A type that needs no discovery. `name` is as kubectl takes it. */
+export const apiType = (name: string, apiVersion: string, kind: string): ApiType => {
   const [plural = '', ...group] = name.split('.');
   return { name, plural, apiVersion, group: group.join('.'), kind };
 };
-export const HELM_STORES = [listable('secrets', 'v1', 'Secret'), listable('configmaps', 'v1', 'ConfigMap')];
-/** In whichever version the cluster serves. */
-const SERVER_CLASSES = listable('serverclasses.metal.sidero.dev', '', 'ServerClass');
 
-/** Sidero's ServerClasses show whether a roll has room. They are only evidence, so a cluster may withhold them. */
-async function listServerClasses(cluster: Lister, live: readonly Resource[]): Promise<Resource[]> {
-  const usesOne = ({ kind, value }: Resource): boolean =>
-    kind === 'MetalMachineTemplate' && JSON.stringify(value.spec ?? null).includes('"serverClassRef"');
-  if (!live.some(usesOne)) return [];
-  return cluster.list([SERVER_CLASSES], ALL_NAMESPACES).catch((error: unknown) => {
-    if (failedAs('forbidden', error) || failedAs('refused', error)) return [];
-    throw error;
-  });
-}
+/** The types in which Helm can store its records. */
+export const HELM_STORES = [apiType('secrets', 'v1', 'Secret'), apiType('configmaps', 'v1', 'ConfigMap')];
 
 /** Every type of a cluster that has to have Cluster API. */
 export async function managementTypes(cluster: Cluster): Promise<ApiType[]> {
   const types = await cluster.types();
   if (types.some(({ group }) => isClusterApiGroup(group))) return types;
   throw new UsageError(`the context ${cluster.context} has no Cluster API; is it the management cluster?`);
-}
-
-/** Gives a view of the cluster in which the same listing has the same answer, and costs one call. */
-export function listingOnce(cluster: Lister): Lister {
-  return { list: memoized(cluster.list.bind(cluster), (...request) => JSON.stringify(request)) };
-}
-
-/** One call for each namespace. */
-export async function listLive(
-  cluster: Lister,
-  types: readonly ApiType[],
-  namespaces: readonly string[],
-): Promise<Resource[]> {
-  const live: Resource[][] = [];
-  for (const namespace of unique(namespaces)) live.push(await cluster.list(types, namespace, { managedFields: true }));
-  return [...live.flat(), ...(await listServerClasses(cluster, live.flat()))];
-}
-
-/** What `compareWithLive` needs for a render. */
-export async function fetchLive(cluster: Cluster, renaming: Renaming): Promise<Resource[]> {
-  const types = comparedTypes(await managementTypes(cluster), renaming);
-  const namespaces = namespacesOf(renaming.resources, cluster.namespace);
-  // A pipe from a Helm that failed is empty, and must not pass for "nothing rolls".
-  if (namespaces.length === 0) throw new UsageError('the stream holds no Cluster API object; did the render fail?');
-  return listLive(cluster, types, namespaces);
 }
 
 /** Where the Cluster API objects among `resources` are. */
@@ -89,4 +51,18 @@ export async function fetchDeployed(
 export async function requireNamespace(cluster: Cluster, namespace: string): Promise<void> {
   if ((await cluster.hasNamespace(namespace)) === false)
     throw new UsageError(`the context ${cluster.context} has no namespace ${namespace}; check -n`);
+}
+
+/** A pipe from a Helm that failed is empty, and must not pass for "nothing rolls". */
+export function requireClusterApiObject({ resources }: Renaming): void {
+  if (!resources.some(({ group }) => isClusterApiGroup(group)))
+    throw new UsageError('the stream holds no Cluster API object; did the render fail?');
+}
+
+/** The store that Helm's variable HELM_DRIVER chooses. */
+export function storeFor(driver: string | undefined): ApiType {
+  const store = HELM_STORES.find(({ plural }) => plural.startsWith(driver || 'secret'));
+  if (!store)
+    throw new UsageError(`upgrade reads Helm's records from Secrets or ConfigMaps, not HELM_DRIVER=${driver}`);
+  return store;
 }

@@ -1,10 +1,13 @@
-import { unique } from '../lib/collections.js';
-import { ANNOTATION, annotationOf, isHook, type Resource } from '../lib/kube/resource.js';
-import { DEFAULT_OPTIONS, keysStoredIn, type Options } from '../config/options.js';
-import { readOptions } from '../render/options.js';
-import { isCarried } from '../render/gather.js';
 import { hasPools } from '../capi/read.js';
+import { DEFAULT_OPTIONS, keysStoredIn, type Options } from '../config/options.js';
+import { unique } from '../lib/collections.js';
+import { CORE_GROUP } from '../lib/kube/groups.js';
+import { ANNOTATION, annotationOf, isHook, type Resource } from '../lib/kube/resource.js';
+import { Stream } from '../lib/kube/stream.js';
 import { readValues } from '../lib/yaml/values.js';
+import { Draft } from '../render/draft.js';
+import { isCarried } from '../render/gather.js';
+import { readOptions } from '../render/options.js';
 
 /** The mark: an annotation on each pool that `upgrade` manages. It holds the options that the release remembers, as JSON. */
 export const UPGRADE_MARK = 'talos-hash/upgrade';
@@ -35,4 +38,12 @@ export function rememberedOptions(manifest: readonly Resource[]): Partial<Option
   if (mark !== undefined) return readOptions(readValues(mark)[0], (key) => `the release's remembered "${key}"`);
   const renamed = manifest.filter((each) => !isCarried(each) && annotationOf(each.value, ANNOTATION.digest));
   return { kinds: unique([...DEFAULT_OPTIONS.kinds, ...renamed.map(({ kind }) => kind)]) };
+}
+
+/** The manifest with the mark on each pool. */
+export function withMarks(manifest: string, options: Options): string {
+  const [stream, draft] = [Stream.of(manifest, options.namespace), new Draft()];
+  for (const pool of markable(stream.mentioning([CORE_GROUP])))
+    draft.set(pool, ['metadata', 'annotations', UPGRADE_MARK], markFor(options));
+  return stream.edited(draft.changes).text;
 }

@@ -1,13 +1,13 @@
 import { groupBy } from '../lib/collections.js';
 import { UsageError } from '../lib/errors.js';
 import { samePath, setIn, stringAt } from '../lib/json.js';
-import { withoutFinalNewlines } from '../lib/text.js';
 import { CORE_GROUP, isClusterApiGroup } from '../lib/kube/groups.js';
-import { quirksOf, VERSION_THAT_DROPS_MOST, type HelmQuirks } from '../render/helm-versions.js';
+import type { FindResource } from '../lib/kube/lookup.js';
 import { isSkipped, type Change, type Resource } from '../lib/kube/resource.js';
 import type { Stream } from '../lib/kube/stream.js';
+import { withoutFinalNewlines } from '../lib/text.js';
 import { isConfigText } from '../naming/newlines.js';
-import type { FindResource } from '../lib/kube/lookup.js';
+import { quirksOf, VERSION_THAT_DROPS_MOST, type HelmQuirks } from '../render/helm-versions.js';
 import type { Helm } from '../system/helm/helm.js';
 
 /** The Helm that will run the upgrade: the version that the user gave, else the one at hand, else the worst. */

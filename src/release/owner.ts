@@ -1,5 +1,5 @@
-import type { ReleaseId } from '../system/helm/records.js';
 import { ANNOTATION, annotationOf, labelOf, type Resource } from '../lib/kube/resource.js';
+import type { ReleaseId } from '../system/helm/records.js';
 
 /** A template that a Job made has none. */
 export function helmReleaseOf({ value, namespace = '' }: Resource): ReleaseId | undefined {
@@ -8,6 +8,12 @@ export function helmReleaseOf({ value, namespace = '' }: Resource): ReleaseId | 
 }
 
 export const releaseTitle = ({ namespace, name }: ReleaseId): string => `${namespace}/${name}`;
+
+export function isOwnedBy(resource: Resource, release: ReleaseId): boolean {
+  const owner = helmReleaseOf(resource);
+  return owner !== undefined && releaseTitle(owner) === releaseTitle(release);
+}
+
 export const helmDeployer = (release: ReleaseId): string => `Helm release ${releaseTitle(release)}`;
 
 /** The Flux Kustomization that has applied a live object, as NAMESPACE/NAME. */

@@ -1,12 +1,13 @@
-import { isRenamedKind, type Options } from '../config/options.js';
-import { describe } from '../lib/kube/identity.js';
-import type { Say } from '../system/terminal.js';
-import { entriesAt, walk, type JsonObject } from '../lib/json.js';
 import { isTopologyCopy } from '../capi/kinds.js';
 import { deletedAt } from '../capi/state.js';
-import type { ReleaseId } from '../system/helm/records.js';
-import { ANNOTATION, annotationOf, isHook, isManaged, type Resource } from '../lib/kube/resource.js';
+import { isRenamedKind, type Options } from '../config/options.js';
+import { entriesAt, setIn, walk, type JsonObject } from '../lib/json.js';
+import { isProviderGroup } from '../lib/kube/groups.js';
+import { describe } from '../lib/kube/identity.js';
+import { ANNOTATION, annotationOf, isHook, isManaged, MANAGED_LABEL, type Resource } from '../lib/kube/resource.js';
 import { CARRIED_METADATA } from '../render/carry.js';
+import type { ReleaseId } from '../system/helm/records.js';
+import type { ReleaseState } from './state.js';
 
 const DROPPED_ANNOTATIONS = ['kubectl.kubernetes.io/last-applied-configuration', ANNOTATION.carried];
 
@@ -41,13 +42,30 @@ function asManifest({ value }: Resource): JsonObject {
   };
 }
 
-/** The release's own among these live templates, as a manifest would hold them. */
-export function manifestsOf(live: readonly Resource[], release: ReleaseId, options: Options, say: Say): JsonObject[] {
-  return live
-    .filter((each) => belongsTo(each, release) && (isRenamedKind(each.kind, options) || isManaged(each)))
-    .flatMap((each) => {
-      const obstacle = obstacleOf(each);
-      if (obstacle) say(`Leaving out ${describe(each)}: ${obstacle}`);
-      return obstacle ? [] : [asManifest(each)];
-    });
+export interface CarriedTemplates {
+  /** As a manifest would hold them. */
+  templates: JsonObject[];
+  /** A sentence for each that cannot be emitted again. */
+  leftOut: string[];
+}
+
+/** The release's own among these live templates. */
+export function releaseTemplates(live: readonly Resource[], release: ReleaseId, options: Options): CarriedTemplates {
+  const own = live.filter((each) => belongsTo(each, release) && (isRenamedKind(each.kind, options) || isManaged(each)));
+  return {
+    templates: own.filter((each) => !obstacleOf(each)).map(asManifest),
+    leftOut: own.filter(obstacleOf).map((each) => `Leaving out ${describe(each)}: ${obstacleOf(each)}`),
+  };
+}
+
+/** What `upgrade` adds to a manifest, so that Helm neither deletes an outgoing template nor fails to roll back to it. */
+export function templatesToCarry({ release, live }: ReleaseState, options: Options): CarriedTemplates {
+  if (!release || !options.keep) return { templates: [], leftOut: [] };
+  const ofProviders = live.filter(({ group }) => isProviderGroup(group));
+  const { templates, leftOut } = releaseTemplates(ofProviders, release, options);
+  const asKept = (template: JsonObject): JsonObject => {
+    const managed = setIn(template, ['metadata', 'labels', MANAGED_LABEL], 'true');
+    return setIn(managed, ['metadata', 'annotations', ANNOTATION.resourcePolicy], 'keep');
+  };
+  return { templates: templates.map(asKept), leftOut };
 }

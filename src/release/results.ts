@@ -48,6 +48,8 @@ export interface Diff {
   machinesLost: number | null;
   /** How many HelmReleases could not be compared, if any. */
   uncompared?: number;
+  /** The live templates that keep their names, where `upgrade` deploys the release. */
+  adopted?: ResourceName[];
   pools: PoolDiff[];
   findings: Finding[];
 }

@@ -1,7 +1,7 @@
-import type { Json } from '../lib/json.js';
 import type { Problem } from '../lib/findings/finding.js';
+import type { Json } from '../lib/json.js';
 import type { Resource } from '../lib/kube/resource.js';
-import { type Renaming, resourcesAfter } from '../render/renaming.js';
+import { resourcesAfter, type Renaming } from '../render/renaming.js';
 import { isTemplate } from '../render/templates.js';
 import { changesOf, listOfFields } from './effects/fields.js';
 import { pairUp } from './effects/pairs.js';

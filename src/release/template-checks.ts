@@ -1,16 +1,16 @@
-import { groupBy } from '../lib/collections.js';
 import { isTopologyCopy } from '../capi/kinds.js';
-import { helmReleaseOf } from './owner.js';
-import { compareWithDigest } from './drift.js';
-import { listOfFields } from './effects/fields.js';
+import type { Ownership } from '../capi/ownership.js';
+import { groupBy } from '../lib/collections.js';
 import type { Problem } from '../lib/findings/finding.js';
 import { describe, keyInAnyGroup } from '../lib/kube/identity.js';
+import { type FindResource } from '../lib/kube/lookup.js';
 import { findReferences } from '../lib/kube/references.js';
 import { ANNOTATION, annotationOf, isKept, type Resource } from '../lib/kube/resource.js';
-import { liveSpecChanges } from './effects/live-spec.js';
-import { type FindResource } from '../lib/kube/lookup.js';
 import { NAME_PATH, type Renaming, type Template } from '../render/renaming.js';
-import type { Ownership } from '../capi/ownership.js';
+import { compareWithDigest } from './drift.js';
+import { listOfFields } from './effects/fields.js';
+import { liveSpecChanges } from './effects/live-spec.js';
+import { helmReleaseOf } from './owner.js';
 
 export interface Comparison {
   renaming: Renaming;

@@ -82,7 +82,7 @@ export async function runProgram(
 interface AloudOptions {
   env?: Record<string, string>;
   /** The descriptor that gets its standard output. */
-  output: 1 | 2;
+  output: 1 | 2 | 'ignore';
   /** Ends it at once. */
   kill?: AbortSignal;
   /** The signal that ends it if we are interrupted. Without one, it is shielded from Ctrl-C and left to finish. */

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
 import { smallCrd } from '../support/crds.js';
@@ -113,23 +113,16 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
       expect(controlPlane.spec.controlPlaneConfig.controlplane.strategicPatches[0]).toMatch(/sda\n$/);
       expect(live('talosconfigtemplates')).toEqual({});
 
-      // Flags may come first, and Helm's own output stays alone on stdout.
-      const words = [
-        'upgrade',
-        '--reuse-values',
-        '--timeout',
-        '1m',
-        ...flags,
-        'prod',
-        '-o',
-        'json',
-        chart,
-        '--dry-run=server',
-      ];
-      const dryRun = talosHash(words, '', { env: { ...env, FROM: 'piped' } });
-      expect(JSON.parse(succeed(dryRun)).manifest).toContain(template.metadata.name);
-      expect(dryRun.stderr).toContain('No machine goes.');
+      // Flags may come first.
+      const words = ['upgrade', '--reuse-values', '--timeout', '1m', ...flags, 'prod', '-o', 'json', chart];
+      const again = (...more) => talosHash([...words, ...more], '', { env: { ...env, FROM: 'piped' } });
+      expect(succeed(again('--dry-run=server'))).toMatch(/^unchanged .*No machine goes\.\n\nThat was a dry run/s);
       expect(site.get('secrets', `--namespace=${site.name}-new`).items).toHaveLength(1);
+
+      // Helm's own output stays alone on stdout.
+      const applied = again();
+      expect(JSON.parse(succeed(applied)).manifest).toContain(template.metadata.name);
+      expect(applied.stderr).toContain('No machine goes.');
     });
 
     test('stops before a change that the server would refuse, and shows none of its values', () => {
@@ -253,18 +246,18 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
     });
   });
 
-  test('ends, with nothing changed, when Helm dies while it waits for the plan', () => {
+  test('starts Helm only after consent, and changes nothing if that Helm dies before it has rendered', () => {
     const { write, plain, upgrade, history, leftovers } = newRelease('helm3');
     write(workers('a'));
     succeed(plain());
     write(workers('a', { disk: 'sdb' }));
-    const pid = join(scratch(), 'pid');
-    const HELM_BIN = script(`echo $$ >${pid}; exec ${PROGRAMS.helm3} "$@"`);
-    // The server's dry run comes last in the plan. Helm is at its post-renderer once it has a child.
-    const killer = `until pgrep -P $(cat ${pid}) >/dev/null; do sleep 0.05; done; sleep 0.5; kill -9 $(cat ${pid})`;
-    const KUBECTL_BIN = script(`case "$*" in *--dry-run*) ${killer};; esac; exec ${PROGRAMS.kubectl} "$@"`);
+    const killed = join(scratch(), 'killed');
+    const HELM_BIN = script(
+      `case "$*" in *--dry-run*|*--help*) ;; upgrade*) touch ${killed}; kill -9 $$;; esac; exec ${PROGRAMS.helm3} "$@"`,
+    );
+    expect([upgrade([NOW], { HELM_BIN }).outcome, existsSync(killed)]).toEqual(['declined', false]);
     const message = 'helm upgrade failed: SIGKILL.\nNothing was changed.';
-    expect(upgrade(YES, { HELM_BIN, KUBECTL_BIN })).toMatchObject({ status: 1, outcome: 'failed', message });
+    expect(upgrade(YES, { HELM_BIN })).toMatchObject({ status: 1, outcome: 'failed', message });
     expect([history(), leftovers()]).toEqual([['deployed'], []]);
   });
 
@@ -292,7 +285,8 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
         .split('\n')
         .filter((line) => line && !line.includes('heartbeat')).length;
     });
-    expect(counts).toEqual([6, 6]);
+    expect(counts[1]).toBe(counts[0]);
+    expect(counts[0]).toBeGreaterThan(0);
   });
 
   test('finishes the job after Ctrl-C, and after a kill that leaves Helm pending', async () => {

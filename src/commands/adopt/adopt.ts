@@ -1,25 +1,23 @@
-import { UsageError } from '../../lib/errors.js';
-import type { Finding } from '../../lib/findings/finding.js';
-import { keyInAnyGroup } from '../../lib/kube/identity.js';
-import { findReferences } from '../../lib/kube/references.js';
-import { ANNOTATION, MANAGED_LABEL, type Resource } from '../../lib/kube/resource.js';
+import { isControlPlaneKind } from '../../capi/kinds.js';
 import type { Pin } from '../../config/pins.js';
 import { withPins } from '../../config/write-pins.js';
-import { adoptionsOf, threatensControlPlane } from './verdicts.js';
-import { losesMachines } from '../../release/fail-on.js';
-import { compareWithLive } from '../../release/compare-live.js';
-import type { Cluster } from '../../system/kubectl/cluster.js';
-import type { Helm } from '../../system/helm/helm.js';
-import type { Clock } from '../../system/clock.js';
-import type { Files } from '../../system/files.js';
-import { runRender, type GivenOptions, type Input } from '../../render/render.js';
-import type { AdoptResult } from './text.js';
-import { withNotesInWords } from '../../release/report/notes.js';
+import { UsageError } from '../../lib/errors.js';
+import type { Finding } from '../../lib/findings/finding.js';
 import { label } from '../../lib/format.js';
+import { ANNOTATION, MANAGED_LABEL, type Resource } from '../../lib/kube/resource.js';
 import { decode } from '../../lib/yaml/encoding.js';
-import { fetchLive } from '../../release/live.js';
+import { losesMachines } from '../../release/fail-on.js';
+import { requireClusterApiObject } from '../../release/live.js';
 import { upgradingHelm } from '../../release/newline.js';
-import { deployedObjects } from '../plan/plan.js';
+import { planRelease } from '../../release/plan.js';
+import { readReleaseState } from '../../release/read-state.js';
+import type { HelmQuirks } from '../../render/helm-versions.js';
+import { runRender, type GivenOptions, type Input } from '../../render/render.js';
+import type { Files } from '../../system/files.js';
+import type { Cluster } from '../../system/kubectl/cluster.js';
+import type { System } from '../../system/system.js';
+import type { AdoptResult } from './text.js';
+import { explainAdoptions } from './verdicts.js';
 
 export interface AdoptRequest {
   input: Input;
@@ -33,7 +31,7 @@ export interface AdoptRequest {
 }
 
 /** Helm reads "keep" from the live object on an upgrade, and prune looks for the label. */
-export function markAsOurs(cluster: Cluster, templates: readonly Resource[], keep: boolean): Promise<void> {
+export function markAsManaged(cluster: Cluster, templates: readonly Resource[], keep: boolean): Promise<void> {
   const metadata = {
     labels: { [MANAGED_LABEL]: 'true' },
     ...(keep && { annotations: { [ANNOTATION.resourcePolicy]: 'keep' } }),
@@ -48,51 +46,52 @@ function configWith(pins: readonly Pin[], file: string, files: Files): string | 
   return text !== config.text || !files.exists(file) ? config.encode(text) : undefined;
 }
 
+/** Under a Helm that drops that newline, turning the post-renderer on would replace the control plane. */
+function replacesControlPlane({ code, resource }: Finding, helm: HelmQuirks): boolean {
+  return helm.dropsFinalNewline && code === 'helm-final-newline' && isControlPlaneKind(resource?.kind ?? '');
+}
+
 export async function adopt(
   { input, options: given, file, helmVersion, applies }: AdoptRequest,
-  { cluster, clock, files, helm }: { cluster: Cluster; clock: Clock; files: Files; helm: Helm },
+  system: Pick<System, 'clock' | 'files' | 'helm'> & { cluster: Cluster },
 ): Promise<AdoptResult> {
+  const { cluster, clock, files } = system;
   const options = { ...given, namespace: cluster.namespace };
   const { renaming, report } = runRender(input, { ...options, pins: [] });
-  const isThreatened =
-    report.findings.some(threatensControlPlane) && (await upgradingHelm(helmVersion, helm)).dropsFinalNewline;
+  const helm = await upgradingHelm(helmVersion, system.helm);
   const findings = report.findings.map((finding): Finding =>
-    isThreatened && threatensControlPlane(finding) ? { ...finding, severity: 'error' } : finding,
+    replacesControlPlane(finding, helm) ? { ...finding, severity: 'error' } : finding,
   );
-  const result = { context: cluster.context, ok: false, applied: false, templates: [], pools: [], findings };
-  if (!renaming || !report.ok || isThreatened) return result;
+  const refused = { context: cluster.context, ok: false, applied: false, templates: [], pools: [], findings };
+  if (!renaming || !report.ok || findings.some(({ severity }) => severity === 'error')) return refused;
 
-  const live = await fetchLive(cluster, renaming);
-  const references = live.filter(({ kind }) => kind !== 'MachineSet').flatMap((resource) => findReferences(resource));
-  const named = new Set(references.map(keyInAnyGroup));
-  const adoptions = adoptionsOf(renaming, live, (template) => named.has(keyInAnyGroup(template)));
+  requireClusterApiObject(renaming);
+  const state = await readReleaseState(cluster, { release: undefined, render: renaming, options });
+  const postRenderer = { type: 'bare', helm, getsPins: true } as const;
+  const plan = planRelease(state, { stream: decode(input).text, options, postRenderer, now: clock.now() });
+  const adoptions = explainAdoptions(renaming, plan, state);
   const templates = adoptions.map(({ adoption }) => adoption);
   if (templates.length > 0 && templates.every(({ verdict }) => verdict === 'absent')) {
     const names = templates.slice(0, 3).map(label).join(', ');
     throw new UsageError(`none of the rendered templates is live (${names}); check the release's name and -n`);
   }
-  const pins = templates.flatMap(({ pin }) => pin ?? []);
 
-  const pinned = runRender(input, { ...options, pins: [...pins, ...(options.pins ?? [])] }).renaming ?? renaming;
-  const upgrade = { renaming: pinned, now: clock.now(), deployed: await deployedObjects(cluster, { renaming }, live) };
-  const pools = compareWithLive(upgrade, live)
-    .pools.filter((pool) => pool.status === 'rolls' || losesMachines(pool))
-    .map(withNotesInWords);
-  const config = configWith(pins, file, files);
-  if (config !== undefined && applies) files.checkReplaceable(file);
+  const config = configWith(
+    templates.flatMap(({ pin }) => pin ?? []),
+    file,
+    files,
+  );
   if (applies) {
-    await markAsOurs(
+    // A file that cannot be written must show before anything is marked.
+    if (config !== undefined) files.checkReplaceable(file);
+    await markAsManaged(
       cluster,
-      adoptions.flatMap((each) => each.live ?? []),
+      adoptions.flatMap(({ live }) => live ?? []),
       renaming.options.keep,
     );
     if (config !== undefined) files.replace(file, config);
   }
-  return {
-    ...result,
-    ok: pools.length === 0 && templates.every(({ verdict }) => verdict !== 'differs'),
-    applied: applies,
-    templates,
-    pools,
-  };
+  const pools = plan.diff.pools.filter((pool) => pool.status === 'rolls' || losesMachines(pool));
+  const ok = pools.length === 0 && templates.every(({ verdict }) => verdict !== 'differs');
+  return { ...refused, ok, applied: applies, templates, pools };
 }

@@ -1,9 +1,9 @@
-import { plural } from '../../lib/text.js';
 import type { Finding } from '../../lib/findings/finding.js';
-import type { Adoption } from './verdicts.js';
-import type { PoolDiff } from '../../release/results.js';
-import { formatCause, formatPools } from '../../release/report/text.js';
 import { formatFindings, label, oneLine, paragraphs, type Paint } from '../../lib/format.js';
+import { plural } from '../../lib/text.js';
+import { formatCause, formatPools } from '../../release/report/text.js';
+import type { PoolDiff } from '../../release/results.js';
+import type { Adoption } from './verdicts.js';
 
 export interface AdoptResult {
   context: string;

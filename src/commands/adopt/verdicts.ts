@@ -1,15 +1,15 @@
-import { stampOf } from '../../naming/digest.js';
-import { causeOf } from '../../release/effects/fields.js';
-import { isControlPlaneKind } from '../../capi/kinds.js';
-import { nameOf, type Finding, type ResourceName } from '../../lib/findings/finding.js';
 import type { Pin } from '../../config/pins.js';
-import type { Cause } from '../../release/results.js';
-import type { Resource } from '../../lib/kube/resource.js';
-import { finalNewlinesOf } from '../../naming/newlines.js';
-import type { Renaming } from '../../render/renaming.js';
+import { nameOf, type ResourceName } from '../../lib/findings/finding.js';
 import { indexOf } from '../../lib/kube/lookup.js';
-import { liveSpecChanges } from '../../release/effects/live-spec.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { runsUnderHashedName, TemplateComparer } from '../../release/adoption.js';
+import { causeOf } from '../../release/effects/fields.js';
+import type { Plan } from '../../release/plan.js';
+import type { Cause } from '../../release/results.js';
+import type { ReleaseState } from '../../release/state.js';
+import type { LivePin, Renaming } from '../../render/renaming.js';
 
+/** What `adopt` has found for one rendered template. */
 export interface Adoption extends ResourceName {
   /** `absent`: nothing runs under the chart's own name. `hashed`: its hashed name is in use already. */
   verdict: 'pinned' | 'differs' | 'absent' | 'hashed';
@@ -18,51 +18,30 @@ export interface Adoption extends ResourceName {
   pin?: Pin;
 }
 
-interface Judged {
-  adoption: Adoption;
-  /** The live template to mark. */
-  live?: Resource;
+/** As the config file holds it. */
+function storedPin({ kind, namespace, liveName: name, digest, newlines = {} }: LivePin): Pin {
+  return { kind, namespace, name, digest, ...(Object.keys(newlines).length > 0 && { newlines }) };
 }
 
-/** `renaming` is made with no pins. `inUse` says whether a live pool names a template. */
-export function adoptionsOf(
+/** Says of each template why the plan has adopted it or not. `renaming` is made with no pins. */
+export function explainAdoptions(
   renaming: Renaming,
-  live: readonly Resource[],
-  inUse: (template: Resource) => boolean,
-): Judged[] {
-  const findLive = indexOf(live);
-  return renaming.templates.flatMap(
-    ({ resource, kind, namespace = '', sourceName, name, spec, digest, managed }): Judged[] => {
-      if (!managed) return [];
-      const identity = { ...nameOf(resource), name: sourceName, causes: [] };
-      const [own, hashed] = [findLive({ kind, namespace, name: sourceName }), findLive({ kind, namespace, name })];
-      // A pin would move a pool back from its hashed name, and so roll it.
-      if (name === sourceName || (hashed && inUse(hashed))) return [{ adoption: { ...identity, verdict: 'hashed' } }];
-      if (!own) return [{ adoption: { ...identity, verdict: 'absent' } }];
-
-      const changes = liveSpecChanges(kind, own.value.spec, spec);
-      if (changes.length > 0)
-        return [
-          {
-            adoption: { ...identity, verdict: 'differs', causes: changes.map((change) => causeOf(change)) },
-            live: own,
-          },
-        ];
-      // A Job's template takes its final newlines from the script, since run-time values bring their own.
-      const newlines = finalNewlinesOf(resource.host ? resource : own);
-      const pin = {
-        kind,
-        namespace,
-        name: sourceName,
-        digest: stampOf(digest),
-        ...(Object.keys(newlines).length > 0 && { newlines }),
-      };
-      return [{ adoption: { ...identity, verdict: 'pinned', pin }, live: own }];
-    },
-  );
-}
-
-/** Under a Helm that drops that newline, turning the post-renderer on would replace the control plane. */
-export function threatensControlPlane({ code, resource }: Finding): boolean {
-  return code === 'helm-final-newline' && isControlPlaneKind(resource?.kind ?? '');
+  { adopted }: Plan,
+  state: ReleaseState,
+): { adoption: Adoption; live?: Resource }[] {
+  const [findLive, isHashed] = [indexOf(state.live), runsUnderHashedName(state.live)];
+  const comparer = new TemplateComparer(state);
+  const pins = new Map(adopted.map(({ live, pin }) => [live, storedPin(pin)]));
+  return renaming.templates
+    .filter(({ managed }) => managed)
+    .map((template) => {
+      const named = { ...nameOf(template.resource), name: template.sourceName, causes: [] };
+      if (isHashed(template)) return { adoption: { ...named, verdict: 'hashed' } };
+      const live = findLive({ ...template, name: template.sourceName });
+      if (!live) return { adoption: { ...named, verdict: 'absent' } };
+      const pin = pins.get(live);
+      if (pin) return { adoption: { ...named, verdict: 'pinned', pin }, live };
+      const causes = (comparer.changes(template, live) ?? []).map((change) => causeOf(change));
+      return { adoption: { ...named, verdict: 'differs', causes }, live };
+    });
 }

@@ -35,22 +35,19 @@ export const CAPACITY_FLAG: Flags = {
 
 export const capacitiesFrom = (args: Arguments): Map<string, number> => new Map(args.all('capacity').map(readCapacity));
 
-const FORMATS = ['text', 'json', 'markdown'] as const;
-
-export const FAIL_ON_FLAG: Flags = {
-  'fail-on': { value: 'LIST', help: `exit with 3 on any of these effects: ${GATES.join(', ')}` },
-};
+export const DIFF_FORMATS = ['text', 'json', 'markdown'] as const;
+export type DiffFormat = (typeof DIFF_FORMATS)[number];
 
 export const DIFF_FLAGS: Flags = {
-  format: formatFlag(FORMATS),
+  format: formatFlag(DIFF_FORMATS),
   'exit-code': { help: 'exit with 3 when a pool would roll' },
-  ...FAIL_ON_FLAG,
+  'fail-on': { value: 'LIST', help: `exit with 3 on any of these effects: ${GATES.join(', ')}` },
   ...SHOW_SECRETS_FLAG,
 };
 
 /** Checks its flags before `compare` does any work. */
 export async function printDiff(args: Arguments, compare: () => Promise<Diff>): Promise<ExitStatus> {
-  const format = chosenFormat(args, FORMATS);
+  const format = chosenFormat(args, DIFF_FORMATS);
   const gates = readGates(args.all('fail-on'));
   const diff = await compare();
   const tripped = trippedGates(diff.pools, gates);

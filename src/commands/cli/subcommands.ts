@@ -20,7 +20,7 @@ const LISTED: Record<string, Required<Subcommand>> = {
   plan: {
     task: 'upgrade',
     about: 'Say what an upgrade would do to the live cluster.',
-    example: 'helm template prod ./chart | talos-hash plan -n tenant-a',
+    example: 'talos-hash plan prod ./chart -n tenant-a -f values.yaml',
     load: () => import('../plan/command.js'),
   },
   status: {

@@ -1,43 +1,42 @@
-import { unique } from '../../lib/collections.js';
-import { UsageError } from '../../lib/errors.js';
-import { getIn, stringAt } from '../../lib/json.js';
-import { isClusterApiGroup } from '../../lib/kube/groups.js';
 import { reinstallProblem } from '../../gitops/flux/reinstall.js';
 import { HELM_RELEASE_GROUP, readHelmRelease, type HelmRelease } from '../../gitops/flux/release.js';
-import { VERSION_THAT_DROPS_NOTHING } from '../../render/helm-versions.js';
-import { keyOf } from '../../lib/kube/identity.js';
-import type { Resource } from '../../lib/kube/resource.js';
-import { kustomizationOf } from '../../release/owner.js';
-import { comparedTypes, compareWithLive } from '../../release/compare-live.js';
-import type { Cluster } from '../../system/kubectl/cluster.js';
-import type { System } from '../../system/system.js';
-import { runRender, type GivenOptions } from '../../render/render.js';
-import type { Renaming } from '../../render/renaming.js';
-import type { Diff } from '../../release/results.js';
-import { diffOf, notCompared, runDiff } from '../../release/diff.js';
-import { managementTypes } from '../../release/live.js';
-import { plan, type PlanRequest } from './plan.js';
 import { fluxFindings } from '../../gitops/helmreleases/checks.js';
 import { helmReleaseDiff, mergeDiffs } from '../../gitops/helmreleases/merge.js';
 import { redactDiff } from '../../gitops/helmreleases/redact.js';
 import {
-  renderFailure,
-  helmReleaseFindings,
   hasFailed,
+  helmReleaseFindings,
   helmReleaseRenderer,
+  renderFailure,
   type RenderedRelease,
 } from '../../gitops/helmreleases/render.js';
 import { objectsInFiles, renderInputsFor, type GitOpsRequest } from '../../gitops/helmreleases/request.js';
 import {
-  readGitOpsStreams,
   chooseHelmReleases,
   isWanted,
+  readGitOpsStreams,
   withPlaceholderObject,
 } from '../../gitops/helmreleases/stream.js';
+import { unique } from '../../lib/collections.js';
+import { UsageError } from '../../lib/errors.js';
+import { getIn, stringAt } from '../../lib/json.js';
+import { isClusterApiGroup } from '../../lib/kube/groups.js';
+import { keyOf } from '../../lib/kube/identity.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { notCompared, runDiff } from '../../release/diff.js';
+import { kustomizationOf } from '../../release/owner.js';
+import { planRelease } from '../../release/plan.js';
+import { readReleaseState } from '../../release/read-state.js';
+import type { Diff } from '../../release/results.js';
+import { NO_RELEASE } from '../../release/state.js';
+import { runRender, type GivenOptions } from '../../render/render.js';
+import type { Cluster } from '../../system/kubectl/cluster.js';
+import type { System } from '../../system/system.js';
+import { planFile, type PlanFileRequest, type PlanSystem } from './plan.js';
 
-export type GitOpsPlanRequest = GitOpsRequest & PlanRequest;
+export type GitOpsPlanRequest = GitOpsRequest & PlanFileRequest;
 
-type SystemWithCluster = System & { cluster: Cluster };
+type SystemWithCluster = System & PlanSystem;
 
 /** Its objects go to another cluster. */
 const isRemote = ({ value }: Resource): boolean => getIn(value, 'spec', 'kubeConfig') !== undefined;
@@ -65,14 +64,12 @@ async function removal(
   { cluster, clock }: SystemWithCluster,
 ): Promise<Diff> {
   const namespace = targetNamespace ?? cluster.namespace;
-  const nothing = runRender('', { ...options, namespace });
-  const renaming = nothing.renaming as Renaming;
-  const types = comparedTypes(await managementTypes(cluster), renaming);
-  const live = isRemote(resource) ? [] : await cluster.list(types, namespace);
-  return diffOf(
-    nothing,
-    compareWithLive({ renaming, now: clock.now(), release: { name: releaseName, namespace } }, live),
-  );
+  const release = { name: releaseName, namespace };
+  const given = { ...options, namespace };
+  const state = isRemote(resource)
+    ? NO_RELEASE
+    : await readReleaseState(cluster, { release, render: undefined, options: given });
+  return planRelease(state, { stream: '', options: given, postRenderer: { type: 'none' }, now: clock.now() }).diff;
 }
 
 /** The words by which `--capacity` may name this render's pools. */
@@ -88,7 +85,7 @@ export async function planStream(request: GitOpsPlanRequest, system: SystemWithC
   const { input, names, given, hasGitOpsFlags, capacities } = request;
   const options = { ...request.options, namespace: cluster.namespace };
   const [stream] = readGitOpsStreams([input], options, hasGitOpsFlags) ?? [];
-  if (!stream) return plan({ ...request, options }, system);
+  if (!stream) return planFile({ ...request, options }, system);
   if (request.release !== undefined) throw new UsageError('a HelmRelease names its own release; pick one with --name');
   if (stream.unreadable.length > 0) return { context: cluster.context, ...notCompared(stream.unreadable) };
 
@@ -108,11 +105,7 @@ export async function planStream(request: GitOpsPlanRequest, system: SystemWithC
     const own = unique(poolNames(clusterApiObjects(text, judged) ?? [])).filter((name) => capacities.has(name));
     for (const name of own) unused.delete(name);
     const room = new Map([...capacities].filter(([name]) => own.includes(name)));
-    // A rendered HelmRelease has already lost whatever newlines it will lose.
-    return plan(
-      { input: text, options: judged, capacities: room, release, helmVersion: VERSION_THAT_DROPS_NOTHING },
-      system,
-    );
+    return planFile({ input: text, options: judged, capacities: room, release, helmVersion: undefined }, system);
   };
 
   const planOne = async (rendered: RenderedRelease): Promise<Diff> => {

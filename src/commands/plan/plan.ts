@@ -1,24 +1,23 @@
-import { unique } from '../../lib/collections.js';
-import type { ReleaseId } from '../../system/helm/records.js';
-import { ANNOTATION, type Resource } from '../../lib/kube/resource.js';
+import { UsageError } from '../../lib/errors.js';
+import type { Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
-import { helmReleaseOf } from '../../release/owner.js';
-import { indexOf } from '../../lib/kube/lookup.js';
-import { compareWithLive, type Upgrade } from '../../release/compare-live.js';
-import { counterpartsOf } from '../../release/counterparts.js';
-import { failedAs, type Cluster } from '../../system/kubectl/cluster.js';
-import type { Helm } from '../../system/helm/helm.js';
-import type { Clock } from '../../system/clock.js';
-import { isCarried } from '../../render/gather.js';
+import { decode } from '../../lib/yaml/encoding.js';
+import { counterpartsOf, deployersOf } from '../../release/counterparts.js';
+import { notCompared } from '../../release/diff.js';
+import { namespacesOf, requireClusterApiObject, requireNamespace } from '../../release/live.js';
+import { markOf } from '../../release/marks.js';
+import { upgradingHelm } from '../../release/newline.js';
+import { adoptedNames, planRelease, type PostRenderer } from '../../release/plan.js';
+import { readReleaseState } from '../../release/read-state.js';
+import type { Diff } from '../../release/results.js';
+import { isManagedByUpgrade, type ReleaseState } from '../../release/state.js';
 import type { Renaming } from '../../render/renaming.js';
 import { runRender, type GivenOptions, type Input } from '../../render/render.js';
-import type { Diff } from '../../release/results.js';
-import { decode } from '../../lib/yaml/encoding.js';
-import { diffOf, notCompared } from '../../release/diff.js';
-import { fetchDeployed, fetchLive, namespacesOf, requireNamespace } from '../../release/live.js';
-import { endsInBlock, upgradingHelm, withNewlinesDropped } from '../../release/newline.js';
+import type { Cluster } from '../../system/kubectl/cluster.js';
+import type { System } from '../../system/system.js';
+import type { Say } from '../../system/terminal.js';
 
-export interface PlanRequest {
+export interface PlanFileRequest {
   input: Input;
   options: GivenOptions;
   /** By pool: how many of its machines can run at once. */
@@ -29,53 +28,64 @@ export interface PlanRequest {
   helmVersion: string | undefined;
 }
 
-/** Helm's records are Secrets, which not everyone may read. The API server's managed fields then stand in for them. */
-export async function deployedObjects(
+export type PlanSystem = Pick<System, 'clock' | 'helm'> & { cluster: Cluster; say: Say };
+
+/** Listing a namespace that does not exist finds nothing, and a mistyped one must not pass for a first install. */
+async function requireNamespaces(
   cluster: Cluster,
-  { renaming, release }: { renaming: Renaming; release?: ReleaseId | undefined },
+  stream: string,
+  renaming: Renaming,
   live: readonly Resource[],
-): Promise<Upgrade['deployed']> {
-  const releases = release ? [release] : counterpartsOf(renaming, live).flatMap((each) => helmReleaseOf(each) ?? []);
-  try {
-    const deployed = await fetchDeployed(cluster, releases);
-    return deployed.length > 0 ? deployed.flatMap(({ objects }) => objects) : undefined;
-  } catch (error) {
-    if (failedAs('forbidden', error)) return undefined;
-    throw error;
-  }
+): Promise<void> {
+  const rendered = Stream.of(stream)
+    .mentioning(['Namespace'])
+    .filter(({ kind }) => kind === 'Namespace');
+  const known = new Set([...live.map(({ namespace }) => namespace), ...rendered.map(({ name }) => name)]);
+  for (const namespace of namespacesOf(renaming.resources, cluster.namespace))
+    if (!known.has(namespace)) await requireNamespace(cluster, namespace);
 }
 
-export async function plan(
-  { input, options, capacities, release: name, helmVersion }: PlanRequest,
-  { cluster, clock, helm }: { cluster: Cluster; clock: Clock; helm: Helm },
-): Promise<Diff> {
-  const [{ context }, namespace] = [cluster, options.namespace ?? cluster.namespace];
-  const render = runRender(input, { ...options, namespace });
-  const { renaming } = render;
-  if (!renaming) return { context, ...notCompared(render.report.findings) };
-
-  const stream = Stream.of(decode(input).text, namespace);
-  const live = await fetchLive(cluster, renaming);
-  const inhabited = unique(live.map((each) => each.namespace));
-  for (const empty of namespacesOf(renaming.resources, cluster.namespace).filter((each) => !inhabited.includes(each))) {
-    const isRendered = stream
-      .mentioning(['Namespace'])
-      .some((each) => each.kind === 'Namespace' && each.name === empty);
-    if (!isRendered) await requireNamespace(cluster, empty);
+/** A file does not say how it will be deployed, so it is taken to be deployed as its release was last time. */
+async function postRendererFor(
+  { options, helmVersion }: PlanFileRequest,
+  renaming: Renaming,
+  state: ReleaseState,
+  { helm, say }: PlanSystem,
+): Promise<PostRenderer> {
+  if (options.asIs) return { type: 'none' };
+  if (state.release && isManagedByUpgrade(state)) {
+    say(`The release ${state.release.name} was deployed with "talos-hash upgrade", so this is what that would do`);
+    return { type: 'upgrade' };
   }
+  if (!state.release && counterpartsOf(renaming, state.live).some(markOf)) {
+    const owners = deployersOf(renaming, state.live, undefined);
+    if (owners.length > 1)
+      throw new UsageError(
+        `the stream holds objects of ${owners.join(' and ')}; plan one release at a time, with --release`,
+      );
+  }
+  return { type: 'bare', helm: await upgradingHelm(helmVersion, helm) };
+}
 
-  const release = name === undefined ? undefined : { name, namespace };
-  const handedOver = renaming.resources.some(endsInBlock)
-    ? withNewlinesDropped(stream, await upgradingHelm(helmVersion, helm), indexOf(live))
-    : undefined;
-  const upgrade: Upgrade = {
-    renaming: (handedOver && runRender(handedOver.text, renaming.options).renaming) ?? renaming,
-    shortened: handedOver?.shortened,
-    release,
-    capacities,
-    now: clock.now(),
-    deployed: await deployedObjects(cluster, { renaming, release }, live),
-    carried: stream.mentioning([ANNOTATION.carried]).filter(isCarried),
+/** `plan FILE`: what deploying a rendered stream would do. */
+export async function planFile(request: PlanFileRequest, system: PlanSystem): Promise<Diff> {
+  const { input, capacities } = request;
+  const { cluster, clock } = system;
+  const namespace = request.options.namespace ?? cluster.namespace;
+  const options = { ...request.options, namespace };
+  const { renaming, report } = runRender(input, options);
+  if (!renaming) return { context: cluster.context, ...notCompared(report.findings) };
+
+  requireClusterApiObject(renaming);
+  const release = request.release === undefined ? undefined : { name: request.release, namespace };
+  const state = await readReleaseState(cluster, { release, render: renaming, options });
+  const stream = decode(input).text;
+  await requireNamespaces(cluster, stream, renaming, state.live);
+  const postRenderer = await postRendererFor(request, renaming, state, system);
+  const plan = planRelease(state, { stream, options, postRenderer, capacities, now: clock.now() });
+  return {
+    context: cluster.context,
+    ...plan.diff,
+    ...(postRenderer.type === 'upgrade' && { adopted: adoptedNames(plan) }),
   };
-  return { context, ...diffOf(render, compareWithLive(upgrade, live)) };
 }

@@ -1,26 +1,26 @@
-import type { JsonObject } from '../../lib/json.js';
-import { plural } from '../../lib/text.js';
-import { isProviderGroup } from '../../lib/kube/groups.js';
 import { isTemplateKind } from '../../capi/kinds.js';
-import type { Resource } from '../../lib/kube/resource.js';
 import { DEFAULT_OPTIONS, isRenamedKind } from '../../config/options.js';
-import { manifestsOf } from '../../release/previous.js';
+import type { JsonObject } from '../../lib/json.js';
+import { isProviderGroup } from '../../lib/kube/groups.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { plural } from '../../lib/text.js';
+import { releaseTemplates } from '../../release/previous.js';
+import type { GivenOptions } from '../../render/render.js';
 import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster } from '../../system/kubectl/cluster.js';
 import type { Say } from '../../system/terminal.js';
-import type { GivenOptions } from '../../render/render.js';
 
 export interface PreviousRequest {
   release: string;
   options: GivenOptions;
 }
 
-interface Ports {
+interface PreviousSystem {
   cluster: Cluster;
   say: Say;
 }
 
 /** A chart may put its templates in any namespace, but a tenant may read only its own. */
-async function listApplied(types: readonly ApiType[], { cluster, say }: Ports): Promise<Resource[]> {
+async function listApplied(types: readonly ApiType[], { cluster, say }: PreviousSystem): Promise<Resource[]> {
   const byHelm = { selector: 'app.kubernetes.io/managed-by=Helm' };
   try {
     return await cluster.list(types, ALL_NAMESPACES, byHelm);
@@ -33,9 +33,9 @@ async function listApplied(types: readonly ApiType[], { cluster, say }: Ports): 
 
 export async function previous(
   { release: name, options: given }: PreviousRequest,
-  ports: Ports,
+  system: PreviousSystem,
 ): Promise<JsonObject[]> {
-  const { cluster, say } = ports;
+  const { cluster, say } = system;
   const options = { ...DEFAULT_OPTIONS, ...given };
   const release = { name, namespace: cluster.namespace };
 
@@ -43,7 +43,8 @@ export async function previous(
   const types = (await cluster.types()).filter(
     ({ group, kind }) => isProviderGroup(group) && (given.kinds ? isRenamedKind(kind, options) : isTemplateKind(kind)),
   );
-  const templates = manifestsOf(await listApplied(types, ports), release, options, say);
+  const { templates, leftOut } = releaseTemplates(await listApplied(types, system), release, options);
+  leftOut.forEach((line) => say(line));
   say(`Found ${plural(templates.length, 'template')} of the release ${name}`);
   return templates;
 }

@@ -1,85 +1,104 @@
-// The render, the plan, and the user's consent. Nothing is written here but the record of a run that died.
-import { UsageError } from '../../lib/errors.js';
-import { fails, nameOf, toFindings } from '../../lib/findings/finding.js';
-import { losesMachines, trippedGates } from '../../release/fail-on.js';
-import { resourcesAfter } from '../../render/renaming.js';
-import { escapees, findCanary, type Canary } from './canary.js';
-import type { DryRun } from '../../system/helm/deployer.js';
-import type { Diff } from '../../release/results.js';
-import { formatTripped } from '../../release/report/text.js';
+// The actions that come before consent. They write nothing to the cluster.
+
+import { fails, toFindings } from '../../lib/findings/finding.js';
 import { label } from '../../lib/format.js';
-import { formatPlan } from './text.js';
-import { isPending } from './history.js';
-import { hookProblems, serverRefusals } from './preflight.js';
+import { CORE_GROUP } from '../../lib/kube/groups.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { Stream } from '../../lib/kube/stream.js';
+import { plural } from '../../lib/text.js';
+import { losesMachines, trippedGates } from '../../release/fail-on.js';
+import { adoptedNames } from '../../release/plan.js';
+import { formatTripped } from '../../release/report/text.js';
+import type { Diff } from '../../release/results.js';
+import type { ReleaseState } from '../../release/state.js';
+import { resourcesAfter } from '../../render/renaming.js';
+import type { DryRun } from '../../system/helm/deployer.js';
+import { baseRevision } from '../../system/helm/records.js';
 import { talosctlProblems } from '../check/talosctl.js';
-import { manifestFor, planOf, prepare, type Prepared } from './prepare.js';
-import { Stop } from './request.js';
-import type { Run } from './run.js';
-import { readManifest, type Survey } from './survey.js';
+import { findCanary, poolsNotHeld } from './canary.js';
+import { applyMethodFor, manifestFor, planManifest, planRender, readState } from './planner.js';
+import { hookProblems, serverRefusals } from './preflight.js';
+import type { Upgrade } from './request.js';
+import { stop, type Planned, type State } from './states.js';
 
-/** Helm renders while we read the cluster. */
-export async function renderAndLook(run: Run): Promise<{ survey: Survey; dryRun: DryRun }> {
-  const looking = run.look().then(async (survey) => (await survey.live(), survey));
-  const [looked, rendered] = await Promise.allSettled([looking, run.ports.deployer.render()]);
-  if (looked.status === 'rejected') throw looked.reason;
-  const [latest] = looked.value.revisions;
-  if (latest && isPending(latest) && !run.isDryRun) {
-    await run.history.clearPending(latest);
-    return renderAndLook(run);
-  }
-  if (rendered.status === 'rejected') throw rendered.reason;
-  return { survey: looked.value, dryRun: rendered.value };
+/** The plan's findings, and those that only the API server, talosctl or Helm's hooks can show. */
+async function withPreflight(upgrade: Upgrade, { release, plan }: Planned, dryRun: DryRun): Promise<Diff> {
+  const { diff, renaming, manifest } = plan;
+  if (!renaming || manifest === undefined || !diff.ok) return diff;
+  const { cluster, talosctl, say } = upgrade.system;
+  const problems = [
+    ...(await serverRefusals(manifest, release, applyMethodFor(upgrade, release), cluster)),
+    ...(await talosctlProblems(renaming, talosctl, say)),
+    ...hookProblems(dryRun, renaming),
+  ];
+  const findings = [...diff.findings, ...toFindings(problems, renaming.options)];
+  return { ...diff, findings, ok: !fails(findings, renaming.options) };
 }
 
-export async function showPlan(run: Run, survey: Survey, dryRun: DryRun): Promise<Prepared> {
-  const { cluster, talosctl, terminal, say } = run.ports;
-  const shown = await prepare(dryRun.stream, survey, run);
-  const { renaming, output } = shown.render;
-  if (renaming && output && shown.plan.ok) {
-    const problems = await Promise.all([
-      serverRefusals(output.text, survey, run.applyMethod(survey), cluster),
-      talosctlProblems(renaming, talosctl, say),
-    ]);
-    shown.plan.findings.push(...toFindings([...problems.flat(), ...hookProblems(dryRun, renaming)], renaming.options));
-    shown.plan.ok = !fails(shown.plan.findings, renaming.options);
-  }
-  Object.assign(run.result, shown.plan, { adopted: shown.kept.map(({ live }) => nameOf(live)) });
-  terminal.show(formatPlan(run.result, terminal.paint));
-  if (!shown.plan.ok) throw new Stop('refused', 'The upgrade is refused.');
-  return shown;
+export async function showPlan(state: State<'planning'>, upgrade: Upgrade): Promise<State> {
+  const { helm, terminal, say } = upgrade.system;
+  const dryRun = await helm.render();
+  const release = await readState(upgrade, dryRun.stream);
+  const plan = await planRender(upgrade, release, dryRun.stream);
+  plan.notCarried.forEach((line) => say(line));
+  const diff = await withPreflight(upgrade, { release, plan }, dryRun);
+  const report = { ...state.report, ...diff, adopted: adoptedNames(plan) };
+  terminal.showPlan(report);
+  if (!diff.ok) return stop({ ...state, report }, 'refused', 'The upgrade is refused.');
+  return { name: 'staging', report, planned: { release, plan } };
 }
 
-export function canaryOf(run: Run, shown: Prepared, survey: Survey): Canary | undefined {
-  const canary = findCanary(run.request.canary, {
-    plan: shown.plan.pools,
-    deployed: survey.deployed.objects,
-    rendered: shown.render.renaming ? resourcesAfter(shown.render.renaming) : [],
-    failed: survey.failedObjects(),
+/** The Cluster API objects of the revisions that have failed since the deployed one, the newest first. */
+function failedObjects({ revisions }: ReleaseState): Resource[] {
+  const since = baseRevision(revisions)?.number ?? 0;
+  return revisions
+    .filter(({ status, number }) => status === 'failed' && number >= since)
+    .flatMap(({ manifest, namespace }) => Stream.of(manifest, namespace).mentioning([CORE_GROUP]));
+}
+
+export function chooseCanary(state: State<'staging'>, upgrade: Upgrade): State {
+  const { report, planned } = state;
+  const { release, plan } = planned;
+  const canary = findCanary(upgrade.request.canary, {
+    plan: plan.diff.pools,
+    deployed: release.deployed?.objects ?? [],
+    rendered: plan.renaming ? resourcesAfter(plan.renaming) : [],
+    failed: failedObjects(release),
   });
-  if (!canary) return undefined;
-  if (run.request.rollTimeoutSeconds === 0)
-    throw new UsageError(
-      `the other pools have to wait for the canary ${canary.pool.name}, so --roll-timeout cannot be 0`,
+  if (!canary) return { name: 'confirming', report, planned, canary };
+
+  const { pool, held, isApplied } = canary;
+  if (upgrade.request.rollTimeoutSeconds === 0)
+    return stop(
+      state,
+      'error',
+      `the other pools have to wait for the canary ${pool.name}, so --roll-timeout cannot be 0`,
     );
-  const stage = readManifest(manifestFor(shown, survey, canary), survey.options);
-  const [loose] = canary.isApplied
-    ? []
-    : escapees(planOf(stage, survey, shown.live, run.ports.clock.now(), run.applyMethod(survey)), canary);
-  if (loose)
-    throw new Stop(
-      'refused',
-      `${label(loose)} cannot wait for the canary: Helm does not apply it as an object of its own, or it has drifted.`,
-    );
-  return canary;
+  const firstStage = planManifest(upgrade, release, manifestFor(planned, canary), applyMethodFor(upgrade, release));
+  const [notHeld] = isApplied ? [] : poolsNotHeld(firstStage, canary);
+  if (notHeld) {
+    const why = 'Helm does not apply it as an object of its own, or it has drifted';
+    return stop(state, 'refused', `${label(notHeld)} cannot wait for the canary: ${why}.`);
+  }
+  upgrade.system.say(`The canary ${pool.name} goes first, and ${plural(held.length, 'other pool')} will wait for it`);
+  return { name: 'confirming', report, planned, canary };
 }
 
-export async function agree(run: Run, { pools }: Diff): Promise<void> {
-  const { gates, consents } = run.request;
-  const tripped = formatTripped(trippedGates(pools, gates));
-  if (tripped.length > 0) throw new Stop('declined', tripped.join('\n'));
-  if (consents || run.isDryRun || !pools.some(losesMachines)) return;
-  const { confirm } = run.ports.terminal;
-  if (!confirm) throw new Stop('declined', 'Machines would go. Pass --yes to agree to that.');
-  if (!(await confirm('Go ahead?'))) throw new Stop('declined', 'You did not agree.');
-  run.isStale = true;
+export async function askForConsent(state: State<'confirming'>, { request, system }: Upgrade): Promise<State> {
+  const { report, planned } = state;
+  const tripped = formatTripped(trippedGates(report.pools, request.gates));
+  if (tripped.length > 0) return stop(state, 'declined', tripped.join('\n'));
+  const mustAsk = !request.consents && !request.isDryRun && report.pools.some(losesMachines);
+  if (mustAsk) {
+    const { confirm } = system.terminal;
+    if (!confirm) return stop(state, 'declined', 'Machines would go. Pass --yes to agree to that.');
+    if (!(await confirm('Go ahead?'))) return stop(state, 'declined', 'You did not agree.');
+  }
+
+  // A dry run rolls nothing, so it goes straight to the last stage.
+  const canary = request.isDryRun ? undefined : state.canary;
+  const approved = { ...planned, canary, deadline: system.clock.now() + request.rollTimeoutSeconds * 1000 };
+  const stage = { approved, canary };
+  if (canary?.isApplied) return { name: 'waiting', report, stage, release: planned.release };
+  return { name: 'rendering', report, stage, isStale: mustAsk };
 }

@@ -1,18 +1,18 @@
 import { UsageError } from '../../lib/errors.js';
-import { equal, getIn, setIn, type JsonObject } from '../../lib/json.js';
-import { didYouMean } from '../../lib/text.js';
-import { CORE_GROUP, isClusterApiGroup } from '../../lib/kube/groups.js';
 import type { ResourceName } from '../../lib/findings/finding.js';
-import { losesMachines } from '../../release/fail-on.js';
-import { canaryHolding, HELD_FOR } from '../../release/held.js';
+import { equal, getIn, setIn, type JsonObject } from '../../lib/json.js';
+import { CORE_GROUP, isClusterApiGroup } from '../../lib/kube/groups.js';
 import { keyInAnyGroup, type Identity } from '../../lib/kube/identity.js';
+import { indexOf } from '../../lib/kube/lookup.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
-import { indexOf } from '../../lib/kube/lookup.js';
+import { didYouMean } from '../../lib/text.js';
+import { losesMachines } from '../../release/fail-on.js';
+import { canaryHolding, HELD_FOR } from '../../release/held.js';
+import { UPGRADE_MARK } from '../../release/marks.js';
+import type { PoolDiff } from '../../release/results.js';
 import { templateDocument, withDocuments } from '../../render/carry.js';
 import { isCarried } from '../../render/gather.js';
-import type { PoolDiff } from '../../release/results.js';
-import { UPGRADE_MARK } from '../../release/marks.js';
 
 // A canary takes two revisions. In the first, the other pools stay as they were deployed. Nothing is paused, so a run
 // that dies in between leaves every pool alive, on a config that works.
@@ -37,7 +37,7 @@ export interface Canary {
   isApplied: boolean;
 }
 
-interface Situation {
+interface CanaryInputs {
   plan: readonly PoolDiff[];
   /** The Cluster API objects of the deployed revision, and of the next. */
   deployed: readonly Resource[];
@@ -58,7 +58,7 @@ export const hasMoved = ({ causes, renames }: PoolDiff): boolean => causes.lengt
 /** Undefined when no pool would have to wait. A canary that an earlier run left unfinished need not be named again. */
 export function findCanary(
   given: string | undefined,
-  { plan, deployed, rendered, failed }: Situation,
+  { plan, deployed, rendered, failed }: CanaryInputs,
 ): Canary | undefined {
   const name = given ?? unfinishedCanary([...failed, ...deployed]);
   const staying = plan.filter(({ status }) => status !== 'removed');
@@ -93,7 +93,7 @@ export function findCanary(
 }
 
 /** The pools that a first stage with this plan would cost machines all the same, such as one that a Job applies. */
-export function escapees(plan: readonly PoolDiff[], { pool: canary }: Canary): PoolDiff[] {
+export function poolsNotHeld(plan: readonly PoolDiff[], { pool: canary }: Canary): PoolDiff[] {
   const shrinks = ({ effects }: PoolDiff): boolean => effects.includes('scale-down') || effects.includes('remove');
   return plan.filter(
     (pool) => keyInAnyGroup(pool) !== keyInAnyGroup(canary) && losesMachines(pool) && (hasMoved(pool) || shrinks(pool)),
@@ -106,7 +106,7 @@ export function unfinishedCanary(manifest: readonly Resource[]): string | undefi
 }
 
 /** The upgrade's manifest with the `held` pools as they were, and with every removal of a Cluster API object put off. */
-export function firstStage(
+export function canaryManifest(
   output: Stream,
   deployed: readonly Resource[],
   { label, held }: Canary,

@@ -1,38 +1,37 @@
 import { createInterface } from 'node:readline';
+import { UsageError } from '../../lib/errors.js';
+import { formatJson, indented, NO_PAINT } from '../../lib/format.js';
+import { readGates } from '../../release/fail-on.js';
+import { formatDiffMarkdown } from '../../release/report/markdown.js';
+import { formatDiff } from '../../release/report/text.js';
+import { quirksOf } from '../../render/helm-versions.js';
 import { clock } from '../../system/clock.js';
-import { withDeployer } from '../../system/helm/deployer.js';
 import { STDIN } from '../../system/files.js';
+import { isFlagOn, valuesOf } from '../../system/helm/arguments.js';
+import { withHelmUpgrade } from '../../system/helm/deployer.js';
 import { helm } from '../../system/helm/helm.js';
+import { checkReleaseName } from '../../system/helm/records.js';
 import { whenInterrupted } from '../../system/signals.js';
 import { talosctl } from '../../system/talosctl.js';
-import { both } from '../../lib/collections.js';
-import { UsageError } from '../../lib/errors.js';
-import type { Terminal, UpgradeRequest } from './request.js';
-import { upgrade } from './upgrade.js';
-import { valuesOf } from '../../system/helm/arguments.js';
-import { checkReleaseName } from '../../system/helm/records.js';
-import { quirksOf } from '../../render/helm-versions.js';
-import { readGates } from '../../release/fail-on.js';
-import { formatJson, indented, NO_PAINT } from '../../lib/format.js';
-import type { UpgradeOutcome } from './text.js';
+import { isTerminal, print, printError, say, STDERR, STDOUT } from '../../system/terminal.js';
 import { EXIT, type Command, type ExitStatus } from '../cli/command.js';
 import { connectTo } from '../cli/connect.js';
-import { capacitiesFrom, CAPACITY_FLAG, FAIL_ON_FLAG } from '../cli/effects.js';
+import { capacitiesFrom, CAPACITY_FLAG, DIFF_FLAGS, DIFF_FORMATS, type DiffFormat } from '../cli/effects.js';
 import { durationFlag, type Arguments, type Flags } from '../cli/flags.js';
 import { CONTEXT_FLAG, destinationOf, parseHelmLine } from '../cli/helm-line.js';
-import { isTerminal, print, printError, say, STDERR, STDOUT } from '../../system/terminal.js';
-import { OPTION_FLAGS, optionsFrom, SHOW_SECRETS_FLAG } from '../cli/options.js';
-import { chosenFormat, formatFlag, stdoutPaint } from '../cli/output.js';
-import { stderrProgress } from '../status/progress.js';
+import { OPTION_FLAGS, optionsFrom } from '../cli/options.js';
+import { chosenFormat, stdoutPaint } from '../cli/output.js';
 import { policyFrom, PRUNE_POLICY_FLAGS } from '../prune/flags.js';
 import { STALLED_AFTER_FLAG, stalledAfterFrom } from '../status/flags.js';
+import { stderrProgress } from '../status/progress.js';
+import type { Terminal, UpgradeRequest } from './request.js';
+import type { UpgradeOutcome } from './result.js';
+import { runUpgrade } from './upgrade.js';
 
-const FORMATS = ['text', 'json'] as const;
 const ROLL_TIMEOUT = '24h';
 
-const FLAGS: Flags = {
+export const UPGRADE_FLAGS: Flags = {
   yes: { help: 'let machines go without being asked' },
-  ...FAIL_ON_FLAG,
   canary: { value: 'POOL', help: 'roll this pool first, and the others only once it is current' },
   'rollback-on-stall': { help: 'if the roll stalls, go back to the previous revision' },
   ...STALLED_AFTER_FLAG,
@@ -40,8 +39,7 @@ const FLAGS: Flags = {
   prune: { help: 'afterwards, delete the old templates that nothing uses' },
   ...PRUNE_POLICY_FLAGS,
   ...CAPACITY_FLAG,
-  ...SHOW_SECRETS_FLAG,
-  format: formatFlag(FORMATS),
+  ...DIFF_FLAGS,
   ...OPTION_FLAGS,
   ...CONTEXT_FLAG,
 };
@@ -58,17 +56,21 @@ async function confirm(question: string): Promise<boolean> {
   return false;
 }
 
-function requestFrom(args: Arguments): UpgradeRequest {
+function requestFrom(args: Arguments, name: 'upgrade' | 'plan'): UpgradeRequest {
   const [release = ''] = args.operands;
-  if (args.operands.length !== 2) throw new UsageError('name a release and a chart: talos-hash upgrade RELEASE CHART');
+  if (args.operands.length !== 2) throw new UsageError(`name a release and a chart: talos-hash ${name} RELEASE CHART`);
   checkReleaseName(release);
+  const isDryRun = name === 'plan' || isFlagOn(args.helmFlags, 'dry-run');
+  if (!isDryRun && (args.has('exit-code') || args.last('format') === 'markdown'))
+    throw new UsageError('--exit-code and --format markdown are for a plan; add --dry-run');
   const rollTimeoutSeconds = durationFlag(args, 'roll-timeout', ROLL_TIMEOUT);
-  const needsRoll = ['canary', 'rollback-on-stall'].find((name) => args.has(name));
+  const needsRoll = ['canary', 'rollback-on-stall'].find((flag) => args.has(flag));
   if (needsRoll && rollTimeoutSeconds === 0)
     throw new UsageError(`--${needsRoll} has to follow the roll, so --roll-timeout cannot be 0`);
   return {
     release,
     helmFlags: args.helmFlags,
+    isDryRun,
     storage: process.env.HELM_DRIVER,
     options: optionsFrom(args),
     capacities: capacitiesFrom(args),
@@ -82,46 +84,62 @@ function requestFrom(args: Arguments): UpgradeRequest {
   };
 }
 
-async function run(args: Arguments): Promise<ExitStatus> {
-  const { helmFlags } = args;
-  const format = chosenFormat(args, FORMATS);
-  const request = requestFrom(args);
-  const destination = { ...destinationOf(args), configured: request.options.namespace };
-  const [quirks, cluster] = await both(helm.version().then(quirksOf), connectTo(destination));
-
-  // Standard output holds one thing for a program to read: our JSON, or Helm's.
-  const isStdoutFree = format === 'text' && (valuesOf(helmFlags, 'output').at(-1) ?? 'table') === 'table';
-  let standing = '';
-  const terminal: Terminal = {
-    paint: isStdoutFree ? await stdoutPaint() : NO_PAINT,
-    show: isStdoutFree ? print : printError,
+/** Standard output holds one thing for a program to read: our JSON or Markdown, or the JSON or YAML of Helm's `--output`. */
+async function terminalFor(
+  format: DiffFormat,
+  { helmFlags, isDryRun }: UpgradeRequest,
+): Promise<Omit<Terminal, 'onInterrupt'>> {
+  const isHelmParsed = !isDryRun && (valuesOf(helmFlags, 'output').at(-1) ?? 'table') !== 'table';
+  const isStdoutFree = format === 'text' && !isHelmParsed;
+  const [paint, show] = isStdoutFree ? [await stdoutPaint(), print] : [NO_PAINT, printError];
+  return {
+    paint,
+    show,
+    showPlan: (plan) => (format === 'markdown' ? print(formatDiffMarkdown(plan)) : show(formatDiff(plan, paint))),
     confirm: (await isTerminal(STDIN)) && (await isTerminal(STDERR)) ? confirm : undefined,
-    stands: (sentence) => (standing = sentence),
   };
-  const settled = Object.entries({ namespace: cluster.namespace, 'kube-context': cluster.connection.context });
-  const flags = [...helmFlags, ...settled.flatMap(([name, value]) => (value ? [{ name, value }] : []))];
+}
+
+/** `plan RELEASE CHART` is this command as a dry run. */
+export async function upgradeOrPlan(args: Arguments, name: 'upgrade' | 'plan'): Promise<ExitStatus> {
+  const format = chosenFormat(args, DIFF_FORMATS);
+  const request = requestFrom(args, name);
+  const quirks = quirksOf(await helm.version());
+  const cluster = await connectTo({ ...destinationOf(args), configured: request.options.namespace });
+
+  // Helm is told where we have connected to, so that both are sure to mean the same.
+  const destination = Object.entries({ namespace: cluster.namespace, 'kube-context': cluster.connection.context });
   const line = {
     release: request.release,
     chart: args.operands[1] ?? '',
-    flags,
+    flags: [...request.helmFlags, ...destination.flatMap(([flag, value]) => (value ? [{ name: flag, value }] : []))],
     quirks,
+    isDryRun: request.isDryRun,
     output: format === 'json' ? STDERR : STDOUT,
   } as const;
-  const ports = { cluster, talosctl, terminal, clock, say, progress: await stderrProgress() };
+  let ifInterrupted = '';
+  const terminal: Terminal = {
+    ...(await terminalFor(format, request)),
+    onInterrupt: (sentence) => (ifInterrupted = sentence),
+  };
+  const system = { cluster, talosctl, terminal, clock, say, progress: await stderrProgress() };
   const result = await whenInterrupted(
-    () => printError(`\ntalos-hash: interrupted. ${standing}\n`),
-    () => withDeployer(line, (deployer) => upgrade(request, { ...ports, deployer })),
+    () => printError(`\ntalos-hash: interrupted. ${ifInterrupted}\n`),
+    () => withHelmUpgrade(line, (helmUpgrade) => runUpgrade(request, { ...system, helm: helmUpgrade })),
   );
 
   if (format === 'json') print(formatJson(result));
-  if (result.ok) terminal.show(`\n${result.message}\n`);
-  else printError(`\ntalos-hash: ${indented(result.message)}\n`);
-  return result.ok ? EXIT.fine : (EXITS[result.outcome] ?? EXIT.findings);
+  if (!result.ok) {
+    printError(`\ntalos-hash: ${indented(result.message)}\n`);
+    return EXITS[result.outcome] ?? EXIT.findings;
+  }
+  terminal.show(`\n${result.message}\n`);
+  return result.rolls && args.has('exit-code') ? EXIT.rolls : EXIT.fine;
 }
 
 export const command: Command = {
   usage: "talos-hash upgrade RELEASE CHART [OPTIONS] [HELM'S FLAGS]",
-  flags: FLAGS,
-  parse: (words) => parseHelmLine(words, FLAGS),
-  run,
+  flags: UPGRADE_FLAGS,
+  parse: (words) => parseHelmLine(words, UPGRADE_FLAGS),
+  run: (args) => upgradeOrPlan(args, 'upgrade'),
 };

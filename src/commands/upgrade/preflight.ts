@@ -1,22 +1,22 @@
-import { entriesAt, equal, setIn, type JsonObject } from '../../lib/json.js';
-import { isClusterApiGroup } from '../../lib/kube/groups.js';
 import { isTemplateKind } from '../../capi/kinds.js';
 import type { Problem } from '../../lib/findings/finding.js';
-import type { ApplyMethod } from '../../system/helm/apply-method.js';
+import { entriesAt, equal, setIn, type JsonObject } from '../../lib/json.js';
+import { isClusterApiGroup } from '../../lib/kube/groups.js';
+import { indexOf } from '../../lib/kube/lookup.js';
 import { ANNOTATION, isHook } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
-import { indexOf } from '../../lib/kube/lookup.js';
-import { withRemovals } from './arrival.js';
-import type { Cluster } from '../../system/kubectl/cluster.js';
-import type { DryRun } from '../../system/helm/deployer.js';
+import type { ReleaseState } from '../../release/state.js';
 import { buildRenaming } from '../../render/build.js';
 import { withDocuments } from '../../render/carry.js';
 import { withheldHooks } from '../../render/checks/helm.js';
 import { isCarried } from '../../render/gather.js';
 import type { Renaming } from '../../render/renaming.js';
-import { Survey } from './survey.js';
+import type { ApplyMethod } from '../../system/helm/apply-method.js';
+import type { DryRun } from '../../system/helm/deployer.js';
+import type { Cluster } from '../../system/kubectl/cluster.js';
+import { withRemovals } from './left-behind.js';
 
-function withoutHelmsNote(value: JsonObject): JsonObject {
+function withoutFileAnnotation(value: JsonObject): JsonObject {
   const annotations = entriesAt(value, 'metadata', 'annotations').filter(([key]) => key !== ANNOTATION.helm4File);
   return setIn(value, ['metadata', 'annotations'], Object.fromEntries(annotations));
 }
@@ -24,17 +24,17 @@ function withoutHelmsNote(value: JsonObject): JsonObject {
 /** Tries each changed object, and each new one of Cluster API, on the server. Others may need objects that come first. */
 export async function serverRefusals(
   output: string,
-  { deployed, release }: Survey,
+  { deployed, release }: Pick<ReleaseState, 'deployed' | 'release'>,
   method: ApplyMethod,
   cluster: Cluster,
 ): Promise<Problem[]> {
-  const findDeployed = indexOf(deployed.stream.mentioning(['']));
-  const objects = Stream.of(output, release.namespace)
+  const findDeployed = indexOf(deployed?.stream.mentioning(['']) ?? []);
+  const objects = Stream.of(output, release?.namespace)
     .mentioning([''])
     .filter((resource) => resource.name !== undefined && !isHook(resource) && !isCarried(resource))
     .flatMap((resource) => {
       const earlier = findDeployed(resource);
-      const [value, before] = [withoutHelmsNote(resource.value), earlier && withoutHelmsNote(earlier.value)];
+      const [value, before] = [withoutFileAnnotation(resource.value), earlier && withoutFileAnnotation(earlier.value)];
       if (before ? equal(before, value) : !isClusterApiGroup(resource.group)) return [];
       return [
         { ...resource, value: method.startsWith('server') ? value : (withRemovals(value, before) as JsonObject) },

@@ -1,14 +1,16 @@
-import type { HelmFlag } from '../../system/helm/arguments.js';
-import type { Gate } from '../../release/fail-on.js';
-import type { PrunePolicy } from '../prune/decide.js';
-import type { Cluster } from '../../system/kubectl/cluster.js';
-import type { Deployer } from '../../system/helm/deployer.js';
-import type { Talosctl } from '../../system/talosctl.js';
-import type { GivenOptions } from '../../render/render.js';
 import type { Paint } from '../../lib/format.js';
-import type { UpgradeOutcome } from './text.js';
+import type { Gate } from '../../release/fail-on.js';
+import type { Diff } from '../../release/results.js';
+import type { GivenOptions } from '../../render/render.js';
+import type { HelmFlag } from '../../system/helm/arguments.js';
+import type { HelmUpgrade } from '../../system/helm/deployer.js';
+import type { ReleaseId } from '../../system/helm/records.js';
+import type { ApiType, Cluster } from '../../system/kubectl/cluster.js';
+import type { Talosctl } from '../../system/talosctl.js';
+import type { PrunePolicy } from '../prune/decide.js';
 import type { WaitPorts } from '../status/wait.js';
 
+/** What the command line asks for. */
 export interface UpgradeRequest {
   release: string;
   /** What the flags and the config file say. The release remembers the rest. */
@@ -17,6 +19,8 @@ export interface UpgradeRequest {
   helmFlags: readonly HelmFlag[];
   /** Helm's `HELM_DRIVER`. */
   storage: string | undefined;
+  /** Only plan, and write nothing. */
+  isDryRun: boolean;
   capacities: ReadonlyMap<string, number>;
   gates: readonly Gate[];
   /** Machines may go without anyone being asked. */
@@ -32,26 +36,26 @@ export interface UpgradeRequest {
 
 export interface Terminal {
   paint: Paint;
+  showPlan(plan: Diff): void;
   show(text: string): void;
   /** Undefined where there is nobody to ask. */
   confirm: ((question: string) => Promise<boolean>) | undefined;
-  /** Keeps one sentence on where things stand, for when the run is cut short. */
-  stands(sentence: string): void;
+  /** Sets the sentence that is printed if a signal ends the run. */
+  onInterrupt(sentence: string): void;
 }
 
-export interface UpgradePorts extends WaitPorts {
+export interface UpgradeSystem extends WaitPorts {
   cluster: Cluster;
-  deployer: Deployer;
+  helm: HelmUpgrade;
   talosctl: Talosctl;
   terminal: Terminal;
 }
 
-/** Ends the run early, for a reason that is no fault of the usage or the cluster. */
-export class Stop extends Error {
-  constructor(
-    readonly outcome: UpgradeOutcome,
-    message: string,
-  ) {
-    super(message);
-  }
+/** What every action of one run gets. It never changes: what does is in the `State`. */
+export interface Upgrade {
+  request: UpgradeRequest;
+  release: ReleaseId;
+  /** Where Helm keeps the release's records. */
+  store: ApiType;
+  system: UpgradeSystem;
 }

@@ -1,17 +1,17 @@
 // The pools of a Cluster's topology are not in the release: Cluster API makes them, and passes each change on to them.
-import { getIn, stringAt } from '../../lib/json.js';
-import { CORE_GROUP } from '../../lib/kube/groups.js';
-import { isPoolKind, isTopologyCopy } from '../../capi/kinds.js';
-import { clusterNameOf } from '../../capi/settings.js';
-import { conditionIs, conditionOf, countAt, deletedAt, isStatusStale, numberAt } from '../../capi/state.js';
-import { findReferences } from '../../lib/kube/references.js';
-import { annotationOf, type Resource } from '../../lib/kube/resource.js';
 import { isCluster } from '../../capi/clusters.js';
-import { indexOf, type FindResource } from '../../lib/kube/lookup.js';
+import { isPoolKind, isTopologyCopy } from '../../capi/kinds.js';
+import { Ownership } from '../../capi/ownership.js';
 import type { Pool } from '../../capi/pool.js';
 import { poolReader } from '../../capi/read.js';
+import { clusterNameOf } from '../../capi/settings.js';
+import { conditionIs, conditionOf, countAt, deletedAt, isStatusStale, numberAt } from '../../capi/state.js';
+import { getIn, stringAt } from '../../lib/json.js';
+import { CORE_GROUP } from '../../lib/kube/groups.js';
+import { indexOf, type FindResource } from '../../lib/kube/lookup.js';
+import { findReferences } from '../../lib/kube/references.js';
+import { annotationOf, type Resource } from '../../lib/kube/resource.js';
 import type { PoolDiff } from '../../release/results.js';
-import { Ownership } from '../../capi/ownership.js';
 import type { PoolStatus } from '../status/verdict.js';
 
 const CLONED_FROM = `${CORE_GROUP}/cloned-from`;

@@ -1,9 +1,9 @@
+import { formatFindings, label, oneLine, paragraphs, type Colour, type Paint } from '../../lib/format.js';
+import type { ShownValue } from '../../lib/secrets/show.js';
 import { plural } from '../../lib/text.js';
 import { losesMachines } from '../fail-on.js';
 import type { Cause, Diff, Effect, PoolDiff } from '../results.js';
-import type { ShownValue } from '../../lib/secrets/show.js';
 import { approvalLine, listOfPools } from './approval.js';
-import { formatFindings, label, oneLine, paragraphs, type Colour, type Paint } from '../../lib/format.js';
 
 /** The gravest first. A pool's headline is that of its gravest effect. */
 const HEADLINES: readonly [Effect, string, Colour][] = [
@@ -91,9 +91,12 @@ export function formatTripped(tripped: readonly { gate: string; pools: readonly 
 }
 
 export function formatDiff(diff: Diff, paint: Paint): string {
-  const { pools, findings } = diff;
+  const { adopted = [], pools, findings } = diff;
+  const kept = adopted.map(
+    (each) => `${paint('green', 'adopted'.padEnd(9))}  ${label(each)} keeps its name until its spec changes\n`,
+  );
   return paragraphs(
-    formatPools(pools, paint),
+    kept.join('') + formatPools(pools, paint),
     formatFindings(findings, paint),
     `${tally(pools)}${paint('bold', lastLine(diff))}\n`,
   );

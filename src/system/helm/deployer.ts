@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import { unique } from '../../lib/collections.js';
 import { ProgramRefusal } from '../../lib/errors.js';
 import { getIn, listAt, stringAt, type Json } from '../../lib/json.js';
-import { asWords, helmFlagsIn, isFlagOn, type HelmFlag, type HelmFlags } from './arguments.js';
-import { PULL_FLAGS } from './pull.js';
 import { EMPTY_STREAM } from '../../render/helm-refusal.js';
 import type { HelmQuirks } from '../../render/helm-versions.js';
-import { type PostRender, withRelay, type Relay } from './relay.js';
 import { files } from '../files.js';
+import { flag, runProgram, runWithOutputShown } from '../program.js';
+import { withScratch } from '../scratch.js';
+import { asWords, helmFlagsIn, type HelmFlag, type HelmFlags } from './arguments.js';
 import { helm, pluginFolders } from './helm.js';
 import { ownPostRenderer } from './own-post-renderer.js';
-import { flag, runWithOutputShown, runProgram } from '../program.js';
-import { withScratch } from '../scratch.js';
+import { PULL_FLAGS } from './pull.js';
+import { withRelay, type PostRender, type Relay } from './relay.js';
 
 export interface DryRun {
   /** What a post-renderer gets, after any of the user's own. */
@@ -21,24 +21,25 @@ export interface DryRun {
   hooks: string;
 }
 
-/** A `helm upgrade --install` that renders and then waits for us. Helm's own output goes to the terminal. */
-export interface WaitingUpgrade {
-  /** Aborts once Helm is gone, which may be before it got its answer. */
-  readonly ended: AbortSignal;
-  finish(postRender: PostRender): Promise<void>;
-  /** Ends one that was not told to finish, and so has stored nothing. */
+/** A `helm upgrade --install` that has rendered the chart, and waits for its post-renderer's answer. */
+export interface PendingUpgrade {
+  /** What it has rendered, after any post-renderer of the user's. */
+  stream: string;
+  /** Lets Helm store and apply this manifest, and ends when Helm does. */
+  apply(manifest: string): Promise<void>;
+  /** Ends Helm, which has stored nothing yet. */
   cancel(): Promise<void>;
 }
 
 /** Helm, set to one release, chart and command line. */
-export interface Deployer {
+export interface HelmUpgrade {
   readonly quirks: HelmQuirks;
   /** Renders as the upgrade will, with `lookup`, and changes nothing. */
   render(): Promise<DryRun>;
   /** The manifest that Helm would apply with no post-renderer at all; empty if it cannot render one. */
-  renderUntouched(): Promise<string>;
-  /** For a release that is not installed, Helm creates the chart's CRDs before it waits. */
-  begin(description?: string): WaitingUpgrade;
+  renderPlain(): Promise<string>;
+  /** Starts the upgrade. For a release that is not installed, Helm creates the chart's CRDs at once. */
+  start(description?: string): Promise<PendingUpgrade>;
   rollBack(revision: number): Promise<void>;
 }
 
@@ -57,6 +58,8 @@ interface UpgradeLine {
   chart: string;
   flags: readonly HelmFlag[];
   quirks: HelmQuirks;
+  /** `start` then changes nothing. */
+  isDryRun: boolean;
   /** The descriptor that gets Helm's standard output. */
   output: 1 | 2;
 }
@@ -98,14 +101,11 @@ function unlessRefused<Result>(run: Promise<Result>): Promise<Result | undefined
   });
 }
 
-async function deployerFor({ release, chart, flags, quirks, output }: UpgradeLine): Promise<Deployer> {
+async function helmUpgradeFor({ release, chart, flags, quirks, isDryRun, output }: UpgradeLine): Promise<HelmUpgrade> {
   const plugins = quirks.takesPlugin ? await pluginFolders() : undefined;
   const first = ownPostRenderer(flags, plugins);
   const isOwnWork = ({ name }: HelmFlag): boolean => name.startsWith('post-renderer') || name === 'dry-run';
-  const passed = [
-    ...asWords(flags.filter((each) => !isOwnWork(each))),
-    ...(isFlagOn(flags, 'dry-run') ? [WITH_LOOKUP] : []),
-  ];
+  const passed = asWords(flags.filter((each) => !isOwnWork(each)));
   let values: Json = {};
   const upgrade = (...more: string[]): string[] => ['upgrade', '--install', ...passed, ...more, '--', release, chart];
   const dryRun = async ({ args = [], env }: Partial<Relay>): Promise<Json> => {
@@ -130,7 +130,7 @@ async function deployerFor({ release, chart, flags, quirks, output }: UpgradeLin
         `---\n# Source: ${stringAt(hook, 'path')}\n${stringAt(hook, 'manifest')}\n`;
       return { stream, hooks: hooks.map(documentOf).join('') };
     },
-    async renderUntouched() {
+    async renderPlain() {
       // A dry run fails on a kind that the cluster lacks, such as our own Required. "helm template" does not, but has no lookup.
       const args = [
         ...asWords(flags.filter(({ name }) => name === 'namespace' || PULL_FLAGS.has(`--${name}`))),
@@ -142,32 +142,37 @@ async function deployerFor({ release, chart, flags, quirks, output }: UpgradeLin
         ''
       );
     },
-    begin(description) {
-      let goOn: (postRender: PostRender) => void;
-      let isApplying = false;
-      const told = new Promise<PostRender>((resolve) => (goOn = resolve));
-      const answer: PostRender = async (rendered) => {
-        const manifest = await (await told)(await first(rendered));
-        isApplying = true;
-        return manifest.replace(/^\s*$/, EMPTY_STREAM);
-      };
-      const end = new AbortController();
-      const run = withRelay(plugins, answer, ({ args, env, refused }) =>
-        runWithOutputShown('helm', upgrade(...args, ...flag('description', description)), {
-          env,
-          output,
-          kill: AbortSignal.any([refused, end.signal]),
-          // While Helm waits for its post-renderer, it only notes a SIGTERM.
-          interruption: () => (isApplying ? 'SIGTERM' : 'SIGKILL'),
-        }),
-      ).finally(() => end.abort());
-      const settled = run.catch(() => {});
-      return {
-        ended: end.signal,
-        finish: (postRender) => (goOn(postRender), run),
-        cancel: () => (end.abort(), settled),
-      };
-    },
+    start: (description) =>
+      new Promise((resolve, reject) => {
+        const cancelled = new AbortController();
+        let isApplying = false;
+        const waitForAnswer: PostRender = async (rendered) => {
+          const stream = await first(rendered);
+          return new Promise((answer) => {
+            const apply = (manifest: string): Promise<void> => {
+              isApplying = true;
+              answer(manifest.replace(/^\s*$/, EMPTY_STREAM));
+              return finished;
+            };
+            resolve({ stream, apply, cancel: () => (cancelled.abort(), finished.catch(() => {})) });
+          });
+        };
+        const finished = withRelay(plugins, waitForAnswer, ({ args, env, refused }) =>
+          runWithOutputShown(
+            'helm',
+            upgrade(...args, ...flag('description', description), ...(isDryRun ? [WITH_LOOKUP] : [])),
+            {
+              env,
+              // A dry run prints the manifest, with every Secret and machine config in it.
+              output: isDryRun ? 'ignore' : output,
+              kill: AbortSignal.any([refused, cancelled.signal]),
+              // While Helm waits for its post-renderer, it only notes a SIGTERM.
+              interruption: () => (isApplying ? 'SIGTERM' : 'SIGKILL'),
+            },
+          ),
+        );
+        finished.then(() => reject(new ProgramRefusal('helm upgrade ended without running its post-renderer')), reject);
+      }),
     // A rollback cannot stop cleanly, so it is not interrupted.
     rollBack: (revision) =>
       runWithOutputShown(
@@ -178,6 +183,9 @@ async function deployerFor({ release, chart, flags, quirks, output }: UpgradeLin
   };
 }
 
-export function withDeployer<Result>(line: UpgradeLine, use: (deployer: Deployer) => Promise<Result>): Promise<Result> {
-  return withPipesCopied(line.flags, async (flags) => use(await deployerFor({ ...line, flags })));
+export function withHelmUpgrade<Result>(
+  line: UpgradeLine,
+  use: (helm: HelmUpgrade) => Promise<Result>,
+): Promise<Result> {
+  return withPipesCopied(line.flags, async (flags) => use(await helmUpgradeFor({ ...line, flags })));
 }

@@ -2,9 +2,9 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { groupBy } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
 import { listAt, setIn, stringAt, type Json } from '../../lib/json.js';
-import { LIMITS } from '../../lib/limits.js';
 import { describe, keyOf } from '../../lib/kube/identity.js';
 import { labelOf, liveResource, type Resource } from '../../lib/kube/resource.js';
+import { LIMITS } from '../../lib/limits.js';
 
 export interface ReleaseId {
   name: string;
@@ -49,8 +49,11 @@ function releaseOf(records: [Resource, ...Resource[]]): StoredRelease {
   };
 }
 
+/** Selects the Secrets and ConfigMaps that hold Helm's revisions. */
+export const ALL_RECORDS = 'owner=helm';
+
 /** Selects the Secrets and ConfigMaps that hold each release's latest and deployed revisions. */
-export const CURRENT_RECORDS = 'owner=helm,status!=superseded';
+export const CURRENT_RECORDS = `${ALL_RECORDS},status!=superseded`;
 
 export function releasesIn(records: readonly Resource[]): StoredRelease[] {
   const byRelease = groupBy(records, (each) => keyOf({ ...each, name: labelOf(each, 'name') }));
@@ -67,6 +70,8 @@ export function checkReleaseName(name: string): void {
 export interface Revision {
   number: number;
   status: string;
+  /** Where the release is installed. Flux can store its records elsewhere. */
+  namespace: string | undefined;
   manifest: string;
   isServerSide: boolean;
   record: Resource;
@@ -80,6 +85,7 @@ export function revisionsIn(records: readonly Resource[]): Revision[] {
     return {
       number: numberOf(record),
       status: labelOf(record, 'status') ?? '',
+      namespace: stringAt(stored, 'namespace') ?? record.namespace,
       manifest: stringAt(stored, 'manifest') ?? '',
       isServerSide: stringAt(stored, 'apply_method') === 'ssa',
       record,
@@ -95,6 +101,9 @@ export function baseRevision(revisions: readonly Revision[]): Revision | undefin
     ? undefined
     : (revisions.find(({ status }) => status === 'deployed') ?? latest);
 }
+
+/** The number that Helm gives its next revision. */
+export const nextRevision = (revisions: readonly Revision[]): number => (revisions[0]?.number ?? 0) + 1;
 
 /** The record as Helm would have left it, had it lived to see its upgrade fail. */
 export function recordAsFailed({ record }: Revision, description: string): Resource {

@@ -1,7 +1,5 @@
-import { prepare } from '../../../src/commands/upgrade/prepare.js';
-import { Run } from '../../../src/commands/upgrade/run.js';
-import { Survey } from '../../../src/commands/upgrade/survey.js';
-import { quirksOf } from '../../../src/render/helm-versions.js';
+import { planRelease } from '../../../src/release/plan.js';
+import { deployedManifest } from '../../../src/release/state.js';
 import { render } from '../../../src/index.js';
 import { liveResource } from '../../../src/lib/kube/resource.js';
 import { reference, streamOf, workers } from '../../support/pools.js';
@@ -20,27 +18,19 @@ function owned(value, release = 'prod') {
 }
 
 /** Plans an upgrade from the manifest `before`, whose objects are live unless `live` says otherwise. */
-async function upgrade(
+function upgrade(
   before,
   after,
-  { options = {}, helmFlags = [], live = objectsOf(before).map((each) => owned(each)) } = {},
+  { options: given = {}, method = 'client', takesOwnership, live = objectsOf(before).map((each) => owned(each)) } = {},
 ) {
-  const cluster = { list: async () => live.map(liveResource) };
-  const survey = new Survey(RELEASE, [{ number: 1, status: 'deployed', manifest: before }], options, [], cluster);
-  const ports = {
-    cluster,
-    deployer: { quirks: quirksOf('3.19.0') },
-    clock: { now: () => 0 },
-    terminal: { stands() {} },
-    say() {},
-  };
-  const { render: outcome, plan } = await prepare(after, survey, new Run({ capacities: new Map(), helmFlags }, ports));
-  expect(plan.findings.filter(({ severity }) => severity === 'error')).toEqual([]);
-  return {
-    names: outcome.report.templates.map(({ name }) => name),
-    lost: plan.machinesLost,
-    output: outcome.output.text,
-  };
+  const options = { ...given, namespace: 'ns' };
+  const revisions = [{ number: 1, status: 'deployed', namespace: 'ns', manifest: before }];
+  const deployed = deployedManifest(revisions, options);
+  const state = { release: RELEASE, revisions, deployed, live: live.map(liveResource) };
+  const postRenderer = { type: 'upgrade', takesOwnership };
+  const { diff, renaming, manifest } = planRelease(state, { stream: after, options, postRenderer, method, now: 0 });
+  expect(diff.findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+  return { names: renaming.templates.map(({ name }) => name), lost: diff.machinesLost, output: manifest };
 }
 
 function calling(name, [template, host, pool]) {
@@ -51,82 +41,81 @@ function calling(name, [template, host, pool]) {
 const POOL = streamOf(workers('a'));
 const hashed = expect.stringMatching(/^a-[0-9a-f]{6}$/);
 
-test('a chart may drop its hand-written hash, and the next upgrade changes nothing', async () => {
-  const first = await upgrade(streamOf(calling('a-v7', workers('a'))), POOL);
+test('a chart may drop its hand-written hash, and the next upgrade changes nothing', () => {
+  const first = upgrade(streamOf(calling('a-v7', workers('a'))), POOL);
   expect(first).toMatchObject({ names: ['a-v7'], lost: 0 });
-  expect(objectsOf((await upgrade(first.output, POOL)).output)).toEqual(objectsOf(first.output));
+  expect(objectsOf(upgrade(first.output, POOL).output)).toEqual(objectsOf(first.output));
 });
 
-test('a new hash length waits for the next change of the spec', async () => {
+test('a new hash length waits for the next change of the spec', () => {
   const { output, templates } = render(POOL);
-  const first = await upgrade(output, POOL, { options: { hashLength: 12 } });
+  const first = upgrade(output, POOL, { options: { hashLength: 12 } });
   expect(first).toMatchObject({ names: [templates[0].name], lost: 0 });
-  expect((await upgrade(first.output, streamOf(workers('a', { disk: 'sdb' })))).names).toEqual([
+  expect(upgrade(first.output, streamOf(workers('a', { disk: 'sdb' }))).names).toEqual([
     expect.stringMatching(/^a-[0-9a-f]{12}$/),
   ]);
 });
 
-test('the kinds of a release from the plain post-renderer need no repeating', async () => {
+test('the kinds of a release from the plain post-renderer need no repeating', () => {
   const { output, templates } = render(POOL, ALL_KINDS);
-  expect(await upgrade(output, POOL)).toMatchObject({ names: templates.map(({ name }) => name), lost: 0 });
+  expect(upgrade(output, POOL)).toMatchObject({ names: templates.map(({ name }) => name), lost: 0 });
 });
 
-test("a server's default does not prevent adoption, but a field that the chart has dropped does", async () => {
+test("a server's default does not prevent adoption, but a field that the chart has dropped does", () => {
   const objects = workers('a');
   objects[1].spec.template.spec.zone = 'east';
   const live = objects.map((each) => owned(each));
-  expect(await upgrade(POOL, POOL, { options: ALL_KINDS, live })).toMatchObject({ names: ['a', 'a'], lost: 0 });
-  expect(await upgrade(streamOf(objects), POOL, { options: ALL_KINDS })).toMatchObject({
+  expect(upgrade(POOL, POOL, { options: ALL_KINDS, live })).toMatchObject({ names: ['a', 'a'], lost: 0 });
+  expect(upgrade(streamOf(objects), POOL, { options: ALL_KINDS })).toMatchObject({
     names: ['a', hashed],
     lost: 2,
   });
 });
 
-test('an adopted template keeps the newlines that it has', async () => {
+test('an adopted template keeps the newlines that it has', () => {
   const bare = POOL.replace('sda\\n', 'sda');
-  const { output, lost } = await upgrade(bare, POOL);
+  const { output, lost } = upgrade(bare, POOL);
   expect([lost, objectsOf(output)[0].spec]).toEqual([0, objectsOf(bare)[0].spec]);
 });
 
-test('a pin holds where the pool is new, and gives way to what a pool runs', async () => {
+test('a pin holds where the pool is new, and gives way to what a pool runs', () => {
   const { output, templates } = render(POOL);
   const pins = [{ kind: 'TalosConfigTemplate', namespace: 'ns', name: 'a', digest: `v1:${templates[0].digest}` }];
-  expect((await upgrade('', POOL, { options: { pins } })).names).toEqual(['a']);
-  expect(await upgrade(output, POOL, { options: { pins } })).toMatchObject({ names: [templates[0].name], lost: 0 });
+  expect(upgrade('', POOL, { options: { pins } }).names).toEqual(['a']);
+  expect(upgrade(output, POOL, { options: { pins } })).toMatchObject({ names: [templates[0].name], lost: 0 });
 });
 
-test("another release's template is not taken", async () => {
+test("another release's template is not taken", () => {
   const live = workers('a').map((each, index) => owned(each, index === 0 ? 'other' : 'prod'));
-  expect(await upgrade(POOL, POOL, { live })).toMatchObject({ names: [hashed], lost: 2 });
+  expect(upgrade(POOL, POOL, { live })).toMatchObject({ names: [hashed], lost: 2 });
 });
 
-test('with --take-ownership it is', async () => {
+test('with --take-ownership it is', () => {
   const live = workers('a').map((each) => owned(each, 'other'));
-  const helmFlags = [{ name: 'take-ownership' }];
-  expect(await upgrade('', POOL, { live, helmFlags })).toMatchObject({ names: ['a'], lost: 0 });
+  expect(upgrade('', POOL, { live, takesOwnership: true })).toMatchObject({ names: ['a'], lost: 0 });
 });
 
-test('a template that is only carried is not taken for one that has dropped a field', async () => {
+test('a template that is only carried is not taken for one that has dropped a field', () => {
   const objects = workers('a');
   objects[1].spec.template.spec.zone = 'east';
   objects[1].metadata.annotations = { 'talos-hash/carried': 'true' };
-  expect(await upgrade(streamOf(objects), POOL, { options: ALL_KINDS })).toMatchObject({
+  expect(upgrade(streamOf(objects), POOL, { options: ALL_KINDS })).toMatchObject({
     names: ['a', hashed],
     lost: 2,
   });
 });
 
 test.each([
-  [[], 0],
-  [[{ name: 'force' }], 3],
-])('a pool that was scaled by hand, under the flags %j, loses %d machines', async (helmFlags, lost) => {
+  ['client', 0],
+  ['replace', 3],
+])('a pool that was scaled by hand, applied by the method %s, loses %d machines', (method, lost) => {
   const live = workers('a', { replicas: 5 }).map((each) => owned(each));
-  expect(await upgrade(POOL, POOL, { live, helmFlags })).toMatchObject({ lost });
+  expect(upgrade(POOL, POOL, { live, method })).toMatchObject({ lost });
 });
 
-test('of two templates that were one, the namesake keeps it', async () => {
+test('of two templates that were one, the namesake keeps it', () => {
   const shared = streamOf(calling('b', workers('a')).slice(1), workers('b'));
-  expect(await upgrade(shared, streamOf(workers('a'), workers('b')))).toMatchObject({ names: [hashed, 'b'], lost: 2 });
+  expect(upgrade(shared, streamOf(workers('a'), workers('b')))).toMatchObject({ names: [hashed, 'b'], lost: 2 });
 });
 
 describe('a template that a Job creates', () => {
@@ -143,19 +132,19 @@ describe('a template that a Job creates', () => {
     };
   }
 
-  test('keeps its name and its Job', async () => {
+  test('keeps its name and its Job', () => {
     const { text, live } = chart('a', 'join');
-    const { names, lost, output } = await upgrade(text, text, { live });
+    const { names, lost, output } = upgrade(text, text, { live });
     expect([names, lost, objectsOf(output)[0]]).toEqual([['a'], 0, objectsOf(text)[0]]);
   });
 
-  test('keeps its hand-written hash', async () => {
+  test('keeps its hand-written hash', () => {
     const { text, live } = chart('a-v7', 'join');
-    expect(await upgrade(text, chart('a', 'join').text, { live })).toMatchObject({ names: ['a-v7'], lost: 0 });
+    expect(upgrade(text, chart('a', 'join').text, { live })).toMatchObject({ names: ['a-v7'], lost: 0 });
   });
 
-  test('rolls when a value comes from elsewhere, although the live spec would fit', async () => {
+  test('rolls when a value comes from elsewhere, although the live spec would fit', () => {
     const { text, live } = chart('a', 'join');
-    expect(await upgrade(text, chart('a', 'other').text, { live })).toMatchObject({ names: [hashed], lost: 2 });
+    expect(upgrade(text, chart('a', 'other').text, { live })).toMatchObject({ names: [hashed], lost: 2 });
   });
 });

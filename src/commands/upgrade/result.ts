@@ -1,9 +1,7 @@
 import type { ResourceName } from '../../lib/findings/finding.js';
-import type { PoolStatus } from '../status/verdict.js';
 import type { Diff } from '../../release/results.js';
-import { formatDiff } from '../../release/report/text.js';
 import type { PrunedTemplate } from '../prune/text.js';
-import { label, type Paint } from '../../lib/format.js';
+import type { PoolStatus } from '../status/verdict.js';
 
 /**
  * How a run ended:
@@ -25,10 +23,8 @@ export type UpgradeOutcome =
   | 'rolled-back'
   | 'error';
 
-export interface UpgradeResult extends Omit<Diff, 'context' | 'ok'> {
-  ok: boolean;
-  outcome: UpgradeOutcome;
-  message: string;
+/** The plan that was shown, and what the run has done about it. */
+export interface UpgradeReport extends Diff {
   context: string;
   namespace: string;
   release: string;
@@ -36,14 +32,12 @@ export interface UpgradeResult extends Omit<Diff, 'context' | 'ok'> {
   revision: number | null;
   /** The live templates that keep their names. */
   adopted: ResourceName[];
-  /** The last look at the pools, as `status` gives it. */
+  /** The pools when the run last saw them, as `status` gives them. */
   status: PoolStatus[];
   pruned: PrunedTemplate[];
 }
 
-export function formatPlan({ adopted, ...plan }: UpgradeResult, paint: Paint): string {
-  const kept = adopted.map(
-    (template) => `${paint('green', 'adopted'.padEnd(9))}  ${label(template)} keeps its name until its spec changes\n`,
-  );
-  return kept.join('') + formatDiff(plan, paint);
+export interface UpgradeResult extends UpgradeReport {
+  outcome: UpgradeOutcome;
+  message: string;
 }

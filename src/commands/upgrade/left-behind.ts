@@ -1,15 +1,17 @@
+// For a custom resource, Helm's client-side apply sends only what differs from the last *deployed* manifest. So a pool
+// that a failed upgrade has moved stays there, and Helm says that all is well.
 import { groupBy, unique } from '../../lib/collections.js';
 import { entriesAt, getIn, isObject, type Json, type JsonObject } from '../../lib/json.js';
 import { keyInAnyGroup, keyInAnyNamespace } from '../../lib/kube/identity.js';
+import type { FindResource } from '../../lib/kube/lookup.js';
 import { findReferences } from '../../lib/kube/references.js';
 import { isHook, type Resource } from '../../lib/kube/resource.js';
-import type { FindResource } from '../../lib/kube/lookup.js';
-import { type Renaming, resourcesAfter } from '../../render/renaming.js';
-import type { PoolDiff } from '../../release/results.js';
 import { markOf, UPGRADE_MARK } from '../../release/marks.js';
+import type { PoolDiff } from '../../release/results.js';
+import { resourcesAfter, type Renaming } from '../../render/renaming.js';
 
-/** An object of the manifest that the cluster does not reflect. */
-export interface Stray {
+/** An object of the deployed manifest whose change has not reached the cluster. */
+export interface LeftBehind {
   wanted: Resource;
   live: Resource;
   /** Continues a sentence that starts with the object. */
@@ -17,13 +19,13 @@ export interface Stray {
 }
 
 /** `plan` compares the same manifest with the cluster, so any cause in it is a change that has not arrived. */
-export function straysOf(manifest: Renaming, findLive: FindResource, plan: readonly PoolDiff[]): Stray[] {
+export function findLeftBehind(manifest: Renaming, findLive: FindResource, plan: readonly PoolDiff[]): LeftBehind[] {
   const pending = new Map(plan.map((pool) => [keyInAnyGroup(pool), pool]));
   const links = groupBy(
     manifest.links.filter(({ via, targets }) => via === 'object' && targets.length > 0),
     ({ resource }) => resource,
   );
-  return resourcesAfter(manifest).flatMap((wanted, index): Stray[] => {
+  return resourcesAfter(manifest).flatMap((wanted, index): LeftBehind[] => {
     const live = wanted.host || isHook(wanted) ? undefined : findLive(wanted);
     if (!live) return [];
     const named = new Set(findReferences(live).map(keyInAnyNamespace));
@@ -46,7 +48,7 @@ export function withRemovals(wanted: Json, before: Json | undefined): Json {
 }
 
 /** The patch that Helm left out. The size stays, since an autoscaler may have chosen it. `failed` is what moved the pool. */
-export function mendFor({ wanted }: Stray, failed: Resource | undefined): JsonObject {
+export function missingPatch({ wanted }: LeftBehind, failed: Resource | undefined): JsonObject {
   const spec = entriesAt(withRemovals(wanted.value.spec ?? {}, failed?.value.spec)).filter(
     ([key]) => key !== 'replicas',
   );

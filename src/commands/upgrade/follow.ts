@@ -1,0 +1,80 @@
+import { hasPools } from '../../capi/read.js';
+import { unique } from '../../lib/collections.js';
+import type { ResourceName } from '../../lib/findings/finding.js';
+import { keyInAnyGroup } from '../../lib/kube/identity.js';
+import { comparedTypes } from '../../release/compare-live.js';
+import { managementTypes } from '../../release/live.js';
+import type { ReleaseState } from '../../release/state.js';
+import { statusReader } from '../status/read.js';
+import { formatStatus } from '../status/text.js';
+import type { PoolStatus } from '../status/verdict.js';
+import { waitForPools } from '../status/wait.js';
+import type { Upgrade } from './request.js';
+import { pendingStatus, shapesTopology, topologiesOf, type Topology } from './topology.js';
+
+/** Waiting will not help it. */
+export const isStuck = ({ needsAttention, inProgress }: PoolStatus): boolean => needsAttention && !inProgress;
+
+export const namesOf = (pools: readonly PoolStatus[]): string => pools.map(({ name }) => name).join(', ');
+
+interface Wait {
+  /** The canary. */
+  only?: ResourceName | undefined;
+  /** The wait ends as soon as one of these is stuck. */
+  endsWith: readonly ResourceName[];
+  seconds: number;
+}
+
+/** The release's pools when the wait has ended, and the topologies that some of them belong to. */
+interface Followed {
+  pools: PoolStatus[];
+  topologies: Topology[];
+}
+
+/** Follows the pools of the deployed revision, or only the canary, until they settle or the time is up. */
+export async function followPools(
+  { request: { stalledAfterSeconds }, release, system }: Upgrade,
+  { deployed }: ReleaseState,
+  { only, endsWith, seconds }: Wait,
+): Promise<Followed> {
+  if (!deployed) return { pools: [], topologies: [] };
+  const { cluster, clock, terminal } = system;
+  const objects = deployed.renaming.resources.filter(
+    (each) => !each.isOperand && hasPools(each) && (!only || keyInAnyGroup(each) === keyInAnyGroup(only)),
+  );
+  const namespaces = unique(objects.flatMap(({ namespace }) => namespace ?? []));
+  const types = await managementTypes(cluster);
+  const readers = namespaces.map((namespace) => statusReader(namespace, types, stalledAfterSeconds, system));
+  const topologyTypes = comparedTypes(objects.some(shapesTopology) ? types : [], deployed.renaming).filter(
+    ({ kind }) => kind !== 'Machine' && kind !== 'MachineSet',
+  );
+
+  let topologies: Topology[] = [];
+  let movedAt = clock.now();
+  const readPools = async (): Promise<PoolStatus[]> => {
+    // Topologies come first: once one has passed a change on, the listing of its pools is sure to show that.
+    const live = await Promise.all(namespaces.map((namespace) => cluster.list(topologyTypes, namespace)));
+    topologies = topologiesOf(objects, live.flat());
+    const wanted = new Set([...objects, ...topologies.flatMap(({ pools }) => pools)].map(keyInAnyGroup));
+    const pools = (await Promise.all(readers.map((read) => read())))
+      .flat()
+      .filter((pool) => wanted.has(keyInAnyGroup(pool)));
+
+    // A new Kubernetes version reaches one pool after another, so a topology waits for as long as a pool moves.
+    const isMoving = pools.some(({ inProgress }) => inProgress);
+    if (isMoving) movedAt = clock.now();
+    const isStalled = !isMoving && (pools.some(isStuck) || clock.now() - movedAt >= stalledAfterSeconds * 1000);
+    return [...pools, ...topologies.filter(({ pending }) => pending).map((each) => pendingStatus(each, isStalled))];
+  };
+
+  const decisive = new Set(endsWith.map(keyInAnyGroup));
+  const pools = await waitForPools(
+    readPools,
+    seconds,
+    system,
+    (pool) => isStuck(pool) && decisive.has(keyInAnyGroup(pool)),
+  );
+  const showsNamespaces = pools.some(({ namespace }) => namespace !== release.namespace);
+  if (pools.length > 0) terminal.show(`\n${formatStatus(pools, showsNamespaces, terminal.paint)}`);
+  return { pools, topologies };
+}

@@ -1,0 +1,71 @@
+// A Helm that was killed leaves its revision pending, and then refuses every upgrade. While our Helm works, we keep
+// touching its record, so that a later run can tell a live upgrade from a dead one.
+
+import { annotationOf } from '../../lib/kube/resource.js';
+import { UPGRADE_MARK } from '../../release/marks.js';
+import { readRevisions } from '../../release/read-state.js';
+import { recordAsFailed, recordOf, type Revision } from '../../system/helm/records.js';
+import { failedAs } from '../../system/kubectl/cluster.js';
+import type { Upgrade } from './request.js';
+import { stop, type State } from './states.js';
+
+const HEARTBEAT = 'talos-hash/heartbeat';
+const BEAT_MS = 2000;
+const SILENCE_MS = 5 * BEAT_MS;
+
+const isPending = ({ status }: Revision): boolean => status.startsWith('pending-');
+
+/** `revisions` are those that `work` may create. */
+export async function withHeartbeat(
+  { release, store, system: { cluster, clock } }: Upgrade,
+  revisions: readonly number[],
+  work: () => Promise<void>,
+): Promise<void> {
+  const records = revisions.map((revision) => recordOf(release, revision, store.kind));
+  const stopBeating = clock.every(BEAT_MS, () => {
+    const patch = { metadata: { annotations: { [HEARTBEAT]: String(clock.now()) } } };
+    // A missed beat matters only if five are missed, and Helm reports a cluster that is gone.
+    cluster.patch(records, patch, 'the heartbeat').catch(() => {});
+  });
+  await work().finally(stopBeating);
+}
+
+/** Marks a pending revision of ours as failed, unless its run is still alive. */
+export async function recoverFromInterruption(
+  state: State<'recovering'>,
+  { request, release, store, system: { cluster, clock, say } }: Upgrade,
+): Promise<State> {
+  const [latest] = await readRevisions(cluster, release, [store]);
+  if (!latest || !isPending(latest)) return { ...state, name: 'planning' };
+  const { number, status, manifest, record } = latest;
+  const title = `Revision ${number} of ${release.name} is ${status}`;
+  const isOurs =
+    status === 'pending-rollback'
+      ? annotationOf(record.value, HEARTBEAT) !== undefined
+      : manifest.includes(UPGRADE_MARK);
+  if (!isOurs)
+    return stop(
+      state,
+      'error',
+      `${title}, and Helm was run without talos-hash. Wait for it, or if it died, run helm rollback.`,
+    );
+  if (request.isDryRun)
+    return stop(
+      state,
+      'error',
+      `${title}, so Helm cannot render the next. Wait for it, or if it died, run talos-hash upgrade.`,
+    );
+
+  say(`${title}. Waiting ${SILENCE_MS / 1000}s to see whether that run is alive`);
+  await clock.sleep(SILENCE_MS);
+  try {
+    await cluster.replace(recordAsFailed(latest, 'Interrupted'));
+    say(`It is not, so revision ${number} now counts as failed`);
+  } catch (error) {
+    // The record has changed since we read it, so its run has either ended or is alive.
+    if (!failedAs('conflict', error)) throw error;
+    const [now] = await readRevisions(cluster, release, [store]);
+    if (now && isPending(now)) return stop(state, 'error', `another upgrade of ${release.name} is running`);
+  }
+  return { ...state, name: 'planning' };
+}

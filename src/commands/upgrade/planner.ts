@@ -1,0 +1,74 @@
+// Gives the planner what it needs from Helm and the cluster.
+
+import { Stream } from '../../lib/kube/stream.js';
+import { markFor } from '../../release/marks.js';
+import { planRelease, type Plan } from '../../release/plan.js';
+import { readReleaseState } from '../../release/read-state.js';
+import { needsPlainRender } from '../../release/reprint.js';
+import type { PoolDiff } from '../../release/results.js';
+import { readManifest, upgradeOptions, type ReleaseState } from '../../release/state.js';
+import type { GivenOptions } from '../../render/render.js';
+import { applyMethod, type ApplyMethod } from '../../system/helm/apply-method.js';
+import { isFlagOn } from '../../system/helm/arguments.js';
+import { baseRevision } from '../../system/helm/records.js';
+import { canaryManifest, type Canary } from './canary.js';
+import type { Upgrade } from './request.js';
+import type { Planned } from './states.js';
+
+export const givenOptions = ({ request, release }: Upgrade): GivenOptions => ({
+  ...request.options,
+  namespace: release.namespace,
+});
+
+/** The release as it is now. `stream` is a render that is about to be planned. */
+export function readState(upgrade: Upgrade, stream?: string): Promise<ReleaseState> {
+  const { release, store, system } = upgrade;
+  const options = givenOptions(upgrade);
+  const render = stream === undefined ? undefined : readManifest(stream, options).renaming;
+  return readReleaseState(system.cluster, { release, render, options, store });
+}
+
+export function applyMethodFor({ request, system }: Upgrade, { revisions }: ReleaseState): ApplyMethod {
+  return applyMethod(request.helmFlags, system.helm.quirks, baseRevision(revisions));
+}
+
+/** The plan for a stream that Helm has rendered. */
+export async function planRender(upgrade: Upgrade, release: ReleaseState, stream: string): Promise<Plan> {
+  const { capacities, helmFlags } = upgrade.request;
+  const { helm, clock } = upgrade.system;
+  const options = givenOptions(upgrade);
+  const needsPlain = needsPlainRender(stream, upgradeOptions(release, options), release.live, helm.quirks);
+  const postRenderer = {
+    type: 'upgrade',
+    helm: helm.quirks,
+    plainRender: needsPlain ? await helm.renderPlain() : undefined,
+    takesOwnership: isFlagOn(helmFlags, 'take-ownership'),
+  } as const;
+  const method = applyMethodFor(upgrade, release);
+  return planRelease(release, { stream, options, postRenderer, method, capacities, now: clock.now() });
+}
+
+/** What applying a finished manifest would do to each pool. */
+export function planManifest(
+  upgrade: Upgrade,
+  release: ReleaseState,
+  manifest: string,
+  method?: ApplyMethod,
+): PoolDiff[] {
+  const options = upgradeOptions(release, givenOptions(upgrade));
+  const request = { stream: manifest, options, method, now: upgrade.system.clock.now() };
+  return planRelease(release, { ...request, postRenderer: { type: 'none' } }).diff.pools;
+}
+
+/** What Helm is to apply for a plan that was not refused: all of it, or only the canary's part. */
+export function manifestFor({ plan: { manifest, renaming }, release }: Planned, canary?: Canary): string {
+  if (manifest === undefined || !renaming) throw new Error('a refused render has no manifest');
+  if (!canary) return manifest;
+  const { options } = renaming;
+  return canaryManifest(
+    Stream.of(manifest, options.namespace),
+    release.deployed?.objects ?? [],
+    canary,
+    markFor(options),
+  );
+}

@@ -1,0 +1,106 @@
+// The actions of `--rollback-on-stall`.
+
+import { label } from '../../lib/format.js';
+import { equal } from '../../lib/json.js';
+import { CORE_GROUP } from '../../lib/kube/groups.js';
+import type { Identity } from '../../lib/kube/identity.js';
+import { indexOf } from '../../lib/kube/lookup.js';
+import type { Resource } from '../../lib/kube/resource.js';
+import { Stream } from '../../lib/kube/stream.js';
+import { trippedGates, type Gate } from '../../release/fail-on.js';
+import { markable } from '../../release/marks.js';
+import { readRevisions } from '../../release/read-state.js';
+import { approvalLine } from '../../release/report/approval.js';
+import { formatPools, formatTripped } from '../../release/report/text.js';
+import type { PoolDiff } from '../../release/results.js';
+import { readManifest } from '../../release/state.js';
+import { ALL_RECORDS, baseRevision, nextRevision, type Revision } from '../../system/helm/records.js';
+import type { PoolStatus } from '../status/verdict.js';
+import { allowRollback } from './annotate.js';
+import { isCalled, isInTopology, unfinishedCanary } from './canary.js';
+import { followPools, namesOf } from './follow.js';
+import { withHeartbeat } from './heartbeat.js';
+import { givenOptions, planManifest, readState } from './planner.js';
+import type { Upgrade } from './request.js';
+import { stop, type State } from './states.js';
+
+const NO_TOPOLOGY =
+  'a topology is not rolled back: Cluster API would copy the old templates anew, and replace every machine';
+
+/**
+ * The revision from before the roll that has stalled. After an interruption that is not the last one: the revisions
+ * since then hold the same pools, or are first stages of the canary that is stuck. `startedOn` is the revision that was
+ * deployed when this run began.
+ */
+function revisionBefore(
+  deployed: readonly Resource[],
+  history: readonly Revision[],
+  stuck: readonly PoolStatus[],
+  startedOn: number | undefined,
+): Revision | undefined {
+  const now = indexOf(deployed);
+  for (const revision of history.filter(({ status }) => status === 'superseded')) {
+    const objects = Stream.of(revision.manifest, revision.namespace).mentioning([CORE_GROUP]);
+    const then = indexOf(objects);
+    const differs = (pool: Omit<Identity, 'group'>): boolean => !equal(then(pool)?.value.spec, now(pool)?.value.spec);
+    const isStuckCanary = stuck.some((pool) => isCalled(pool, unfinishedCanary(objects)));
+    if (isStuckCanary || !markable(deployed).some(differs)) continue;
+    // A pool that finished its roll long ago, and is stuck for another reason, must not undo that roll.
+    const isCause = (pool: PoolStatus): boolean =>
+      differs(pool) && (revision.number >= (startedOn ?? Infinity) || pool.machines.old > 0);
+    return stuck.some(isCause) ? revision : undefined;
+  }
+  return undefined;
+}
+
+function obstaclesIn(pools: readonly PoolDiff[], gates: readonly Gate[]): string[] {
+  const downgrades = pools.filter(
+    ({ controlPlane, causes }) => controlPlane && causes.some(({ field }) => field === 'version'),
+  );
+  return [
+    ...downgrades.map((pool) => `${label(pool)} would go back to its earlier Kubernetes version`),
+    ...(pools.some((pool) => isInTopology(pool) && pool.effects.includes('replace')) ? [NO_TOPOLOGY] : []),
+    ...formatTripped(trippedGates(pools, gates)),
+  ];
+}
+
+/** Going back replaces machines too, in a pool that did roll. So it gets a plan, and has to pass the same gates. */
+export async function planRollback(state: State<'planning-rollback'>, upgrade: Upgrade): Promise<State> {
+  const { report, stage, stuck } = state;
+  const { cluster, terminal } = upgrade.system;
+  const stay = (why: string): State => stop(state, 'stalled', `The roll is stuck in ${namesOf(stuck)}, and ${why}.`);
+  const { deployed } = await readState(upgrade);
+  const findReleased = indexOf(deployed?.renaming.resources ?? []);
+  const own = stuck.filter((pool) => findReleased(pool) && !isInTopology(pool));
+  if (!deployed || own.length === 0) return stay(NO_TOPOLOGY);
+  const history = await readRevisions(cluster, upgrade.release, [upgrade.store], ALL_RECORDS);
+  const target = revisionBefore(deployed.objects, history, own, baseRevision(stage.approved.release.revisions)?.number);
+  if (!target) return stay('no earlier revision would mend that');
+
+  const release = await readState(upgrade, target.manifest);
+  const pools = planManifest(upgrade, release, target.manifest);
+  terminal.show(
+    `\nGoing back to revision ${target.number} means:\n${formatPools(pools, terminal.paint)}${approvalLine(pools)}\n`,
+  );
+  const obstacles = obstaclesIn(pools, upgrade.request.gates);
+  if (obstacles.length > 0) return stay(`there is no rollback, since ${obstacles.join('; ')}`);
+  const manifest = readManifest(target.manifest, givenOptions(upgrade));
+  return { name: 'rolling-back', report, rollback: { stuck, target: target.number }, release, manifest };
+}
+
+export async function rollBack(state: State<'rolling-back'>, upgrade: Upgrade): Promise<State> {
+  const { report, rollback, release, manifest } = state;
+  const { cluster, helm } = upgrade.system;
+  await allowRollback(manifest, release.live, cluster);
+  await withHeartbeat(upgrade, [nextRevision(release.revisions)], () => helm.rollBack(rollback.target));
+  return { name: 'verifying-rollback', report, rollback };
+}
+
+export async function waitForRollback(state: State<'waiting-for-rollback'>, upgrade: Upgrade): Promise<State> {
+  const wait = { seconds: upgrade.request.rollTimeoutSeconds, endsWith: [] };
+  const { pools } = await followPools(upgrade, state.release, wait);
+  const unsettled = pools.filter(({ inProgress, needsAttention }) => inProgress || needsAttention);
+  const since = unsettled.length > 0 ? `${namesOf(unsettled)} has not settled since` : 'the pools have settled again';
+  const report = { ...state.report, status: pools };
+  return stop({ ...state, report }, 'rolled-back', `The roll was stuck in ${namesOf(state.rollback.stuck)}; ${since}.`);
+}

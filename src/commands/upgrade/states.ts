@@ -1,0 +1,124 @@
+// An upgrade is always in one of these states, and each state has one action, which gives the next (see upgrade.ts).
+//
+//   recovering → planning → staging → confirming → rendering → applying → verifying → waiting → pruning → ended
+//                                                      ↑ │                              │ │
+//                                                      │ └→ trying → ended              │ └→ planning-rollback → …
+//                                                      └────── after the canary ────────┘
+//
+// Any action may also end the run.
+
+import type { Plan } from '../../release/plan.js';
+import type { Manifest, ReleaseState } from '../../release/state.js';
+import type { PendingUpgrade } from '../../system/helm/deployer.js';
+import type { PoolStatus } from '../status/verdict.js';
+import type { Canary } from './canary.js';
+import type { UpgradeOutcome, UpgradeReport } from './result.js';
+
+/** A plan, with the state of the release that it was made from. */
+export interface Planned {
+  release: ReleaseState;
+  plan: Plan;
+}
+
+/** The plan that the user has seen and agreed to. */
+export interface Approved extends Planned {
+  canary: Canary | undefined;
+  /** When to stop following the roll, in milliseconds. All stages share it. */
+  deadline: number;
+}
+
+/** One Helm revision of an approved upgrade. With a canary there are two: the canary alone, and then everything. */
+export interface Stage {
+  approved: Approved;
+  /** Set if this stage changes only the canary. */
+  canary: Canary | undefined;
+}
+
+/** The way out of a roll that has stalled. */
+export interface Rollback {
+  stuck: readonly PoolStatus[];
+  /** The revision to go back to. */
+  target: number;
+}
+
+/** What each state needs for its action. */
+interface StateData {
+  /** A run that was killed may have left a revision pending, which has to be marked as failed. */
+  recovering: object;
+  /** The chart has to be rendered, and its plan shown. */
+  planning: object;
+  /** The plan stands, and a canary may split it into stages. */
+  staging: { planned: Planned };
+  /** The plan needs consent. */
+  confirming: { planned: Planned; canary: Canary | undefined };
+  /** Helm has to render a stage, which must still fit the plan. After a question or a roll, the plan `isStale`. */
+  rendering: { stage: Stage; isStale: boolean };
+  /** Helm waits for a dry run's manifest, which it checks and does not apply. */
+  trying: { helm: PendingUpgrade; manifest: string };
+  /** Helm waits for the stage's manifest. */
+  applying: { stage: Stage; helm: PendingUpgrade; planned: Planned; manifest: string; revision: number };
+  /** Helm has finished, and each pool should have its change. */
+  verifying: { stage: Stage; revision: number };
+  /** The stage is deployed, and its pools may be rolling. */
+  waiting: { stage: Stage; release: ReleaseState };
+  /** Everything is deployed, and old templates may go. */
+  pruning: { approved: Approved; hasSettled: boolean };
+  /** Some pools are stuck, and an earlier revision may free them. */
+  'planning-rollback': { stage: Stage; stuck: readonly PoolStatus[] };
+  /** Helm has to go back. `manifest` is the target's. */
+  'rolling-back': { rollback: Rollback; release: ReleaseState; manifest: Manifest };
+  /** Helm has gone back, and each pool should be as it was. */
+  'verifying-rollback': { rollback: Rollback };
+  /** The rollback is deployed, and its pools may be rolling. */
+  'waiting-for-rollback': { rollback: Rollback; release: ReleaseState };
+  ended: { outcome: UpgradeOutcome; message: string };
+}
+
+export type StateName = keyof StateData;
+
+/**
+ * Where a run is, and what it has to report so far. For example, `{ name: 'waiting', stage, release, report }` is a
+ * run that has deployed a revision, and follows the roll.
+ */
+export type State<Name extends StateName = StateName> = {
+  [Each in Name]: { name: Each; report: UpgradeReport } & StateData[Each];
+}[Name];
+
+export const UNCHANGED = 'Nothing was changed.';
+const AGAIN = 'Run the same command again to finish; talos-hash status shows the pools.';
+
+/** What a run leaves behind if it goes no further than this state. */
+export function changesSoFar(state: State): string {
+  const { release, revision } = state.report;
+  switch (state.name) {
+    case 'applying':
+    case 'verifying':
+      return `Revision ${state.revision} may be half applied. ${AGAIN}`;
+    case 'rolling-back':
+    case 'verifying-rollback':
+      return `The rollback may be half applied. To finish it: helm rollback ${release} ${state.rollback.target}`;
+    case 'waiting-for-rollback':
+      return `Revision ${revision} is a rollback to revision ${state.rollback.target}.`;
+    default: {
+      if (revision === null) return UNCHANGED;
+      const stage = 'stage' in state ? state.stage : undefined;
+      // While the next stage renders, the canary's is the one that is deployed.
+      const canary = state.name === 'rendering' ? stage?.approved.canary : stage?.canary;
+      const pools = canary
+        ? `with the other pools held for the canary ${canary.pool.name}`
+        : 'and its pools may be rolling';
+      return `Revision ${revision} is deployed, ${pools}. ${AGAIN}`;
+    }
+  }
+}
+
+/** Ends a run that has done what it was asked to. */
+export function finish({ report }: State, outcome: UpgradeOutcome, message: string): State<'ended'> {
+  return { name: 'ended', report: { ...report, ok: true }, outcome, message };
+}
+
+/** Ends a run early, and says what it leaves behind. */
+export function stop(state: State, outcome: UpgradeOutcome, reason: string): State<'ended'> {
+  const message = `${reason}\n${changesSoFar(state)}`;
+  return { name: 'ended', report: { ...state.report, ok: false }, outcome, message };
+}

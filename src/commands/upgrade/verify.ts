@@ -1,0 +1,65 @@
+// The actions that check whether what Helm has deployed has reached the pools.
+
+import { describe } from '../../lib/kube/identity.js';
+import { indexOf } from '../../lib/kube/lookup.js';
+import { markable } from '../../release/marks.js';
+import { readManifest, type ReleaseState } from '../../release/state.js';
+import { baseRevision } from '../../system/helm/records.js';
+import { guardAgain } from './annotate.js';
+import { findLeftBehind, missingPatch, type LeftBehind } from './left-behind.js';
+import { givenOptions, planManifest, readState } from './planner.js';
+import type { Upgrade } from './request.js';
+import type { UpgradeReport } from './result.js';
+import { stop, type State } from './states.js';
+
+function leftBehindIn(release: ReleaseState, upgrade: Upgrade): LeftBehind[] {
+  const { deployed, live } = release;
+  if (!deployed) return [];
+  // Without its templates and machines, a pool is judged by its own spec alone.
+  const findConsumer = indexOf([
+    ...deployed.renaming.links.map(({ resource }) => resource),
+    ...markable(deployed.objects),
+  ]);
+  const consumers = live.filter(findConsumer);
+  const pools = planManifest(upgrade, { ...release, live: consumers }, deployed.stream.text);
+  return findLeftBehind(deployed.renaming, indexOf(consumers), pools);
+}
+
+/** Sends what Helm has left out, and gives the release as it is then, with a sentence if some pool still differs. */
+async function verifyRelease(upgrade: Upgrade): Promise<{ release: ReleaseState; failure?: string }> {
+  const { cluster, say } = upgrade.system;
+  const release = await readState(upgrade);
+  await guardAgain(release, cluster);
+  const leftBehind = leftBehindIn(release, upgrade);
+  if (leftBehind.length === 0) return { release };
+
+  const failed = release.revisions.find(({ status }) => status === 'failed');
+  const findFailed = indexOf(readManifest(failed?.manifest ?? '', givenOptions(upgrade)).objects);
+  for (const each of leftBehind) {
+    say(`Mending ${describe(each.live)}, which ${each.says}`);
+    await cluster.patchForHelm(each.wanted, missingPatch(each, findFailed(each.wanted)));
+  }
+  const mended = await readState(upgrade);
+  const left = leftBehindIn(mended, upgrade).map(({ live, says }) => `${describe(live)} ${says}`);
+  return { release: mended, failure: left.length > 0 ? `Helm has finished, but ${left.join('; ')}` : undefined };
+}
+
+const withRevision = (report: UpgradeReport, { revisions }: ReleaseState): UpgradeReport => ({
+  ...report,
+  revision: baseRevision(revisions)?.number ?? null,
+});
+
+export async function verifyStage(state: State<'verifying'>, upgrade: Upgrade): Promise<State> {
+  const { stage } = state;
+  const { release, failure } = await verifyRelease(upgrade);
+  if (failure) return stop(state, 'failed', failure);
+  const report = withRevision(state.report, release);
+  if (upgrade.request.rollTimeoutSeconds > 0) return { name: 'waiting', report, stage, release };
+  return { name: 'pruning', report, approved: stage.approved, hasSettled: false };
+}
+
+export async function verifyRollback(state: State<'verifying-rollback'>, upgrade: Upgrade): Promise<State> {
+  const { release, failure } = await verifyRelease(upgrade);
+  if (failure) return stop(state, 'failed', failure);
+  return { ...state, name: 'waiting-for-rollback', report: withRevision(state.report, release), release };
+}

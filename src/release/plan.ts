@@ -1,0 +1,153 @@
+// The one planner. It goes from a release's state and a new render to a plan, and asks nothing of the outside.
+import { DEFAULT_OPTIONS } from '../config/options.js';
+import { nameOf, type ResourceName } from '../lib/findings/finding.js';
+import type { JsonObject } from '../lib/json.js';
+import { indexOf } from '../lib/kube/lookup.js';
+import { ANNOTATION, liveResource, type Resource } from '../lib/kube/resource.js';
+import { Stream } from '../lib/kube/stream.js';
+import { isCarried } from '../render/gather.js';
+import type { HelmQuirks } from '../render/helm-versions.js';
+import type { Renaming } from '../render/renaming.js';
+import { runRender, type GivenOptions, type RenderResult } from '../render/render.js';
+import type { ApplyMethod } from '../system/helm/apply-method.js';
+import { adoptTemplates, templatesInUse, templatesUnderSourceName, type Adopted } from './adoption.js';
+import { compareWithLive } from './compare-live.js';
+import { diffOf, notCompared } from './diff.js';
+import { withMarks } from './marks.js';
+import { withNewlinesDropped } from './newline.js';
+import { templatesToCarry } from './previous.js';
+import { withOriginalLines, withStringsRestored } from './reprint.js';
+import type { Diff } from './results.js';
+import { upgradeOptions, type ReleaseState } from './state.js';
+
+/** What stands between Helm's render and the cluster. The same render costs other machines under each. */
+export type PostRenderer = UpgradePostRenderer | BarePostRenderer | { type: 'none' };
+
+/** `talos-hash upgrade`, which sees the cluster: it adopts, remembers options, and undoes what Helm 4 alters. */
+export interface UpgradePostRenderer {
+  type: 'upgrade';
+  /** The Helm that has handed the stream over. Undefined if it has passed through no post-renderer. */
+  helm?: HelmQuirks;
+  /** The same chart with no post-renderer at all. It is needed only where `needsPlainRender` says so. */
+  plainRender?: string;
+  /** Helm is to take objects from other releases. */
+  takesOwnership?: boolean;
+}
+
+/** The bare post-renderer, which knows only its flags and its config file. */
+export interface BarePostRenderer {
+  type: 'bare';
+  /** The Helm that will run it. */
+  helm: HelmQuirks;
+  /** Its config file is about to get a pin for each template that can be adopted. */
+  getsPins?: boolean;
+}
+
+export interface PlanRequest {
+  /** The new render. */
+  stream: string;
+  options: GivenOptions;
+  postRenderer: PostRenderer;
+  /** Without it, Helm is taken to apply as it did last time. */
+  method?: ApplyMethod;
+  /** The most machines that can run at once, by `POOL` or `NAMESPACE/POOL`. */
+  capacities?: ReadonlyMap<string, number>;
+  /** In milliseconds. */
+  now: number;
+}
+
+/**
+ * What deploying a render would do. For example, after a change of one pool's install disk, `diff` says that this pool
+ * replaces its 3 machines, `adopted` has the other pool's template, and `manifest` is what Helm must apply for that.
+ */
+export interface Plan {
+  /** Each pool's effects, and the findings. */
+  diff: Diff;
+  adopted: Adopted[];
+  /** Undefined when some of the render could not be read. */
+  renaming: Renaming | undefined;
+  /** Undefined when the render is refused. */
+  manifest: string | undefined;
+  /** A sentence for each earlier template that the manifest cannot carry. */
+  notCarried: string[];
+}
+
+/** What a post-renderer would make of the stream. */
+interface PostRendered extends Pick<Plan, 'adopted' | 'renaming' | 'manifest' | 'notCarried'> {
+  /** It has the findings. */
+  render: RenderResult;
+  /** The earlier templates that it adds to the manifest. */
+  carried?: readonly JsonObject[];
+  /** The objects that lose a final newline on their way to it. */
+  shortened?: readonly Resource[];
+  /** The stream that `render` has read, if that is not the one that was given. */
+  restored?: string;
+}
+
+function unchanged(stream: string, options: GivenOptions): PostRendered {
+  const render = runRender(stream, { ...options, asIs: true });
+  return { render, renaming: render.renaming, manifest: render.output?.text, adopted: [], notCarried: [] };
+}
+
+function byBarePostRenderer(
+  stream: string,
+  given: GivenOptions,
+  state: ReleaseState,
+  { helm, getsPins }: BarePostRenderer,
+): PostRendered {
+  const documents = Stream.of(stream, given.namespace);
+  const withoutPins = { ...DEFAULT_OPTIONS, ...given, asIs: false, pins: [] };
+  const adopted = getsPins ? adoptTemplates(documents, withoutPins, state, templatesUnderSourceName) : [];
+  const options = { ...given, livePins: adopted.map(({ pin }) => pin) };
+  const render = runRender(stream, options);
+  const { text, shortened } = withNewlinesDropped(documents, helm, indexOf(state.live));
+  const { renaming, output } = shortened.length > 0 ? runRender(text, options) : render;
+  return { render, renaming, manifest: output?.text, adopted, shortened, notCarried: [] };
+}
+
+function byUpgrade(
+  stream: string,
+  given: GivenOptions,
+  state: ReleaseState,
+  { helm, plainRender, takesOwnership = false }: UpgradePostRenderer,
+): PostRendered {
+  const options = upgradeOptions(state, given);
+  const restored = withStringsRestored(Stream.of(stream, options.namespace), options, state.live, {
+    helm,
+    plainRender,
+  });
+  const adopted = adoptTemplates(restored, options, state, templatesInUse({ takesOwnership }));
+  const { templates: carried, leftOut: notCarried } = templatesToCarry(state, options);
+  const render = runRender(restored.text, { ...options, livePins: adopted.map(({ pin }) => pin) }, carried);
+  const manifest = render.output && withMarks(render.output.text, options);
+  return { render, renaming: render.renaming, manifest, adopted, carried, notCarried, restored: restored.text };
+}
+
+function postRender({ stream, options, postRenderer }: PlanRequest, state: ReleaseState): PostRendered {
+  if (postRenderer.type === 'upgrade') return byUpgrade(stream, options, state, postRenderer);
+  if (postRenderer.type === 'bare') return byBarePostRenderer(stream, options, state, postRenderer);
+  return unchanged(stream, options);
+}
+
+export function planRelease(state: ReleaseState, request: PlanRequest): Plan {
+  const { stream, options, method, capacities, now } = request;
+  const { render, carried = [], shortened, restored = stream, ...plan } = postRender(request, state);
+  const { renaming } = plan;
+  if (!renaming) return { ...plan, diff: notCompared(render.report.findings) };
+
+  const carriedAlready = Stream.of(stream, options.namespace).mentioning([ANNOTATION.carried]).filter(isCarried);
+  const upgrade = {
+    renaming,
+    release: state.release,
+    deployed: state.deployed?.objects,
+    carried: [...carriedAlready, ...carried.map(liveResource)],
+    shortened,
+    method,
+    capacities,
+    now,
+  };
+  const diff = diffOf(render, compareWithLive(upgrade, state.live));
+  return { ...plan, diff: { ...diff, findings: withOriginalLines(diff.findings, stream, restored) } };
+}
+
+export const adoptedNames = ({ adopted }: Plan): ResourceName[] => adopted.map(({ live }) => nameOf(live));
