@@ -1,5 +1,6 @@
 import { planRelease } from '../../../src/release/plan.js';
-import { deployedManifest } from '../../../src/release/state.js';
+import { deployedManifest, NO_RELEASE } from '../../../src/release/state.js';
+import { quirksOf } from '../../../src/render/helm-versions.js';
 import { render } from '../../../src/index.js';
 import { liveResource } from '../../../src/lib/kube/resource.js';
 import { reference, streamOf, workers } from '../../support/pools.js';
@@ -147,4 +148,24 @@ describe('a template that a Job creates', () => {
     const { text, live } = chart('a', 'join');
     expect(upgrade(text, chart('a', 'other').text, { live })).toMatchObject({ names: [hashed], lost: 2 });
   });
+});
+
+test('a finding has the line of the given stream, though a block before it is quoted on the way', () => {
+  const quoted =
+    'apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: c}\nspec:\n  a: |\n    1\n    2\n';
+  const stream = quoted + streamOf(workers('a').slice(1));
+  const request = { stream, options: { namespace: 'ns' }, postRenderer: { type: 'upgrade' }, now: 0 };
+  expect(planRelease(NO_RELEASE, request).diff.findings).toMatchObject([{ code: 'dangling-reference', line: 11 }]);
+});
+
+test('for the bare post-renderer, a template that names another is pinned with that name in its digest', () => {
+  const objects = workers('a');
+  objects[1].spec.template.spec.config = reference('TalosConfigTemplate', 'a');
+  const state = { ...NO_RELEASE, live: objects.map((each) => liveResource(owned(each))) };
+  const [stream, options] = [streamOf(objects), { ...ALL_KINDS, namespace: 'ns' }];
+  const postRenderer = { type: 'bare', helm: quirksOf('3.19.0'), getsPins: true };
+  const { adopted, diff } = planRelease(state, { stream, options, postRenderer, now: 0 });
+  const pins = adopted.map(({ pin: { kind, namespace, name, digest } }) => ({ kind, namespace, name, digest }));
+  const names = render(stream, { ...options, pins }).templates.map(({ name }) => name);
+  expect([diff.machinesLost, names]).toEqual([0, ['a', 'a']]);
 });
