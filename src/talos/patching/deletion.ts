@@ -7,7 +7,8 @@ import { NEWEST_KNOWN } from '../known-versions.js';
 import { shapeOf, titleOf } from '../schema/documents.js';
 import { childShape, type Shape } from '../schema/shape.js';
 import { isUnknown, mayHaveUnknownChild, printable } from '../unknown.js';
-import { editable, put, type Owned } from './owned.js';
+import { Drafts, remove } from './drafts.js';
+import { findItem } from './find-item.js';
 
 /** One `$patch: delete`. An empty path is the whole document. */
 export interface Deletion {
@@ -47,20 +48,22 @@ export function takeDeletions(document: JsonObject): { deletions: Deletion[]; re
   return { deletions, rest: take(document, []) as JsonObject | undefined };
 }
 
-/** The index of the item to delete, or -1. Talos compares text, and only in lists of records. */
-function findItem(items: Json[], shape: Shape, [key, wanted]: readonly [string, string]): number {
-  const itemShape = childShape(shape, key);
-  const field = itemShape.type === 'record' ? itemShape.fields.get(key)?.shape : itemShape;
-  if (field?.type !== 'text' && field?.type !== 'any') return -1;
-  return items.findIndex((item) => isObject(item) && (getIn(item, key) ?? '') === wanted);
+/** Talos finds the item to delete by comparing text, so no other kind of field can pick one. */
+function canPickItem(list: Shape, key: string): boolean {
+  const item = childShape(list, key);
+  const field = item.type === 'record' ? item.fields.get(key)?.shape : item;
+  return field?.type === 'text' || field?.type === 'any';
 }
 
-/** Changes the value at a path of keys that exists. */
-function edited(parent: JsonObject, [step, ...rest]: Path, owned: Owned, change: (value: Json) => Json): JsonObject {
-  if (step === undefined) return change(parent) as JsonObject;
-  const copy = editable(parent, owned);
-  put(copy, String(step), edited(parent[step] as JsonObject, rest, owned, change));
-  return copy;
+/** Returns whether there was such an item. */
+function deleteItem(items: Json[], key: string, wanted: string, drafts: Drafts): boolean {
+  const identityOf = (item: JsonObject): string | undefined => {
+    const value = getIn(item, key) ?? '';
+    return typeof value === 'string' ? value : undefined;
+  };
+  const index = findItem(items, { name: `delete by ${key}`, identityOf }, wanted, drafts);
+  if (index >= 0) remove(items, index);
+  return index >= 0;
 }
 
 /** Deletes a field, a map key or a list item from a decoded document. */
@@ -68,7 +71,7 @@ export function applyDeletion(
   document: JsonObject,
   { path, item }: Deletion,
   library: Minor,
-  owned: Owned,
+  drafts: Drafts,
 ): JsonObject {
   const notFound = (depth: number, doubt: boolean): ConfigFailure => {
     const message = `"$patch: delete" finds no ${show(path.slice(0, depth))} in ${titleOf(document)}`;
@@ -87,13 +90,7 @@ export function applyDeletion(
     const declared = undescribed || (shape.type === 'record' && shape.fields.has(key));
     if (child === undefined && !declared) throw notFound(depth + 1, mayHaveUnknownChild(value));
     if (last && child === undefined) return document;
-    if (last) {
-      return edited(document, path.slice(0, -1), owned, (parent) => {
-        const rest = editable(parent as JsonObject, owned);
-        delete rest[key];
-        return rest;
-      });
-    }
+    if (last) return drafts.editAt(document, path.slice(0, -1), (parent) => remove(parent, key));
     shape = childShape(shape, key);
     const alwaysThere = shape.type === 'any' || (shape.type === 'record' && !shape.optional);
     if ((child ?? null) === null && !alwaysThere) throw notFound(depth + 1, mayHaveUnknownChild(value));
@@ -103,8 +100,15 @@ export function applyDeletion(
 
   const items = Array.isArray(value) ? value : [];
   const [key, wanted] = item ?? ['', ''];
-  const index = findItem(items, shape, [key, wanted]);
-  if (index >= 0) return edited(document, path, owned, () => items.toSpliced(index, 1));
+  if (items.length > 0 && canPickItem(shape, key)) {
+    let isDeleted = false;
+    const edited = drafts.editAt(
+      document,
+      path,
+      (list) => (isDeleted = deleteItem(list as Json[], key, wanted, drafts)),
+    );
+    if (isDeleted) return edited;
+  }
   const doubt =
     isUnknown(key + wanted) || items.some((other) => mayHaveUnknownChild(other) || isUnknown(getIn(other, key)));
   const message = `"$patch: delete" finds no item with that ${printable(key)} at ${show(path)} in ${titleOf(document)}`;

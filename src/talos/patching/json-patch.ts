@@ -1,10 +1,9 @@
-import { applyOperation, unescapePathComponent, type Operation } from 'fast-json-patch';
+import { applyOperation, unescapePathComponent } from 'fast-json-patch';
 import {
   equal,
   getIn,
   hasChildren,
   isObject,
-  setIn,
   stringAt,
   type Json,
   type JsonObject,
@@ -14,7 +13,7 @@ import { toPointer } from '../../lib/pointer.js';
 import { ConfigFailure, type Config } from '../config.js';
 import { asDocument } from '../schema/documents.js';
 import { containsUnknown, isUnknown, mayHaveUnknownChild } from '../unknown.js';
-import type { Owned } from './owned.js';
+import { Drafts, remove } from './drafts.js';
 
 /** Where a pointer leads. In a list the key is an index from the start, and is in range. */
 interface Place {
@@ -27,6 +26,9 @@ interface Place {
 /** The null of a test that is written in YAML. Unlike JSON's, it matches `[]` and `{}`, and not a missing key. */
 export const YAML_NULL: JsonObject = Object.freeze({});
 
+type Edit = 'add' | 'replace' | 'remove';
+
+/** What must exist at the end of a pointer: a place to insert at, only the parent, or the value too. */
 type Need = 'room' | 'parent' | 'value';
 
 /** Go's library takes a sign and leading zeros, and counts a negative index from the end. */
@@ -76,18 +78,13 @@ function locate(document: JsonObject, pointer: string, need: Need): Place {
   throw new ConfigFailure('does-not-apply', 'the path has no slash');
 }
 
-function editAt(document: JsonObject, place: Place, operation: Operation, owned: Owned): JsonObject {
-  const { parent, parentPath, key } = place;
-  if (owned.has(parent) && key !== '__proto__') {
-    applyOperation(parent, operation, false, true, false);
-    return document;
-  }
-  // The library edits in place, so it gets a copy of the parent alone; without a prototype, `__proto__` is any key.
-  const copy = Array.isArray(parent) ? [...parent] : Object.assign(Object.create(null) as JsonObject, parent);
-  applyOperation(copy, operation, false, true, false);
-  const edited = Array.isArray(copy) ? copy : { ...copy };
-  owned.add(edited);
-  return setIn(document, parentPath, edited);
+function editAt(document: JsonObject, { parentPath, key }: Place, op: Edit, value: Json, drafts: Drafts): JsonObject {
+  return drafts.editAt(document, parentPath, (parent) => {
+    // To the library, this key is the prototype. To Talos it is a key like any other.
+    if (key === '__proto__') return op === 'remove' ? remove(parent, key) : drafts.set(parent, key, value);
+    applyOperation(parent, { op, path: toPointer([key]), value }, false, true, false);
+    if (op !== 'remove') drafts.recordChange(parent, key);
+  });
 }
 
 function pointerOf(operation: Json, key: 'path' | 'from'): string {
@@ -97,9 +94,9 @@ function pointerOf(operation: Json, key: 'path' | 'from'): string {
   return pointer;
 }
 
-function applyOne(document: JsonObject, operation: Json, owned: Owned): JsonObject {
-  const edit = (from: JsonObject, place: Place, op: 'add' | 'replace' | 'remove', value: Json = null): JsonObject =>
-    editAt(from, place, { op, path: toPointer([place.key]), value }, owned);
+function applyOne(document: JsonObject, operation: Json, drafts: Drafts): JsonObject {
+  const edit = (from: JsonObject, place: Place, op: Edit, value: Json = null): JsonObject =>
+    editAt(from, place, op, value, drafts);
   const op = stringAt(operation, 'op');
   if (isUnknown(op) || mayHaveUnknownChild(operation))
     throw new ConfigFailure('unknowable', 'the operation is not known yet');
@@ -116,7 +113,7 @@ function applyOne(document: JsonObject, operation: Json, owned: Owned): JsonObje
     case 'copy':
     case 'move': {
       // A copied value is held twice from here on.
-      owned.clear();
+      drafts.forgetAll();
       const source = locate(document, pointerOf(operation, 'from'), op === 'move' ? 'value' : 'parent');
       const rest = op === 'move' ? edit(document, source, 'remove') : document;
       return edit(rest, locate(rest, path, 'room'), 'add', source.value);
@@ -134,10 +131,10 @@ function applyOne(document: JsonObject, operation: Json, owned: Owned): JsonObje
 }
 
 /** RFC 6902 as Talos's library has it. Keys are not checked: that is for `checkLoadable`. */
-export function applyJsonPatch(config: Config, operations: readonly Json[], owned: Owned = new Set()): Config {
+export function applyJsonPatch(config: Config, operations: readonly Json[], drafts = new Drafts()): Config {
   const [document] = config;
   if (!document || config.length > 1) {
     throw new ConfigFailure('multi-document', `a JSON patch needs one document, and the config has ${config.length}`);
   }
-  return [operations.reduce<JsonObject>((patched, operation) => applyOne(patched, operation, owned), document)];
+  return [operations.reduce<JsonObject>((patched, operation) => applyOne(patched, operation, drafts), document)];
 }

@@ -6,7 +6,8 @@ import { encode, isZero } from '../schema/encode.js';
 import { childShape, type ListShape, type Shape } from '../schema/shape.js';
 import { isUnknown, printablePath } from '../unknown.js';
 import { partsOfUrl } from '../values/addresses.js';
-import { editable, put, type Owned } from './owned.js';
+import { Drafts } from './drafts.js';
+import { findItem } from './find-item.js';
 
 /** Whole and fractional numbers differ too, but `1.0` has lost its point by now. */
 function typeOf(value: Json): string {
@@ -25,59 +26,53 @@ function mergeUrl(left: Json, right: Json): Json {
 /** Two items of a keyed list merge when this is the same for both. */
 function identityBy(key: string, item: Json, shape: Shape): string {
   const value = encode(getIn(item, key) ?? null, childShape(shape, key));
-  return `${key} ${flowText(isObject(value) ? Object.entries(value).sort() : value)}`;
+  return flowText(isObject(value) ? Object.entries(value).sort() : value);
 }
 
-/** The identity by which an item of a patch looks for its partner, if it does. */
-function identityToMergeBy(item: Json, { item: shape, mergeBy = [] }: ListShape): string | undefined {
+/** The key by which an item of a patch looks for the item to merge into. Undefined if it is simply appended. */
+function mergeKeyOf(item: Json, { item: shape, mergeBy = [] }: ListShape): string | undefined {
   const isSet = (key: string): boolean => identityBy(key, item, shape) !== identityBy(key, null, shape);
   const key = mergeBy.length === 1 ? mergeBy[0] : mergeBy.find(isSet);
-  // Talos compares the addresses of two `physical` flags, not their values.
-  if (key === undefined || !isObject(item) || (getIn(item, key, 'physical') ?? null) !== null) return undefined;
-  return identityBy(key, item, shape);
+  // Talos compares the pointers of two `physical` flags, not their values, so such selectors are never equal.
+  return key !== undefined && isObject(item) && (getIn(item, key, 'physical') ?? null) === null ? key : undefined;
 }
 
-/** For each owned list that merges by key: the first item with each identity. */
-const indexes = new WeakMap<Json[], Map<string, number>>();
+/** The index of the item that an item of a patch merges into, or -1. */
+function findMatch(items: Json[], item: Json, shape: ListShape, drafts: Drafts): number {
+  const key = mergeKeyOf(item, shape);
+  if (key === undefined) return -1;
+  const identityOf = (each: Json): string => identityBy(key, each, shape.item);
+  return findItem(items, { name: `merge by ${key}`, identityOf }, identityOf(item), drafts);
+}
 
-/** The strategic merge of two decoded documents. It edits in place what is `owned`. */
+/** The strategic merge of two decoded documents. */
 export function mergeDocument(
   document: JsonObject,
   patch: JsonObject,
   root: Shape,
   library: Minor,
-  owned: Owned,
+  drafts: Drafts,
 ): JsonObject {
   const mergeList = (left: Json[], right: Json[], shape: ListShape, path: Path): Json[] => {
-    const items = editable(left, owned);
-    const index = indexes.get(items) ?? new Map<string, number>();
-    const note = (item: Json, position: number): void => {
-      for (const identity of isObject(item)
-        ? (shape.mergeBy ?? []).map((key) => identityBy(key, item, shape.item))
-        : [])
-        if (!index.has(identity)) index.set(identity, position);
-    };
-    if (!indexes.has(items)) items.forEach(note);
-    indexes.set(items, index);
+    const items = drafts.of(left);
     for (const item of right) {
-      const position = index.get(identityToMergeBy(item, shape) ?? '') ?? items.length;
-      items[position] =
-        position < items.length ? merge(items[position] as Json, item, shape.item, [...path, position]) : item;
-      note(items[position], position);
+      const index = findMatch(items, item, shape, drafts);
+      if (index < 0) drafts.set(items, items.length, item);
+      else drafts.set(items, index, merge(items[index] as Json, item, shape.item, [...path, index]));
     }
     return items;
   };
 
   const append = (left: Json[], right: Json[]): Json[] => {
-    const items = editable(left, owned);
-    for (const item of right) items.push(item);
+    const items = drafts.of(left);
+    for (const item of right) drafts.set(items, items.length, item);
     return items;
   };
 
   const mergeObject = (left: JsonObject, right: JsonObject, shape: Shape, path: Path): JsonObject => {
-    const merged = editable(left, owned);
+    const merged = drafts.of(left);
     for (const [key, value] of Object.entries(right)) {
-      put(merged, key, merge(getIn(merged, key) ?? null, value, childShape(shape, key), [...path, key]));
+      drafts.set(merged, key, merge(getIn(merged, key) ?? null, value, childShape(shape, key), [...path, key]));
     }
     return merged;
   };

@@ -6,21 +6,23 @@ import { kindsSharingNames } from '../schema/kinds.js';
 import { checkLoadable, decodeConfig } from '../schema/load.js';
 import { isUnknown } from '../unknown.js';
 import { applyDeletion } from './deletion.js';
+import { Drafts } from './drafts.js';
 import { applyJsonPatch } from './json-patch.js';
 import { mergeDocument } from './merge.js';
-import type { Owned } from './owned.js';
 import type { Patch, PatchAction } from './patch-text.js';
 
 /**
- * Applies patches to a config, one after another. The config that it starts from is never changed. Strategic patches
- * in a row share one parse and edit in place, so each costs its own size and not that of the config.
+ * Applies patches to a config, one after another, and never changes the config that it starts from.
+ *
+ * Talos applies a JSON patch to the config as written, and a strategic patch to the config as decoded. So the config is
+ * encoded or decoded whenever one form of patch follows the other.
  */
 export class Patcher {
   /** Whether a JSON patch has run, after which scalars need not have the types of their fields. */
   hasRunOperations = false;
-  private owned: Owned = new Set();
-  /** Between strategic patches: the parsed documents by identity, which `written` lags behind. */
-  private parsed: Map<string, JsonObject> | undefined;
+  private readonly drafts = new Drafts();
+  /** Between strategic patches: the decoded documents by identity, which `written` lags behind. */
+  private decoded: Map<string, JsonObject> | undefined;
 
   constructor(
     private written: Config,
@@ -29,31 +31,30 @@ export class Patcher {
 
   /** A later patch may edit it in place. */
   get config(): Config {
-    if (this.parsed) this.config = encodeConfig([...this.parsed.values()]);
+    if (this.decoded) this.written = encodeConfig([...this.decoded.values()], this.drafts.mapperFor('encode'));
+    this.decoded = undefined;
     return this.written;
   }
 
   set config(config: Config) {
     this.written = config;
-    this.parsed = undefined;
-    this.owned = new Set();
+    this.decoded = undefined;
+    this.drafts.forgetAll();
   }
 
   /** As in Talos, keys are not checked here: see `checkLoadable`. */
   applyOperations(operations: readonly Json[]): void {
     const { config } = this;
     this.hasRunOperations = true;
-    this.written = applyJsonPatch(config, operations, this.owned);
+    this.written = applyJsonPatch(config, operations, this.drafts);
   }
 
   apply(patch: Patch): void {
     if ('operations' in patch) return this.applyOperations(patch.operations);
-    this.parsed ??= new Map(
-      decodeConfig(this.written, this.library).map((document) => [identityOf(document), document]),
-    );
-    const documents = this.parsed;
+    this.decoded ??= new Map(this.decode().map((document) => [identityOf(document), document]));
+    const documents = this.decoded;
     const added = new Set<string>();
-    for (const action of patch.actions) this.act(action, documents, added);
+    for (const action of patch.actions) this.applyAction(action, documents, added);
     const sharesNameWithOtherKind = ({ document }: PatchAction): boolean =>
       kindsSharingNames(headerOf(document, 'kind')).filter((kind) => documents.has(identityOf({ ...document, kind })))
         .length > 1;
@@ -64,13 +65,26 @@ export class Patcher {
     checkLoadable(this.config, this.library);
   }
 
-  private act({ document, deletion }: PatchAction, documents: Map<string, JsonObject>, added: Set<string>): void {
-    const { library, owned } = this;
+  private decode(): Config {
+    try {
+      return decodeConfig(this.written, this.library, this.drafts.mapperFor('decode'));
+    } catch {
+      // Of several faults, report the first in the document, and not the first to be changed.
+      return decodeConfig(this.written, this.library);
+    }
+  }
+
+  private applyAction(
+    { document, deletion }: PatchAction,
+    documents: Map<string, JsonObject>,
+    added: Set<string>,
+  ): void {
+    const { library, drafts } = this;
     const identity = identityOf(document);
     const target = documents.get(identity);
     if (!deletion) {
       if (!target) added.add(identity);
-      documents.set(identity, target ? mergeDocument(target, document, shapeOf(target), library, owned) : document);
+      documents.set(identity, target ? mergeDocument(target, document, shapeOf(target), library, drafts) : document);
     } else if (!supports(library, 'lenientPatches') && (!target || added.has(identity))) {
       // Talos panics here, or writes a config that it cannot load. It does not see what this patch added.
       const doubt = [identity, ...documents.keys()].some(isUnknown);
@@ -79,6 +93,6 @@ export class Patcher {
         `"$patch: delete" finds no ${titleOf(document)}`,
       );
     } else if (deletion.path.length === 0) documents.delete(identity);
-    else if (target) documents.set(identity, applyDeletion(target, deletion, library, owned));
+    else if (target) documents.set(identity, applyDeletion(target, deletion, library, drafts));
   }
 }

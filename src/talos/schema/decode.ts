@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, mapEntries, mapItems } from '../../lib/json.js';
+import { isObject, type Json, type JsonObject } from '../../lib/json.js';
 import { didYouMean } from '../../lib/text.js';
 import { isAliased, spellingOf, untyped, type Scalar } from '../../lib/yaml/dialects.js';
 import { readPlain } from '../../lib/yaml/scalars.js';
@@ -6,12 +6,22 @@ import { ConfigFailure, type Minor } from '../config.js';
 import { NEWEST_KNOWN, supports } from '../known-versions.js';
 import { isUnknown, printablePath } from '../unknown.js';
 import { isDuration } from '../values/quantities.js';
-import { TEXT, TEXTS, whenAbsent, type Leaf, type RecordShape, type Shape } from './shape.js';
+import {
+  EVERY_CHILD,
+  TEXT,
+  TEXTS,
+  whenAbsent,
+  type ChildMapper,
+  type Leaf,
+  type RecordShape,
+  type Shape,
+} from './shape.js';
 
 export interface DecodeOptions {
   readonly library: Minor;
   /** What a message calls the document. */
   readonly title: string;
+  readonly mapper?: ChildMapper;
 }
 
 const EXPECTED: Partial<Record<Shape['type'], string>> = {
@@ -37,7 +47,11 @@ function readLeaf(value: Scalar, leaf: Leaf): Json | undefined {
 }
 
 /** The strict parse of one document: gives each scalar the type of its field, and refuses what has no place. */
-export function decode(document: JsonObject, root: Shape, { library, title }: DecodeOptions): JsonObject {
+export function decode(
+  document: JsonObject,
+  root: Shape,
+  { library, title, mapper = EVERY_CHILD }: DecodeOptions,
+): JsonObject {
   const path: (string | number)[] = [];
   let lenient = false;
 
@@ -85,13 +99,13 @@ export function decode(document: JsonObject, root: Shape, { library, title }: De
         return read(value, Array.isArray(value) && supports(library, 'listArguments') ? TEXTS : TEXT);
       case 'list':
         if (!Array.isArray(value)) break;
-        return mapItems(value, (item, index) => within(index, () => read(item, shape.item)));
+        return mapper.mapItems(value, (item, index) => within(index, () => read(item, shape.item)));
       case 'map':
         if (!isObject(value)) break;
-        return mapEntries(value, (item, key) => within(key, () => read(item, shape.item)));
+        return mapper.mapEntries(value, (item, key) => within(key, () => read(item, shape.item)));
       case 'record':
         if (!isObject(value)) break;
-        return mapEntries(value, (item, key) => within(key, () => readField(key, item, shape)));
+        return mapper.mapEntries(value, (item, key) => within(key, () => readField(key, item, shape)));
       default: {
         const leaf = typeof value === 'object' ? undefined : readLeaf(value, shape);
         if (leaf !== undefined) return leaf;

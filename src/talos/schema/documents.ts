@@ -7,7 +7,7 @@ import { isUnknown, mayHaveUnknownChild, printable } from '../unknown.js';
 import { decode } from './decode.js';
 import { encode } from './encode.js';
 import { KINDS, legacyShape } from './kinds.js';
-import { ANY, whenAbsent, type Shape } from './shape.js';
+import { ANY, whenAbsent, type ChildMapper, type Shape } from './shape.js';
 
 export function headerOf(document: JsonObject, key: 'apiVersion' | 'kind' | 'name'): string {
   const value = document[key];
@@ -52,9 +52,9 @@ export function asDocument(value: Json): JsonObject {
   throw new ConfigFailure(isUnknown(value) ? 'unknowable' : 'invalid', 'a document is not a mapping');
 }
 
-export function decodeDocument(document: JsonObject, library: Minor): JsonObject {
+export function decodeDocument(document: JsonObject, library: Minor, mapper?: ChildMapper): JsonObject {
   checkHeader(document, library);
-  return decode(document, shapeOf(document), { library, title: titleOf(document) });
+  return decode(document, shapeOf(document), { library, title: titleOf(document), mapper });
 }
 
 /** Talos allows one document for each identity. All kinds of link share their names, as do both kinds of VIP. */
@@ -81,8 +81,8 @@ export function checkDistinct(documents: Config): void {
 }
 
 /** Decoded documents as Talos writes them back, the v1alpha1 one first. */
-export function encodeConfig(documents: Config): Config {
+export function encodeConfig(documents: Config, mapper?: ChildMapper): Config {
   return documents
-    .map((document) => encode(document, shapeOf(document)) as JsonObject)
+    .map((document) => encode(document, shapeOf(document), mapper) as JsonObject)
     .sort((left, right) => Number(right.kind === undefined) - Number(left.kind === undefined));
 }

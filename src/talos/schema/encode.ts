@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, mapEntries, mapItems } from '../../lib/json.js';
-import type { RecordShape, Shape } from './shape.js';
+import { isObject, type Json, type JsonObject } from '../../lib/json.js';
+import { EVERY_CHILD, type ChildMapper, type RecordShape, type Shape } from './shape.js';
 
 function isOptional(shape: Shape): boolean {
   return shape.type === 'free' || shape.type === 'any' || ('optional' in shape && shape.optional === true);
@@ -8,26 +8,35 @@ function isOptional(shape: Shape): boolean {
 /** What an unset field reads as. */
 function zeroOf(shape: Shape): Json {
   if (isOptional(shape)) return null;
-  if (shape.type === 'record') return encodeRecord({}, shape);
+  if (shape.type === 'record') return encodeRecord({}, shape, EVERY_CHILD);
   if (shape.type === 'list') return [];
   if (shape.type === 'map') return {};
   return shape.type === 'integer' ? 0 : shape.type === 'flag' ? false : '';
+}
+
+/** A key that each mapping had when we last looked, since listing all its keys after every patch would be quadratic. */
+const someKey = new WeakMap<JsonObject, string | undefined>();
+
+function hasKeys(value: JsonObject): boolean {
+  const known = someKey.get(value);
+  if (known === undefined || !Object.hasOwn(value, known)) someKey.set(value, Object.keys(value).at(-1));
+  return someKey.get(value) !== undefined;
 }
 
 /** Whether Talos cannot tell the value from an unset one. */
 export function isZero(value: Json, shape: Shape): boolean {
   if (value === null) return true;
   if (isOptional(shape)) return false;
-  if (typeof value === 'object') return Object.keys(value).length === 0;
+  if (typeof value === 'object') return Array.isArray(value) ? value.length === 0 : !hasKeys(value);
   if (shape.type === 'duration' && typeof value === 'string') return /^(0+[a-z\u00b5]*)*$/.test(value);
   return value === '' || value === 0 || value === false;
 }
 
-function encodeRecord(value: JsonObject, shape: RecordShape): JsonObject {
-  let written = mapEntries(value, (item, key) => {
+function encodeRecord(value: JsonObject, shape: RecordShape, mapper: ChildMapper): JsonObject {
+  let written = mapper.mapEntries(value, (item, key) => {
     const field = shape.fields.get(key);
     if (!field) return item;
-    const encoded = encode(item, field.shape);
+    const encoded = encode(item, field.shape, mapper);
     return field.writtenWhenEmpty || !isZero(encoded, field.shape) ? encoded : undefined;
   });
   for (const [key, field] of shape.fields) {
@@ -37,11 +46,14 @@ function encodeRecord(value: JsonObject, shape: RecordShape): JsonObject {
 }
 
 /** A decoded value as Talos writes it back. Which empty fields it writes decides what a later JSON patch finds. */
-export function encode(value: Json, shape: Shape): Json {
+export function encode(value: Json, shape: Shape, mapper = EVERY_CHILD): Json {
   if (value === null) return zeroOf(shape);
   if (shape.type === 'list' && Array.isArray(value)) {
-    return mapItems(value, (item) => (item === null && !isOptional(shape.item) ? undefined : encode(item, shape.item)));
+    return mapper.mapItems(value, (item) =>
+      item === null && !isOptional(shape.item) ? undefined : encode(item, shape.item, mapper),
+    );
   }
-  if (shape.type === 'map' && isObject(value)) return mapEntries(value, (item) => encode(item, shape.item));
-  return shape.type === 'record' && isObject(value) ? encodeRecord(value, shape) : value;
+  if (shape.type === 'map' && isObject(value))
+    return mapper.mapEntries(value, (item) => encode(item, shape.item, mapper));
+  return shape.type === 'record' && isObject(value) ? encodeRecord(value, shape, mapper) : value;
 }

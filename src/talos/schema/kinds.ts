@@ -1,4 +1,4 @@
-import { lazy } from '../../lib/collections.js';
+import { lazy, memoized } from '../../lib/collections.js';
 import type { Minor } from '../config.js';
 import { KIND_AREAS, type KindDefinition, type TalosVersion } from '../version.js';
 import { VERSIONS } from '../versions/all.js';
@@ -43,10 +43,10 @@ export function kindsWhere(matches: (kind: Kind) => boolean | undefined): string
 }
 
 /** The kinds among which a name may occur only once, this one included. */
-export function kindsSharingNames(kind: string): readonly string[] {
+export const kindsSharingNames = memoized((kind: string): readonly string[] => {
   const group = KINDS.get(kind)?.sharesNamesWith;
   return group ? kindsWhere(({ sharesNamesWith }) => sharesNamesWith === group) : [kind];
-}
+});
 
 export const LINK_KINDS = kindsSharingNames('LinkConfig');
 export const VIP_KINDS = kindsSharingNames('Layer2VIPConfig');

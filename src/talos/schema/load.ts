@@ -3,10 +3,11 @@ import { ConfigFailure, type Config, type Minor } from '../config.js';
 import { NEWEST_KNOWN } from '../known-versions.js';
 import { configDocuments } from '../text.js';
 import { asDocument, checkDistinct, decodeDocument, encodeConfig, titleOf } from './documents.js';
+import type { ChildMapper } from './shape.js';
 
-export function decodeConfig(config: Config, library: Minor): Config {
+export function decodeConfig(config: Config, library: Minor, mapper?: ChildMapper): Config {
   if (config.length === 0) throw new ConfigFailure('invalid', 'there is no document');
-  const documents = config.map((document) => decodeDocument(document, library));
+  const documents = config.map((document) => decodeDocument(document, library, mapper));
   checkDistinct(documents);
   return documents;
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../lib/json.js';
+import { mapEntries, mapItems } from '../../lib/json.js';
 import type { Minor } from '../config.js';
 
 /** How Talos holds a value, which decides how the value is read, merged, deleted and written. */
@@ -149,3 +150,12 @@ export function childShape(shape: Shape, key: string): Shape {
   if (shape.type === 'record') return shape.fields.get(key)?.shape ?? ANY;
   return 'item' in shape ? shape.item : shape;
 }
+
+/** How a walk along a shape goes through lists and mappings. */
+export interface ChildMapper {
+  mapItems: typeof mapItems;
+  mapEntries: typeof mapEntries;
+}
+
+/** Goes through every child, and changes nothing in place. */
+export const EVERY_CHILD: ChildMapper = { mapItems, mapEntries };
