@@ -10,7 +10,7 @@ module.exports = {
   sandboxInjectedGlobals: ['Array', 'JSON', 'Map', 'Math', 'Number', 'Object', 'Set', 'String', 'Symbol'],
   transform: { '\\.(ts|js|tpl)$': '<rootDir>/test/support/transform.js' },
   // These packages are ES modules only, and dist/ is tested as it was built.
-  transformIgnorePatterns: ['/node_modules/(?!unbash/|yaml/browser/)', '<rootDir>/dist/'],
+  transformIgnorePatterns: ['/node_modules/(?!execa/|unbash/|yaml/browser/)', '<rootDir>/dist/'],
   moduleNameMapper: {
     '^(\\.{1,2}/.*)\\.js$': '$1',
     '^yaml$': '<rootDir>/node_modules/yaml/browser/index.js',

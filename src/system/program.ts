@@ -1,11 +1,12 @@
-import { execFile, spawn, type ExecFileException } from 'node:child_process';
-import { once } from 'node:events';
-import { promisify } from 'node:util';
+// Every child process starts here. execa's errors quote the command line and the output, either of which may hold a
+// secret, so none of them leaves this file.
+import { execa, type Options } from 'execa';
 import { ProgramRefusal, UsageError } from '../lib/errors.js';
 import { LIMITS } from '../lib/limits.js';
+import { attempt } from './files.js';
 import { whenInterrupted } from './signals.js';
 
-/** The variable that names each program, where it is not the one on PATH. */
+/** The variable that names each tool, where it is not the one on PATH. */
 const VARIABLES = {
   helm: 'HELM_BIN',
   kustomize: 'KUSTOMIZE_BIN',
@@ -14,20 +15,31 @@ const VARIABLES = {
   git: 'GIT_BIN',
 } as const;
 type Tool = keyof typeof VARIABLES;
-/** One of ours, or a file that the user named. */
+/** A tool, such as `'helm'`, or a file that the user named, such as `{ file: './post-render.sh' }`. */
 type Program = Tool | { file: string };
 
-const fileOf = (tool: Tool): string => process.env[VARIABLES[tool]] || tool;
+const fileOf = (program: Program): string =>
+  typeof program === 'string' ? process.env[VARIABLES[program]] || program : program.file;
 
-const execute = promisify(execFile);
+const COMMON = {
+  reject: false,
+  killSignal: 'SIGKILL',
+  // Otherwise NODE_DEBUG would make execa print each command line and all output.
+  verbose: 'none',
+  // `whenInterrupted` does this, in order. execa's own listener would swallow the signal by which we then end.
+  cleanup: false,
+} as const satisfies Options;
 
 export interface RunOptions {
   input?: string | undefined;
+  /** Added to our own environment. */
   env?: Record<string, string> | undefined;
+  /** 0 is no limit. */
   timeoutSeconds?: number;
 }
 
-export interface Finished {
+/** A program that ran to its end. It `succeeded` if its exit status was 0. */
+export interface ProgramResult {
   succeeded: boolean;
   stdout: string;
   stderr: string;
@@ -35,36 +47,50 @@ export interface Finished {
 
 export class ProgramTimeout extends UsageError {}
 
-/** The words for a flag, which are none if it has no value. */
+/** `flag('context', 'prod')` gives `['--context=prod']`. A flag with no value gives nothing. */
 export const flag = (name: string, value: string | undefined): string[] => (value ? [`--${name}=${value}`] : []);
+
+/** execa throws errors of its own in these two cases, and would quote the argument. */
+function checkCanStart(program: Program, args: readonly string[]): void {
+  attempt('find the current folder', () => process.cwd());
+  if (args.some((arg) => arg.includes('\0')))
+    throw new UsageError(`cannot run ${fileOf(program)}: an argument holds a NUL character`);
+}
+
+function cannotStart(program: Program, code: string | undefined): UsageError {
+  const advice = typeof program === 'string' ? ` Install ${program}, or set ${VARIABLES[program]} to its path.` : '';
+  return new UsageError(`cannot run ${fileOf(program)}: ${code === 'ENOENT' ? 'not found' : code}.${advice}`);
+}
 
 /** Runs a program with no shell. Throws only when it cannot be started or does not finish. */
 export async function tryProgram(
   program: Program,
   args: readonly string[],
   { input = '', env, timeoutSeconds = 300 }: RunOptions = {},
-): Promise<Finished> {
-  const [name, file] = typeof program === 'string' ? [program, fileOf(program)] : [program.file, program.file];
-  try {
-    const running = execute(file, args, {
-      env: { ...process.env, ...env },
-      timeout: timeoutSeconds * 1000,
-      killSignal: 'SIGKILL',
-      maxBuffer: LIMITS.inputBytes,
-    });
-    // A program may end without reading all of its input.
-    running.child.stdin?.on('error', () => {}).end(input);
-    const stop = (): void => void running.child.kill();
-    return { succeeded: true, ...(await whenInterrupted(stop, () => running)) };
-  } catch (error) {
-    const { code, killed, signal, stdout = '', stderr = '' } = error as ExecFileException;
-    if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') throw new UsageError(`${name} printed more than the input limit`);
-    if (killed) throw new ProgramTimeout(`${name} did not finish within ${timeoutSeconds} seconds`);
-    if (signal) throw new UsageError(`${name} was stopped by ${signal}`);
-    if (typeof code === 'number') return { succeeded: false, stdout, stderr };
-    const advice = typeof program === 'string' ? ` Install ${name}, or set ${VARIABLES[program]} to its path.` : '';
-    throw new UsageError(`cannot run ${file}: ${code === 'ENOENT' ? 'not found' : code}.${advice}`);
-  }
+): Promise<ProgramResult> {
+  checkCanStart(program, args);
+  const child = execa(fileOf(program), args, {
+    ...COMMON,
+    input,
+    env,
+    timeout: timeoutSeconds * 1000,
+    maxBuffer: LIMITS.inputBytes,
+    stripFinalNewline: false,
+  });
+  // After its timeout, execa still waits for whoever holds the output open, such as kubectl's credential plugin.
+  const closeOutput = (): void => [child.stdout, child.stderr].forEach((stream) => stream.destroy());
+  const timer = timeoutSeconds > 0 ? setTimeout(closeOutput, timeoutSeconds * 1000) : undefined;
+  const { exitCode, signal, timedOut, isMaxBuffer, code, stdout, stderr } = await whenInterrupted(
+    () => void child.kill('SIGTERM'),
+    () => child,
+  );
+  clearTimeout(timer);
+  const name = typeof program === 'string' ? program : program.file;
+  if (isMaxBuffer) throw new UsageError(`${name} printed more than the input limit`);
+  if (timedOut) throw new ProgramTimeout(`${name} did not finish within ${timeoutSeconds} seconds`);
+  if (signal) throw new UsageError(`${name} was stopped by ${signal}`);
+  if (exitCode === undefined) throw cannotStart(program, code);
+  return { succeeded: exitCode === 0, stdout, stderr };
 }
 
 /** Returns stdout. A failure is reported as "`what` failed", in the program's own words. */
@@ -79,32 +105,34 @@ export async function runProgram(
   return stdout;
 }
 
-interface AloudOptions {
+interface ShownOptions {
   env?: Record<string, string>;
-  /** The descriptor that gets its standard output. */
+  /** Where its standard output goes: 1 is our stdout, and 2 our stderr. */
   output: 1 | 2 | 'ignore';
-  /** Ends it at once. */
+  /** Kills it at once. */
   kill?: AbortSignal;
-  /** The signal that ends it if we are interrupted. Without one, it is shielded from Ctrl-C and left to finish. */
+  /** Gives the signal to send it if we are interrupted. Without this, Ctrl-C does not reach it, and it finishes. */
   interruption?: () => NodeJS.Signals;
 }
 
-/** Runs a program that changes the cluster, with no time limit. If we are interrupted, we end only after it has. */
-export async function runWithOutputShown(tool: Tool, args: readonly string[], options: AloudOptions): Promise<void> {
+/** Runs a tool that changes the cluster, with no time limit. If we are interrupted, we end only after it has. */
+export async function runWithOutputShown(tool: Tool, args: readonly string[], options: ShownOptions): Promise<void> {
   const { env, output, kill, interruption } = options;
-  const child = spawn(fileOf(tool), args, {
-    env: { ...process.env, ...env },
-    detached: !interruption,
+  checkCanStart(tool, args);
+  const child = execa(fileOf(tool), args, {
+    ...COMMON,
+    env,
     stdio: ['ignore', output, 2],
-    signal: kill,
-    killSignal: 'SIGKILL',
+    detached: !interruption,
+    cancelSignal: kill,
   });
-  const ended = once(child, 'exit').catch((error: Error) => [null, error.message]);
   const stop = (): Promise<unknown> => {
     if (interruption) child.kill(interruption());
-    return ended;
+    return child;
   };
-  const [status, cause] = await whenInterrupted(stop, () => ended);
-  // With a status, it has printed its own reason.
-  if (status !== 0) throw new ProgramRefusal(`${tool} ${args[0]} failed${cause ? `: ${cause}` : ''}`);
+  const { exitCode, signal, code } = await whenInterrupted(stop, () => child);
+  if (exitCode === 0) return;
+  // A tool that exits with a status has printed its own reason.
+  const reason = exitCode === undefined ? `: ${signal ?? cannotStart(tool, code).message}` : '';
+  throw new ProgramRefusal(`${tool} ${args[0]} failed${reason}`);
 }

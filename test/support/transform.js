@@ -10,7 +10,7 @@ const SETTINGS = [
 /** esbuild exports through getters, which slow every call between modules. No export of ours changes its value. */
 const PLAIN_EXPORTS = "module.exports = Object.defineProperty({ ...module.exports }, '__esModule', { value: true });";
 
-const COMMON = { format: 'cjs', target: 'node20' };
+const COMMON = { format: 'cjs', platform: 'node', target: 'node20' };
 
 /** Jest loads every module again for each test file, so a package is cheaper as one. */
 const wholePackage = (entry) => ({

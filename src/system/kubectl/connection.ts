@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { flag, tryProgram, type Finished } from '../program.js';
+import { flag, tryProgram, type ProgramResult } from '../program.js';
 import { withScratch } from '../scratch.js';
 
 /** Helm's flags for another server or identity, each with its variable, which a plugin gets in place of the flag. */
@@ -34,7 +34,7 @@ function overrideFlags({ overrides }: Connection): string[] {
 }
 
 /** With --request-timeout, kubectl would ignore a pod's own credentials, so the process is timed instead. */
-export function runKubectl(connection: Connection, args: readonly string[], input?: string): Promise<Finished> {
+export function runKubectl(connection: Connection, args: readonly string[], input?: string): Promise<ProgramResult> {
   const { kubeconfig, context, overrides, timeoutSeconds } = connection;
   const all = [...flag('context', context), ...overrideFlags(connection), ...args];
   const token = overrides['kube-token'];

@@ -18,7 +18,7 @@ import {
 } from './cluster.js';
 import { runKubectl, type Connection } from './connection.js';
 import { refusalsIn } from './refusals.js';
-import { flag, ProgramTimeout, type Finished } from '../program.js';
+import { flag, ProgramTimeout, type ProgramResult } from '../program.js';
 import { withScratch } from '../scratch.js';
 
 /** kubectl's warnings and log lines, which come beside any result. */
@@ -36,7 +36,7 @@ const REASONS: readonly [ClusterFailure, RegExp][] = [
   ],
 ];
 
-function failure(what: string, { stderr }: Finished): ClusterError {
+function failure(what: string, { stderr }: ProgramResult): ClusterError {
   const lines = stderr.split(/\r?\n/).filter((line) => !CHATTER.test(line));
   const [reason] = REASONS.find(([, text]) => lines.length > 0 && lines.every((line) => text.test(line))) ?? [];
   return new ClusterError(reason ?? 'refused', `${what} failed:\n${stderr.trim()}`);
@@ -186,7 +186,7 @@ export class Kubectl implements Cluster {
     await this.run(['delete', `--raw=${path}`, '--filename=-'], `deleting ${describe(object)}`, options);
   }
 
-  private async attempt(args: readonly string[], body?: object): Promise<Finished> {
+  private async attempt(args: readonly string[], body?: object): Promise<ProgramResult> {
     try {
       return await runKubectl(this.connection, args, body && JSON.stringify(body));
     } catch (error) {

@@ -1,6 +1,6 @@
 import type { Resource } from '../../lib/kube/resource.js';
 import type { Refusal } from './cluster.js';
-import type { Finished } from '../program.js';
+import type { ProgramResult } from '../program.js';
 
 /** The upgrade itself may create the namespace or the type that is missing now. */
 const NOT_THERE_YET = /^Error from server \(NotFound\)|resource mapping not found|no matches for kind/;
@@ -28,7 +28,7 @@ function withoutValues(error: string): string {
 }
 
 /** Reads a `kubectl apply --output=name` that failed. It goes on after an error, and prints what it could apply. */
-export function refusalsIn({ stdout, stderr }: Finished, objects: readonly Resource[]): Refusal[] {
+export function refusalsIn({ stdout, stderr }: ProgramResult, objects: readonly Resource[]): Refusal[] {
   const taken = new Set(stdout.split('\n'));
   const refused = objects.filter(
     ({ kind, group, name }) => !taken.has(`${kind.toLowerCase()}${group && `.${group}`}/${name}`),
