@@ -7,7 +7,7 @@ import { EMPTY_STREAM } from '../../render/helm-refusal.js';
 import type { HelmQuirks } from '../../render/helm-versions.js';
 import { files } from '../files.js';
 import { flag, runProgram, runWithOutputShown } from '../program.js';
-import { withScratch } from '../scratch.js';
+import { withPlainScratch } from '../scratch.js';
 import { asWords, helmFlagsIn, type HelmFlag, type HelmFlags } from './arguments.js';
 import { helm, pluginFolders } from './helm.js';
 import { ownPostRenderer } from './own-post-renderer.js';
@@ -89,7 +89,7 @@ function withPipesCopied<Result>(
   const copies = Object.fromEntries(
     pipes.map((file, index) => [index, files.read(STDIN_NAMES.includes(file) ? '-' : file)]),
   );
-  return withScratch(copies, (folder) =>
+  return withPlainScratch(copies, (folder) =>
     use(withFiles((file) => (pipes.includes(file) ? join(folder, String(pipes.indexOf(file))) : file))),
   );
 }

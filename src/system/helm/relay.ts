@@ -1,17 +1,18 @@
+// Helm runs its post-renderer as a program. The relay is a small program that passes Helm's stream on to a function in
+// this process. It uses a socket in a private folder, so no machine config is written to disk.
 import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { delimiter, dirname, join } from 'node:path';
-
-import { withScratch } from '../scratch.js';
+import { withPlainScratch } from '../scratch.js';
 
 /** Takes Helm's rendered stream and gives what Helm is to apply. If it throws, Helm applies nothing. */
 export type PostRender = (stream: string) => Promise<string>;
 
 /**
- * The post-renderer that Helm starts. It hands the stream to us over a socket, so no machine config is written to disk.
- * An answer is whole only if it ends in NUL: should we die half-way, Helm fails and applies nothing.
+ * An answer is complete only if it ends in NUL, so that Helm fails and applies nothing if we die half-way.
+ * The socket lies beside the script. `__dirname` would not do, since it resolves a link to a path that may be too long.
  */
-const RELAY = `const socket = require('net').connect(require('path').join(__dirname, 'socket')), chunks = [];
+const RELAY = `const socket = require('net').connect(require('path').join(process.argv[1], '../socket')), chunks = [];
 process.stdin.pipe(socket).on('data', (chunk) => chunks.push(chunk)).on('end', () => {
   const answer = Buffer.concat(chunks);
   if (answer.at(-1) === 0) process.stdout.write(answer.subarray(0, -1));
@@ -27,6 +28,7 @@ const PLUGIN = {
   runtimeConfig: { platformCommand: [{ command: 'node', args: ['${HELM_PLUGIN_DIR}/relay.cjs'] }] },
 };
 
+/** What makes one run of Helm use the relay. */
 export interface Relay {
   /** What to add to Helm's command line and environment. */
   args: string[];
@@ -35,56 +37,57 @@ export interface Relay {
   refused: AbortSignal;
 }
 
+function helmSettings(folder: string, pluginFolders: string | undefined): Omit<Relay, 'refused'> {
+  if (pluginFolders === undefined) {
+    const script = join(folder, 'relay/relay.cjs');
+    return { args: [`--post-renderer=${process.execPath}`, `--post-renderer-args=${script}`], env: {} };
+  }
+  return {
+    args: [`--post-renderer=${PLUGIN.name}`],
+    env: {
+      // The user's plugins stay, since one of them may download the chart.
+      HELM_PLUGINS: [folder, pluginFolders].join(delimiter),
+      PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+    },
+  };
+}
+
 /**
- * Lets a function of this process be the post-renderer of one run of Helm. Helm 4 takes only a plugin, so it is lent
- * one beside the user's `pluginFolders`, one of which may download the chart. For Helm 3 they are undefined.
+ * Makes `postRender` the post-renderer of the Helm that `runHelm` starts. Helm 4 takes only a plugin, which is added
+ * to the user's `pluginFolders`. For Helm 3, pass undefined.
  */
 export function withRelay<Result>(
   pluginFolders: string | undefined,
   postRender: PostRender,
   runHelm: (relay: Relay) => Promise<Result>,
 ): Promise<Result> {
-  return withScratch({ 'r/plugin.yaml': JSON.stringify(PLUGIN), 'r/relay.cjs': RELAY }, async (folder) => {
+  const files = { 'relay/plugin.yaml': JSON.stringify(PLUGIN), 'relay/relay.cjs': RELAY };
+  return withPlainScratch(files, async (folder) => {
     const refusal = new AbortController();
     const answer = async (socket: Socket): Promise<void> => {
       const chunks: Buffer[] = [];
-      await once(
-        socket.on('data', (chunk) => chunks.push(chunk)),
-        'end',
-      );
+      socket.on('data', (chunk) => chunks.push(chunk));
+      await once(socket, 'end');
       socket.end(`${await postRender(Buffer.concat(chunks).toString())}\0`);
     };
     const sockets: Socket[] = [];
     const server = createServer({ allowHalfOpen: true }, (socket) => {
       sockets.push(socket);
-      // A relay that dies fails its Helm, which reports that itself.
-      answer(socket.on('error', () => {})).catch((error: unknown) => {
+      // If the relay dies, Helm fails and reports that itself.
+      socket.on('error', () => {});
+      answer(socket).catch((error: unknown) => {
         refusal.abort(error);
         socket.end();
       });
     });
-    // Listening begins at once, and only a failure has to be waited for.
-    if (!server.listen(join(folder, 'r/socket')).listening) await once(server, 'listening');
-    const setting: Omit<Relay, 'refused'> =
-      pluginFolders === undefined
-        ? {
-            args: [`--post-renderer=${process.execPath}`, `--post-renderer-args=${join(folder, 'r/relay.cjs')}`],
-            env: {},
-          }
-        : {
-            args: [`--post-renderer=${PLUGIN.name}`],
-            env: {
-              HELM_PLUGINS: [folder, pluginFolders].join(delimiter),
-              PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
-            },
-          };
+    await once(server.listen(join(folder, 'relay/socket')), 'listening');
     try {
-      return await runHelm({ ...setting, refused: refusal.signal });
+      return await runHelm({ ...helmSettings(folder, pluginFolders), refused: refusal.signal });
     } catch (error) {
       throw refusal.signal.aborted ? refusal.signal.reason : error;
     } finally {
       server.close();
-      // The relay of a Helm that was killed would wait for ever.
+      // If Helm was killed, its relay would otherwise wait for ever.
       for (const socket of sockets) socket.destroy();
     }
   });

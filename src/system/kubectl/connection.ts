@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { flag, tryProgram, type ProgramResult } from '../program.js';
-import { withScratch } from '../scratch.js';
+import { withPlainScratch } from '../scratch.js';
 
 /** Helm's flags for another server or identity, each with its variable, which a plugin gets in place of the flag. */
 export const HELM_OVERRIDES = {
@@ -43,7 +43,7 @@ export function runKubectl(connection: Connection, args: readonly string[], inpu
   // On a command line the token would show in every process list, so it goes into a kubeconfig of its own.
   const user = { apiVersion: 'v1', kind: 'Config', users: [{ name: 'talos-hash-token', user: { token } }] };
   const own = kubeconfig ?? (process.env.KUBECONFIG || join(homedir(), '.kube/config'));
-  return withScratch({ user: JSON.stringify(user) }, (folder) => {
+  return withPlainScratch({ user: JSON.stringify(user) }, (folder) => {
     const env = { KUBECONFIG: [own, join(folder, 'user')].join(delimiter) };
     return tryProgram('kubectl', ['--user=talos-hash-token', ...all], { input, timeoutSeconds, env });
   });
