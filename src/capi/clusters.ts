@@ -1,12 +1,15 @@
 import { groupBy } from '../lib/collections.js';
 import { getIn, stringAt } from '../lib/json.js';
-import { isClusterApiGroup } from '../lib/kube/groups.js';
-import { clusterNameOf, PAUSED_ANNOTATION } from './settings.js';
 import { inNamespace, keyInAnyNamespace } from '../lib/kube/identity.js';
-import type { Resource } from '../lib/kube/resource.js';
-import type { Pool } from './pool.js';
+import { labelOf, type Resource } from '../lib/kube/resource.js';
+import { isCluster } from './kinds.js';
+import { PAUSED_ANNOTATION } from './settings.js';
 
-export const isCluster = ({ group, kind }: Resource): boolean => kind === 'Cluster' && isClusterApiGroup(group);
+/** The Cluster that an object names. A control plane names none until it is live. */
+export function clusterNameOf(resource: Resource): string | undefined {
+  if (isCluster(resource)) return resource.name;
+  return stringAt(resource.value, 'spec', 'clusterName') ?? labelOf(resource, 'cluster.x-k8s.io/cluster-name');
+}
 
 /** The Clusters among some objects, and what belongs to each. */
 export class Clusters {
@@ -32,10 +35,10 @@ export class Clusters {
     return inNamespace(naming, resource.namespace)[0]?.name ?? clusterNameOf(resource);
   }
 
-  pauseOf(resource: Resource): Pool['pause'] {
-    const isPaused = (each: Resource | undefined): boolean => getIn(each?.value, 'spec', 'paused') === true;
+  /** Whether its controller leaves an object alone altogether, because of an annotation or a paused Cluster. */
+  isPaused(resource: Resource): boolean {
+    const cluster = this.named(resource.namespace, this.nameFor(resource));
     const isAnnotated = getIn(resource.value, 'metadata', 'annotations', PAUSED_ANNOTATION) !== undefined;
-    if (isAnnotated || isPaused(this.named(resource.namespace, this.nameFor(resource)))) return 'everything';
-    return isPaused(resource) ? 'rollouts' : undefined;
+    return isAnnotated || getIn(cluster?.value, 'spec', 'paused') === true;
   }
 }

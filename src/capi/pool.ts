@@ -1,6 +1,9 @@
 import { equal, type JsonObject } from '../lib/json.js';
-import type { SizeRange } from './settings.js';
 import type { Resource } from '../lib/kube/resource.js';
+import type { SortedFields } from './fields.js';
+import type { PoolKind } from './kind.js';
+import type { Strategy } from './rollout.js';
+import type { SizeRange } from './settings.js';
 
 /**
  * How a pool reacts to a change:
@@ -12,8 +15,9 @@ import type { Resource } from '../lib/kube/resource.js';
  */
 export type PoolType = 'deployment' | 'control-plane' | 'machine-pool' | 'set' | 'machine' | 'class' | 'other';
 
+/** A pool's reference to a template: in the role `configRef`, the TalosConfigTemplate `blue-3f21f9`. */
 export interface TemplateUse {
-  /** What it is to the pool, such as `configRef`. */
+  /** The same in v1beta1 and v1beta2, so that moving between them is no change. */
   role: string;
   /** Undefined when the reference gives none. */
   group: string | undefined;
@@ -23,9 +27,14 @@ export interface TemplateUse {
   template: Resource | undefined;
 }
 
-/** A group of machines, read the same way from v1beta1 and v1beta2, and from a render and a cluster. */
-export interface Pool {
+/**
+ * Machines that are made from one spec and replaced together, such as a MachineDeployment, a control plane, or the item
+ * `blue` of a Cluster's topology. It reads the same from v1beta1 and v1beta2, and from a render and a cluster.
+ */
+export interface Pool extends SortedFields {
   resource: Resource;
+  /** Its entry in the table of kinds. Undefined for the type `other`. */
+  definition: PoolKind | undefined;
   kind: string;
   namespace: string | undefined;
   /** For one of several pools in an object: `OBJECT/machineDeployments/ENTRY`. */
@@ -33,9 +42,10 @@ export interface Pool {
   type: PoolType;
   isControlPlane: boolean;
   cluster: string | undefined;
-  /** A change to one of these, or to the name of one of `uses`, calls for new machines. */
-  fields: JsonObject;
+  /** A new name for one of these calls for new machines. */
   uses: TemplateUse[];
+  /** The keys of `fields` that, under its present strategy, are applied to running machines. */
+  updatedInPlace: readonly string[];
   /** What a ClusterClass's patches work from. Whether a change here reaches this pool cannot be told. */
   patchInputs: JsonObject;
   /** As written. */
@@ -44,13 +54,29 @@ export interface Pool {
   range: SizeRange | undefined;
   /** `rollouts` is a MachineDeployment's `spec.paused`; `everything` is the annotation, or a paused Cluster. */
   pause: 'rollouts' | 'everything' | undefined;
-  onDelete: boolean;
+  /** Undefined for a pool that does not replace its own machines. */
+  strategy: Strategy | undefined;
   /** Machines made before this time are replaced once it has come. In milliseconds; 0 for none. */
   rolloutAfter: number;
 }
 
-/** Whether machines made for one pool would also do for the other. */
-export function makesSameMachines(left: Pool, right: Pool): boolean {
+/** Its machines are replaced only when someone deletes them. */
+export const isOnDelete = ({ strategy }: Pool): boolean => strategy?.onDelete ?? false;
+
+/** We do not know what its controller does with a change. */
+export const isOfUnknownKind = ({ definition }: Pool): boolean => !definition || definition.machines === 'unknown';
+
+/** An entry of a Cluster's topology. Its machines belong to an object that Cluster API makes for it. */
+export const isTopologyEntry = ({ definition }: Pool): boolean => definition?.machines === 'topology';
+
+/** A control plane of an unknown kind that names no machine template. A cloud may run it, on no Machine at all. */
+export const mayBeManaged = (pool: Pool): boolean =>
+  pool.isControlPlane && isOfUnknownKind(pool) && !pool.uses.some(({ role }) => role === 'infrastructureRef');
+
+/** Whether machines that were made for one pool would also do for the `wanted` one, once it has updated them in place. */
+export function makesSameMachines(madeFor: Pool, wanted: Pool): boolean {
   const references = ({ uses }: Pool): string[] => uses.map(({ role, kind, name }) => `${role} ${kind} ${name}`).sort();
-  return equal(left.fields, right.fields) && equal(references(left), references(right));
+  const fields = (pool: Pool): JsonObject =>
+    Object.fromEntries(Object.entries(pool.fields).filter(([key]) => !wanted.updatedInPlace.includes(key)));
+  return equal(fields(madeFor), fields(wanted)) && equal(references(madeFor), references(wanted));
 }

@@ -1,11 +1,16 @@
 import { groupBy } from '../lib/collections.js';
 import { formatPath, startsWith, type Path } from '../lib/json.js';
 import { inNamespace, keyInAnyNamespace } from '../lib/kube/identity.js';
-import { findReferences } from '../lib/kube/references.js';
+import { findReferences, type Reference } from '../lib/kube/references.js';
 import type { Resource } from '../lib/kube/resource.js';
 import { Clusters } from './clusters.js';
-import type { Pool, TemplateUse } from './pool.js';
-import { sectionsOf, type Section } from './sections.js';
+import { sortFields } from './fields.js';
+import type { PoolEntry, PoolKind } from './kind.js';
+import { isHealthCheck, poolKindOf } from './kinds.js';
+import { mayBeManaged, type Pool, type TemplateUse } from './pool.js';
+import { objectAt } from './state.js';
+
+export type PoolReader = (resource: Resource) => Pool[];
 
 /** The same in v1beta1 and v1beta2, so that moving between them is no change. */
 function roleOf(path: Path): string {
@@ -13,54 +18,72 @@ function roleOf(path: Path): string {
   return path.includes('bootstrap') ? 'configRef' : 'templateRef';
 }
 
+/** An entry's references to its templates, one for each role, in the order in which they are written. */
+function templateReferences(resource: Resource, { spec }: PoolEntry, { templates }: PoolKind): Reference[] {
+  const all = findReferences(resource, objectAt(spec));
+  const byPreference = templates.flatMap((place) => all.filter(({ path }) => startsWith(path, place.split('.'))));
+  return all.filter((each) => each === byPreference.find(({ path }) => roleOf(path) === roleOf(each.path)));
+}
+
 /**
- * Gives a function that reads the pools in one object. `surroundings` are where it finds their templates and their
- * Cluster, under their final names. An object of any other kind counts as a pool if it uses a template of ours.
+ * Gives a function that reads the pools in one object. It finds their templates and their Cluster among `objects`, under
+ * their final names. An object of a kind that is not in the table counts as a pool if it uses a template of ours.
  */
 export function poolReader(
-  surroundings: readonly Resource[],
+  objects: readonly Resource[],
   isOurTemplate: (resource: Resource) => boolean = () => false,
-): (resource: Resource) => Pool[] {
-  const byName = groupBy(surroundings, keyInAnyNamespace);
-  const clusters = new Clusters(surroundings);
+): PoolReader {
+  const byName = groupBy(objects, keyInAnyNamespace);
+  const clusters = new Clusters(objects);
 
-  return (resource) => {
+  const useOf = ({ group, kind, name, namespace }: Reference, role: string): TemplateUse => {
+    const [template] = inNamespace(byName.get(keyInAnyNamespace({ kind, name })) ?? [], namespace);
+    return { role, group, kind, name, template };
+  };
+
+  const usesOfOurTemplates = (resource: Resource): TemplateUse[] =>
+    findReferences(resource)
+      .filter(({ path }) => path[0] !== 'metadata')
+      .map((reference) => useOf(reference, formatPath(reference.path)))
+      .filter(({ template }) => template && isOurTemplate(template));
+
+  const poolOf = (resource: Resource, entry: PoolEntry, definition?: PoolKind): Pool => {
     const { kind, namespace, name = '' } = resource;
-    const poolOf = ({ suffix, ...section }: Omit<Section, 'roots'>, uses: TemplateUse[]): Pool => ({
+    const { type, suffix, spec, replicas, range, strategy, isRolloutPaused } = entry;
+    const references = definition ? templateReferences(resource, entry, definition) : [];
+    const ownPause = isRolloutPaused ? 'rollouts' : undefined;
+    return {
       resource,
+      definition,
       kind,
       namespace,
       name: suffix ? `${name}/${suffix}` : name,
-      isControlPlane: section.type === 'control-plane',
+      type,
+      isControlPlane: entry.isControlPlane ?? type === 'control-plane',
       cluster: clusters.nameFor(resource),
-      fields: {},
-      uses,
-      patchInputs: {},
-      replicas: undefined,
-      range: undefined,
-      pause: clusters.pauseOf(resource),
-      onDelete: false,
-      rolloutAfter: 0,
-      ...section,
-    });
-    const references = findReferences(resource).map(({ group, kind, name, namespace, path }) => {
-      const [template] = inNamespace(byName.get(keyInAnyNamespace({ kind, name })) ?? [], namespace);
-      return { path, use: { group, kind, name, template } };
-    });
-    const known = sectionsOf(resource).map(({ roots, ...section }) => {
-      const own = references.filter(({ path }) => roots.some((root) => startsWith(path, root)));
-      return poolOf(
-        section,
-        own.map(({ path, use }) => ({ ...use, role: roleOf(path) })),
-      );
-    });
-    if (known.length > 0 || isOurTemplate(resource) || kind === 'MachineHealthCheck') return known;
-    const uses = references
-      .filter(({ path, use: { template } }) => path[0] !== 'metadata' && template && isOurTemplate(template))
-      .map(({ path, use }) => ({ ...use, role: formatPath(path) }));
-    return uses.length > 0 ? [poolOf({ type: 'other' }, uses)] : [];
+      ...sortFields(spec, definition?.fields ?? { replace: [], harmless: [] }, definition?.templates ?? []),
+      uses: references.map((reference) => useOf(reference, roleOf(reference.path))),
+      updatedInPlace: entry.updatedInPlace ?? [],
+      patchInputs: entry.patchInputs ?? {},
+      replicas,
+      range,
+      pause: clusters.isPaused(resource) ? 'everything' : ownPause,
+      strategy,
+      rolloutAfter: entry.rolloutAfter ?? 0,
+    };
+  };
+
+  return (resource) => {
+    const definition = poolKindOf(resource);
+    const pools = definition?.read(resource).map((entry) => poolOf(resource, entry, definition)) ?? [];
+    if (pools.length > 0)
+      return pools.map((pool) => (mayBeManaged(pool) ? { ...pool, uses: usesOfOurTemplates(resource) } : pool));
+    const uses = isOurTemplate(resource) || isHealthCheck(resource) ? [] : usesOfOurTemplates(resource);
+    return uses.length > 0 ? [{ ...poolOf(resource, { type: 'other', spec: undefined }), uses }] : [];
   };
 }
 
-/** Whether an object describes at least one pool. A Cluster without a topology does not. */
-export const hasPools = (resource: Resource): boolean => sectionsOf(resource).length > 0;
+/** Whether an object describes at least one pool. A Cluster without a topology does not, nor does a hosted control plane. */
+export function hasPools(resource: Resource): boolean {
+  return (poolKindOf(resource)?.read(resource).length ?? 0) > 0;
+}

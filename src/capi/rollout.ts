@@ -1,42 +1,54 @@
 import { getIn, stringAt, type Json, type JsonObject } from '../lib/json.js';
-import { isControlPlaneKind } from './kinds.js';
 
-/** A MachineDeployment's or a control plane's strategy in machines, with the defaults that Cluster API's webhook would add. */
+/** How a pool replaces its machines, as written: `maxSurge` may be `1`, `"25%"`, or not given. */
+export interface Strategy {
+  maxSurge?: Json | undefined;
+  maxUnavailable?: Json | undefined;
+  /** Machines are replaced only when someone deletes them. */
+  onDelete: boolean;
+  /** Where it is, or would be, written. Undefined for a kind that has no such setting. */
+  path: string[] | undefined;
+}
+
+/**
+ * A strategy in whole machines, with the defaults that Cluster API's webhook would add. With 4 replicas, a `maxSurge` of 1
+ * and a `maxUnavailable` of 0, a roll runs 5 machines and keeps 4 available.
+ */
 export interface Rollout {
   replicas: number;
   maxSurge: number;
   maxUnavailable: number;
-  /** Machines are replaced only when someone deletes them. */
-  onDelete: boolean;
-  /** Where the strategy is, or would be, written. */
-  path: string[];
 }
+
+/** The strategy at whichever of these paths under `spec` is written, and else at that of the object's API version. */
+export function strategyOf(value: JsonObject, inV1beta1: string, inV1beta2 = inV1beta1): Strategy {
+  const [older, newer] = [
+    ['spec', ...inV1beta1.split('.')],
+    ['spec', ...inV1beta2.split('.')],
+  ];
+  const written = [older, newer].find((each) => getIn(value, ...each));
+  const path = written ?? (stringAt(value, 'apiVersion')?.endsWith('/v1beta2') ? newer : older);
+  return {
+    maxSurge: getIn(value, ...path, 'rollingUpdate', 'maxSurge'),
+    maxUnavailable: getIn(value, ...path, 'rollingUpdate', 'maxUnavailable'),
+    onDelete: stringAt(value, ...path, 'type') === 'OnDelete',
+    path,
+  };
+}
+
+/** For a kind whose provider chooses the surge itself. */
+export const fixedStrategy = (maxSurge: number): Strategy => ({ maxSurge, onDelete: false, path: undefined });
 
 function inMachines(value: Json | undefined, replicas: number, round: (exact: number) => number): number | undefined {
   if (typeof value !== 'string') return typeof value === 'number' ? value : undefined;
   return value.endsWith('%') ? round((replicas * parseInt(value, 10)) / 100) : Number(value);
 }
 
-/** Where the strategy stands: wherever one is written, and else where this layout has it. */
-function strategyPath(pool: JsonObject): string[] {
-  const isControlPlane = isControlPlaneKind(stringAt(pool, 'kind') ?? '');
-  const [older, newer] = [
-    ['spec', isControlPlane ? 'rolloutStrategy' : 'strategy'],
-    ['spec', 'rollout', 'strategy'],
-  ];
-  const written = [older, newer].find((path) => getIn(pool, ...path));
-  return written ?? (stringAt(pool, 'apiVersion')?.endsWith('/v1beta2') ? newer : older);
-}
-
-/** `liveReplicas` stands in where an autoscaler, not the chart, sets the size. */
-export function rolloutOf(pool: JsonObject, liveReplicas = 1): Rollout {
-  const path = strategyPath(pool);
-  const given = getIn(pool, 'spec', 'replicas');
-  const replicas = typeof given === 'number' ? given : liveReplicas;
-  const maxSurge = inMachines(getIn(pool, ...path, 'rollingUpdate', 'maxSurge'), replicas, Math.ceil) ?? 1;
-  const unavailable = inMachines(getIn(pool, ...path, 'rollingUpdate', 'maxUnavailable'), replicas, Math.floor) ?? 0;
+export function rolloutOf(strategy: Strategy | undefined, replicas: number): Rollout {
+  const maxSurge = inMachines(strategy?.maxSurge, replicas, Math.ceil) ?? 1;
+  const unavailable = inMachines(strategy?.maxUnavailable, replicas, Math.floor) ?? 0;
   const maxUnavailable = Math.min(maxSurge === 0 && unavailable === 0 ? 1 : unavailable, replicas);
-  return { replicas, maxSurge, maxUnavailable, onDelete: stringAt(pool, ...path, 'type') === 'OnDelete', path };
+  return { replicas, maxSurge, maxUnavailable };
 }
 
 /** No old machine goes while `replicas - maxUnavailable` or fewer are available, so no slot is ever freed. */

@@ -1,40 +1,37 @@
-// Where a pool's settings stand. A list of paths holds v1beta1's, then v1beta2's.
-import { getIn, stringAt, type Json } from '../lib/json.js';
-import { annotationOf, labelOf, type Resource } from '../lib/kube/resource.js';
+// The settings that several kinds of pool share.
+import { getIn, type Json, type JsonObject } from '../lib/json.js';
+import { numberAt, timeAt } from './state.js';
 
 export const MACHINE_SPEC = ['spec', 'template', 'spec'];
 export const PAUSED_ANNOTATION = 'cluster.x-k8s.io/paused';
+/** v1beta1's path, then v1beta2's. */
 export const ROLLOUT_AFTER = [
   ['spec', 'rolloutAfter'],
   ['spec', 'rollout', 'after'],
 ];
 
+/** The bounds within which something other than the chart, such as an autoscaler, sizes a pool. */
 export interface SizeRange {
   min: number;
   max: number;
 }
 export const ANY_SIZE: SizeRange = { min: 0, max: Infinity };
 
-/** The Cluster that an object names. A control plane names none until it is live. */
-export function clusterNameOf(resource: Resource): string | undefined {
-  if (resource.kind === 'Cluster') return resource.name;
-  return stringAt(resource.value, 'spec', 'clusterName') ?? labelOf(resource, 'cluster.x-k8s.io/cluster-name');
-}
-
 /** As Cluster API's webhooks store it: `1.34.1` becomes `v1.34.1`. */
 export function normalVersion(version: Json): Json {
   return typeof version === 'string' && /^\d/.test(version) ? `v${version}` : version;
 }
 
-/** The bounds within which cluster-autoscaler sizes a pool, if these annotations hand it over. */
-export function autoscalerRange(annotations: Json | undefined): SizeRange | undefined {
+/** The size that an object states, and the range in which its annotations let cluster-autoscaler choose one. */
+export function sizeOf(value: JsonObject): { replicas: number | undefined; range: SizeRange | undefined } {
   const [min = NaN, max = NaN] = ['min', 'max'].map((end) =>
-    Number(getIn(annotations, `cluster.x-k8s.io/cluster-api-autoscaler-node-group-${end}-size`)),
+    Number(getIn(value, 'metadata', 'annotations', `cluster.x-k8s.io/cluster-api-autoscaler-node-group-${end}-size`)),
   );
-  return Number.isInteger(min) && Number.isInteger(max) ? { min, max } : undefined;
+  const range = Number.isInteger(min) && Number.isInteger(max) ? { min, max } : undefined;
+  return { replicas: numberAt(value, 'spec', 'replicas'), range };
 }
 
-/** A MachinePool whose provider scales it, whatever `replicas` says. */
-export function isSizedByProvider({ value }: Resource): boolean {
-  return (annotationOf(value, 'cluster.x-k8s.io/replicas-managed-by') ?? 'false') !== 'false';
+/** In milliseconds; 0 when there is none. */
+export function rolloutAfterOf(value: JsonObject): number {
+  return Math.max(...ROLLOUT_AFTER.map((path) => timeAt(value, ...path)));
 }

@@ -1,10 +1,16 @@
 // What the API server and the controllers record on a live object.
-import { getIn, listAt, stringAt, type Json } from '../lib/json.js';
+import { getIn, isObject, listAt, stringAt, type Json, type JsonObject } from '../lib/json.js';
 import type { Resource } from '../lib/kube/resource.js';
 
 export function numberAt(value: Json | undefined, ...path: string[]): number | undefined {
   const found = getIn(value, ...path);
   return typeof found === 'number' ? found : undefined;
+}
+
+/** Empty when there is none. */
+export function objectAt(value: Json | undefined, ...path: string[]): JsonObject {
+  const found = getIn(value, ...path);
+  return isObject(found) ? found : {};
 }
 
 /** The API leaves out a count of zero. */
@@ -55,4 +61,14 @@ export function upToDateCount({ value }: Resource): number | undefined {
 export function reportsRoll(resource: Resource): boolean {
   const isBehind = (upToDateCount(resource) ?? Infinity) < countAt(resource, 'status', 'replicas');
   return isBehind || conditionIs(resource, 'MachinesSpecUpToDate', 'False') || conditionIs(resource, 'RollingOut');
+}
+
+/** v1beta1 has no Available condition before Cluster API 1.9. */
+export function isAvailable(machine: Resource): boolean {
+  return conditionIs(machine, conditionOf(machine, 'Available') ? 'Available' : 'NodeHealthy');
+}
+
+/** With Cluster API's InPlaceUpdates gate. Such a Machine counts as unavailable, but it has its host. */
+export function isUpdating(machine: Resource): boolean {
+  return conditionIs(machine, 'Updating') || stringAt(machine.value, 'status', 'phase') === 'Updating';
 }

@@ -1,5 +1,4 @@
-import { isCluster } from '../capi/clusters.js';
-import { isControlPlaneKind, isTemplateKind, isTopologyCopy, TEMPLATE_CONSUMERS } from '../capi/kinds.js';
+import { isCluster, isNeededForPlan, isTopologyCopy } from '../capi/kinds.js';
 import { liveMachines, sumOf } from '../capi/machines.js';
 import { Ownership } from '../capi/ownership.js';
 import type { Pool } from '../capi/pool.js';
@@ -53,13 +52,12 @@ export function comparedTypes<Type extends Pick<Identity, 'group' | 'kind'>>(
 ): Type[] {
   const rendered = new Set(renaming.resources.map(({ kind }) => kind));
   const isNeeded = (kind: string): boolean =>
-    isTemplateKind(kind) ||
-    isControlPlaneKind(kind) ||
-    [...TEMPLATE_CONSUMERS, 'Machine'].includes(kind) ||
     isRenamedKind(kind, renaming.options) ||
     // What a MachinePool or a single Machine names in place of a template.
     (rendered.has(kind) && /(Config|Machine|MachinePool)$/.test(kind));
-  return types.filter(({ group, kind }) => isClusterApiGroup(group) && isNeeded(kind));
+  return types.filter(
+    ({ group, kind }) => isNeededForPlan({ group, kind }) || (isClusterApiGroup(group) && isNeeded(kind)),
+  );
 }
 
 const byKey = (pools: readonly Pool[]): Map<string, Pool> => new Map(pools.map((pool) => [keyInAnyGroup(pool), pool]));

@@ -1,4 +1,4 @@
-import { isControlPlaneKind } from '../../capi/kinds.js';
+import { isControlPlane } from '../../capi/kinds.js';
 import type { Pin } from '../../config/pins.js';
 import { withPins } from '../../config/write-pins.js';
 import { UsageError } from '../../lib/errors.js';
@@ -48,7 +48,7 @@ function configWith(pins: readonly Pin[], file: string, files: Files): string | 
 
 /** Under a Helm that drops that newline, turning the post-renderer on would replace the control plane. */
 function replacesControlPlane({ code, resource }: Finding, helm: HelmQuirks): boolean {
-  return helm.dropsFinalNewline && code === 'helm-final-newline' && isControlPlaneKind(resource?.kind ?? '');
+  return helm.dropsFinalNewline && code === 'helm-final-newline' && isControlPlane({ kind: resource?.kind ?? '' });
 }
 
 export async function adopt(

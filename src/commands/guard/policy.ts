@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../lib/json.js';
-import { BOOTSTRAP_CONSUMERS } from '../../capi/kinds.js';
+import { POOL_KINDS } from '../../capi/kinds.js';
+import { machineDeployment } from '../../capi/kinds/machine-deployment.js';
 import { CONTROL_PLANE_GROUP, CORE_GROUP } from '../../lib/kube/groups.js';
-import { pluralOf } from '../../lib/kube/rbac.js';
 import { ANNOTATION } from '../../lib/kube/resource.js';
 import { UNGUARDED, UPGRADE_MARK } from '../../release/marks.js';
 
@@ -18,7 +18,7 @@ const oldAnnotation = (key: string, fallback: string): string =>
  */
 export function guardPolicy(namespace: string | undefined): JsonObject[] {
   const update = { apiVersions: ['*'], operations: ['UPDATE'], scope: 'Namespaced' };
-  const poolKinds = [...BOOTSTRAP_CONSUMERS, 'Cluster', 'Machine'];
+  const corePlurals = POOL_KINDS.filter(({ group }) => group === CORE_GROUP).map(({ plural }) => plural);
   const message = [
     `'this pool is managed by talos-hash, and this change bypasses it. Run: helm talos-hash upgrade '`,
     oldAnnotation(ANNOTATION.releaseName, 'RELEASE'),
@@ -31,7 +31,7 @@ export function guardPolicy(namespace: string | undefined): JsonObject[] {
     failurePolicy: 'Fail',
     matchConstraints: {
       resourceRules: [
-        { apiGroups: [CORE_GROUP], resources: poolKinds.map(pluralOf), ...update },
+        { apiGroups: [CORE_GROUP], resources: corePlurals, ...update },
         { apiGroups: [CONTROL_PLANE_GROUP], resources: ['*'], ...update },
       ],
     },
@@ -40,7 +40,7 @@ export function guardPolicy(namespace: string | undefined): JsonObject[] {
       {
         // Cluster API copies a MachineDeployment's annotations to its MachineSets, and removes them again.
         name: 'not-a-copy',
-        expression: "!oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'MachineDeployment')",
+        expression: `!oldObject.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == '${machineDeployment.kind}')`,
       },
     ],
     validations: [

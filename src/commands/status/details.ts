@@ -2,7 +2,7 @@ import { formatPath, stringAt } from '../../lib/json.js';
 import { formatDuration, plural } from '../../lib/text.js';
 import { ANNOTATION, type Resource } from '../../lib/kube/resource.js';
 import { releaseTitle } from '../../release/owner.js';
-import type { Machines } from '../../capi/census.js';
+import type { MachineCounts } from './roll-state.js';
 import type { JobState } from './job-state.js';
 import type { Diagnosis, DiagnosedPool, PoolStatus, TemplateStatus } from './verdict.js';
 import type { StallEvidence } from './stall.js';
@@ -24,25 +24,25 @@ function named(machines: readonly Resource[]): string {
 }
 
 function aboutDeadlock(
-  { rollout, oldWanted, maxUnavailable: cure }: StallEvidence,
-  { newAvailable }: Machines,
+  { rollout, strategyPath, oldWanted, maxUnavailable: cure }: StallEvidence,
+  { newAvailable }: MachineCounts,
 ): [string, string] {
   if (cure === null)
     return [
       'A control plane gives up no old machine until its new one has joined.',
       'fix: if the new machine is queuing, add a host. If it cannot boot, roll back.',
     ];
-  const { replicas, maxUnavailable, path } = rollout;
+  const { replicas, maxUnavailable } = rollout;
   return [
     `${replicas} replicas - ${maxUnavailable} maxUnavailable = ${replicas - maxUnavailable} must stay. ` +
       `${oldWanted} old + ${newAvailable} new available = ${oldWanted + newAvailable}, so no old machine may go.`,
-    `fix: if the new machines are queuing for capacity, add some, or set ${formatPath([...path, 'rollingUpdate', 'maxUnavailable'])} ` +
+    `fix: if the new machines are queuing for capacity, add some, or set ${formatPath([...strategyPath, 'rollingUpdate', 'maxUnavailable'])} ` +
       `to ${cure}. If they cannot boot, roll back: that setting would cost a working machine.`,
   ];
 }
 
-function aboutStall(stall: StallEvidence, machines: Machines): string[] {
-  const { cause, awaited, maker, asked, oldWanted } = stall;
+function aboutStall(stall: StallEvidence, machines: MachineCounts): string[] {
+  const { cause, awaited, creator, newWanted, oldWanted } = stall;
   const waitingFor = awaited.length > 0 ? [`Not available: ${named(awaited)}.`] : [];
   switch (cause) {
     case 'no-machine-set':
@@ -61,8 +61,8 @@ function aboutStall(stall: StallEvidence, machines: Machines): string[] {
       ];
     case 'not-created':
       return [
-        `${maker.kind} ${maker.name} has created ${machines.new} of ${plural(asked, 'machine')}.`,
-        `fix: read that ${maker.kind}'s conditions and events.`,
+        `${creator.kind} ${creator.name} has created ${machines.new} of ${plural(newWanted, 'machine')}.`,
+        `fix: read that ${creator.kind}'s conditions and events.`,
       ];
     case 'not-available':
       return [

@@ -1,11 +1,18 @@
 import { UsageError } from '../../lib/errors.js';
-import { listAt, stringAt } from '../../lib/json.js';
-import { CONTROL_PLANE_GROUP, CORE_GROUP } from '../../lib/kube/groups.js';
-import { isControlPlaneKind } from '../../capi/kinds.js';
+import {
+  isCluster,
+  isControlPlane,
+  isMachine,
+  isMachineDeployment,
+  isMachineSet,
+  isWorkerPool,
+  type Typed,
+} from '../../capi/kinds.js';
+import { owningPoolOf } from '../../capi/ownership.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { helmReleaseOf } from '../../release/owner.js';
 import { configMapsOf } from '../../release/job-uses.js';
-import { diagnosePools, templatesWanted, type PoolStatus, type Snapshot } from './verdict.js';
+import { diagnosePools, objectsWanted, type PoolStatus, type Snapshot } from './verdict.js';
 import { failedAs, type ApiType, type Cluster, type Scope } from '../../system/kubectl/cluster.js';
 import type { Clock } from '../../system/clock.js';
 import type { Say } from '../../system/terminal.js';
@@ -14,13 +21,11 @@ import { fetchDeployed } from '../../release/live.js';
 
 type Scripts = Pick<Snapshot, 'scripts' | 'scriptsError'>;
 
-function isOwnedByUnlistedPool({ value }: Resource): boolean {
-  const kinds = listAt(value, 'metadata', 'ownerReferences').map((owner) => stringAt(owner, 'kind') ?? '');
-  return kinds.some((kind) => kind === 'MachinePool' || isControlPlaneKind(kind));
-}
+/** MachineDeployments and MachineSets are the least that an account must be able to list. */
+const isEssential = (type: Typed): boolean => isMachineDeployment(type) || isMachineSet(type);
 
-/** Takes one look at the pools at a time, in a number of calls that does not grow with them. */
-class Watcher {
+/** Reads the status of all pools, in a number of calls that does not grow with them. */
+class StatusReader {
   private readonly said = new Set<string>();
 
   constructor(
@@ -29,29 +34,49 @@ class Watcher {
     private readonly ports: { cluster: Cluster; clock: Clock; say: Say },
   ) {}
 
-  async look(stalledAfterSeconds: number, comparesReleases: boolean): Promise<PoolStatus[]> {
+  async read(stalledAfterSeconds: number, comparesReleases: boolean): Promise<PoolStatus[]> {
     const objects = await this.listPools();
     const releases = comparesReleases ? await this.listReleases(objects) : [];
-    const wanted = templatesWanted(objects);
-    const templateTypes = this.types.filter((type) =>
-      wanted.some(({ group, kind }) => kind === type.kind && (group ?? type.group) === type.group),
-    );
-    const judgeWith = async (scripts: Scripts): Promise<PoolStatus[]> => {
-      const templates = await this.ports.cluster.list(templateTypes, this.scope);
+    const wanted = objectsWanted(objects);
+    const ofMachines = await this.listMachineParts(wanted.ofMachines);
+    const diagnoseWith = async (scripts: Scripts): Promise<PoolStatus[]> => {
+      const templates = [
+        ...(await this.ports.cluster.list(this.typesNamedBy(wanted.templates), this.scope)),
+        ...ofMachines,
+      ];
       const snapshot = { objects, templates, releases, ...scripts, now: this.ports.clock.now() };
       return diagnosePools(snapshot, stalledAfterSeconds).map(withDetails);
     };
 
-    const pools = await judgeWith({ scripts: [] });
+    const pools = await diagnoseWith({ scripts: [] });
     const inDoubt = pools.some(({ templates }) =>
       templates.some(({ state }) => state === 'missing' || state === 'differs'),
     );
     // Templates are listed again after the Jobs, or a Job that has just finished would seem to have left none.
-    return inDoubt ? judgeWith(await this.listScripts()) : pools;
+    return inDoubt ? diagnoseWith(await this.listScripts()) : pools;
   }
 
   private typesOf(group: string, ...kinds: string[]): ApiType[] {
     return this.types.filter((type) => type.group === group && kinds.includes(type.kind));
+  }
+
+  private typesNamedBy(references: readonly Typed[]): ApiType[] {
+    return this.types.filter((type) =>
+      references.some(({ group, kind }) => kind === type.kind && (group ?? type.group) === type.group),
+    );
+  }
+
+  /** The configs and infrastructure machines that show which Machines are outdated. */
+  private async listMachineParts(references: readonly Typed[]): Promise<Resource[]> {
+    try {
+      return await this.ports.cluster.list(this.typesNamedBy(references), this.scope);
+    } catch (error) {
+      if (!failedAs('forbidden', error)) throw error;
+      this.sayOnce(
+        "This account may not list the Machines' configs and infrastructure, so a control plane under OnDelete may have old machines that are counted as new.",
+      );
+      return [];
+    }
   }
 
   private sayOnce(line: string): void {
@@ -63,18 +88,17 @@ class Watcher {
   private async listPools(): Promise<Resource[]> {
     const list = (types: ApiType[], managedFields = true): Promise<Resource[]> =>
       this.ports.cluster.list(types, this.scope, { managedFields });
-    const workers = this.typesOf(CORE_GROUP, 'MachineDeployment', 'MachineSet');
-    const controlPlanes = this.types.filter(
-      ({ group, kind }) => group === CONTROL_PLANE_GROUP && isControlPlaneKind(kind),
-    );
-    const listMachines = (): Promise<Resource[]> => list(this.typesOf(CORE_GROUP, 'Machine'), false);
+    const workers = this.types.filter(isEssential);
+    const controlPlanes = this.types.filter(isControlPlane);
+    const others = this.types.filter((type) => (isWorkerPool(type) && !isEssential(type)) || isCluster(type));
+    const listMachines = (): Promise<Resource[]> => list(this.types.filter(isMachine), false);
     try {
-      const pools = await list([...controlPlanes, ...workers, ...this.typesOf(CORE_GROUP, 'MachinePool', 'Cluster')]);
+      const pools = await list([...controlPlanes, ...workers, ...others]);
       return [...pools, ...(await listMachines())];
     } catch (error) {
       if (!failedAs('forbidden', error)) throw error;
       const objects = [...(await list(workers)), ...(await listMachines())];
-      if (objects.some(isOwnedByUnlistedPool)) throw error;
+      if (objects.flatMap((object) => owningPoolOf(object) ?? []).some((owner) => !isEssential(owner))) throw error;
       this.sayOnce('This account may not list all of Clusters, control planes and MachinePools, so they are left out.');
       return objects;
     }
@@ -106,7 +130,7 @@ class Watcher {
   }
 }
 
-/** Returns a function that takes one look at the pools. `comparesReleases` also holds each against its Helm release. */
+/** Returns a function that reads the pools' status. `comparesReleases` also compares each with its Helm release. */
 export function statusReader(
   scope: Scope,
   types: readonly ApiType[],
@@ -114,15 +138,15 @@ export function statusReader(
   ports: { cluster: Cluster; clock: Clock; say: Say },
   { comparesReleases = false } = {},
 ): () => Promise<PoolStatus[]> {
-  if (!types.some(({ group, kind }) => group === CORE_GROUP && kind === 'MachineDeployment'))
+  if (!types.some(isMachineDeployment))
     throw new UsageError(
       `the context ${ports.cluster.context} has no MachineDeployments; is it the management cluster?`,
     );
-  const watcher = new Watcher(scope, types, ports);
-  const look = (): Promise<PoolStatus[]> => watcher.look(stalledAfterSeconds, comparesReleases);
+  const reader = new StatusReader(scope, types, ports);
+  const read = (): Promise<PoolStatus[]> => reader.read(stalledAfterSeconds, comparesReleases);
   return async () => {
-    const pools = await look();
+    const pools = await read();
     // An upgrade that ended between the listing of the pools and that of the releases looks like drift, but only once.
-    return pools.some(({ templates }) => templates.some(({ deployedName }) => deployedName)) ? look() : pools;
+    return pools.some(({ templates }) => templates.some(({ deployedName }) => deployedName)) ? read() : pools;
   };
 }

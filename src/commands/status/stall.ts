@@ -1,9 +1,10 @@
 import { getIn, listAt, stringAt } from '../../lib/json.js';
 import { deadlocks, rolloutOf, unavailableFor, type Rollout } from '../../capi/rollout.js';
-import { conditionOf, countAt, createdAt, deletedAt, timeAt } from '../../capi/state.js';
+import { conditionOf, countAt, createdAt, deletedAt, isAvailable, isUpdating, timeAt } from '../../capi/state.js';
 import type { Resource } from '../../lib/kube/resource.js';
-import { isAvailable, isUpdating, total, type Census } from '../../capi/census.js';
+import { hasMachineSets, sumOverSets, type RollState } from './roll-state.js';
 
+/** Why a roll makes no progress, such as a `deadlock` that a `maxUnavailable` of 1 would end. */
 export interface Stall {
   cause: 'no-machine-set' | 'deleting' | 'not-created' | 'not-available' | 'updating' | 'deadlock' | 'controller';
   /** For a MachineDeployment's deadlock: the smallest value that lets an old machine go. */
@@ -15,11 +16,13 @@ export interface StallEvidence extends Stall {
   /** The Machines that the pool is waiting for. */
   awaited: Resource[];
   /** The MachineSet, or else the pool, that is to create the new machines, and how many. */
-  maker: Resource;
-  asked: number;
+  creator: Resource;
+  newWanted: number;
   /** How many old machines are still meant to run. */
   oldWanted: number;
   rollout: Rollout;
+  /** Where the strategy is written. */
+  strategyPath: string[];
 }
 
 /** The API server records when each writer last changed its fields: the only trace of a rollback or a resumption. */
@@ -35,11 +38,11 @@ function becameAt(resource: Resource, type: string, status: 'True' | 'False'): n
 }
 
 /**
- * The last step forward, by the cluster's own timestamps. That a new Machine was created is none: a health check that
+ * When the pool last made progress, by the cluster's own timestamps. Creating a Machine does not count: a health check that
  * replaces a queuing Machine every ten minutes would hide a deadlock for ever.
  */
 export function lastProgress(
-  { pool, machines, newSet, oldSets, newMachines, oldMachines }: Census,
+  { pool, machines, newSet, oldSets, newMachines, oldMachines }: RollState,
   now: number,
 ): number {
   const { resource, rolloutAfter } = pool;
@@ -60,11 +63,11 @@ export function lastProgress(
 }
 
 /** Why a pool does not move. */
-export function stallOf({ pool, machines, newSet, oldSets, newMachines, oldMachines }: Census): StallEvidence {
-  const hasSets = pool.type === 'deployment' || pool.type === 'set';
-  const rollout = rolloutOf(pool.resource.value, machines.wanted);
-  const oldWanted = hasSets ? total(oldSets, 'spec', 'replicas') : machines.old;
-  const asked = hasSets ? countAt(newSet, 'spec', 'replicas') : machines.wanted - machines.old;
+export function stallOf({ pool, machines, newSet, oldSets, newMachines, oldMachines }: RollState): StallEvidence {
+  const hasSets = hasMachineSets(pool);
+  const rollout = rolloutOf(pool.strategy, machines.wanted);
+  const oldWanted = hasSets ? sumOverSets(oldSets, 'spec', 'replicas') : machines.old;
+  const newWanted = hasSets ? countAt(newSet, 'spec', 'replicas') : machines.wanted - machines.old;
   const because = (
     cause: Stall['cause'],
     awaited: Resource[] = [],
@@ -73,10 +76,11 @@ export function stallOf({ pool, machines, newSet, oldSets, newMachines, oldMachi
     cause,
     maxUnavailable,
     awaited,
-    maker: newSet ?? pool.resource,
-    asked,
+    creator: newSet ?? pool.resource,
+    newWanted,
     oldWanted,
     rollout,
+    strategyPath: pool.strategy?.path ?? ['spec', 'strategy'],
   });
   if (hasSets && !newSet) return because('no-machine-set');
 
@@ -84,7 +88,7 @@ export function stallOf({ pool, machines, newSet, oldSets, newMachines, oldMachi
   if (leaving.length > 0 || machines.old > oldWanted) return because('deleting', leaving);
   const updating = [...newMachines, ...oldMachines].filter(isUpdating);
   if (updating.length > 0) return because('updating', updating);
-  if (machines.new < asked) return because('not-created');
+  if (machines.new < newWanted) return because('not-created');
   if (machines.newAvailable >= machines.new) return because('controller');
 
   const pending = newMachines.filter((machine) => !isAvailable(machine));

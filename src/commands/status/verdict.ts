@@ -1,29 +1,30 @@
 import { unique } from '../../lib/collections.js';
 import { stringAt } from '../../lib/json.js';
-import { conditionIs, conditionOf, countAt, createdAt, deletedAt } from '../../capi/state.js';
+import { conditionIs, conditionOf, countAt, createdAt, deletedAt, isUpdating } from '../../capi/state.js';
 import type { ReleaseId } from '../../system/helm/records.js';
 import { keyInAnyGroup } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
-import { isCluster } from '../../capi/clusters.js';
+import { isCluster, isMachine } from '../../capi/kinds.js';
 import type { DeployedRelease } from '../../release/deployed.js';
 import { helmReleaseOf, releaseTitle } from '../../release/owner.js';
 import { compareWithDigest, type DigestMatch } from '../../release/drift.js';
 import { canaryHolding } from '../../release/held.js';
 import { JobUses } from '../../release/job-uses.js';
-import type { Pool, TemplateUse } from '../../capi/pool.js';
+import { isOnDelete, mayBeManaged, type Pool, type TemplateUse } from '../../capi/pool.js';
 import { poolReader } from '../../capi/read.js';
 import { Ownership } from '../../capi/ownership.js';
-import { censusOf, isUpdating, total, type Census, type Machines } from '../../capi/census.js';
+import { rollStateOf, sumOverSets, type RollState, type MachineCounts } from './roll-state.js';
 import { jobState, type JobState } from './job-state.js';
 import { lastProgress, stallOf, type Stall, type StallEvidence } from './stall.js';
 
 export const VERDICTS = ['current', 'rolling', 'blocked', 'stalled', 'drifted'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-/** One look at the cluster. */
+/** What one reading of the cluster has found. */
 export interface Snapshot {
   /** Pools, MachineSets, Machines and Clusters. */
   objects: readonly Resource[];
+  /** What `objectsWanted` asks for: the pools' templates, and the configs and hosts of some Machines. */
   templates: readonly Resource[];
   /** Jobs and ConfigMaps, as far as they were needed and could be listed. */
   scripts: readonly Resource[];
@@ -34,6 +35,7 @@ export interface Snapshot {
   now: number;
 }
 
+/** A template that a pool names: its `bootstrap` TalosConfigTemplate, say, which is `missing` while a Job runs. */
 export interface TemplateStatus {
   role: string;
   kind: string;
@@ -45,6 +47,7 @@ export interface TemplateStatus {
   deployedName?: string;
 }
 
+/** One pool as `status --format json` prints it: `blue` is `rolling`, with 1 new machine and 3 old ones. */
 export interface PoolStatus {
   kind: string;
   namespace: string;
@@ -58,7 +61,7 @@ export interface PoolStatus {
   /** Waiting may still change its verdict. */
   inProgress: boolean;
   templates: TemplateStatus[];
-  machines: Machines;
+  machines: MachineCounts;
   /** Null once every machine is new and available. */
   lastProgress: string | null;
   scalingUp: string | null;
@@ -66,7 +69,7 @@ export interface PoolStatus {
   details: string[];
 }
 
-/** What report/ writes a pool's `details` from, beside the status itself. */
+/** What details.ts writes a pool's `details` from, beside the status itself. */
 export interface Diagnosis {
   isDone: boolean;
   isStale: boolean;
@@ -85,35 +88,37 @@ export interface DiagnosedPool {
 
 const ROLES: Record<string, string> = { configRef: 'bootstrap', infrastructureRef: 'infrastructure' };
 
-/** A single Machine has used up what it names. */
+/** A single Machine no longer needs the objects that it names once it has booted. */
 const templatesOf = ({ type, uses }: Pool): TemplateUse[] =>
   type === 'machine' ? [] : [...uses].sort((left, right) => left.role.localeCompare(right.role));
 
 /** A topology's pools are the objects that Cluster API makes for it. */
 const mayBePool = (resource: Resource): boolean => !isCluster(resource);
 
-/** Every template that a pool or a MachineSet names. */
-export function templatesWanted(objects: readonly Resource[]): TemplateUse[] {
-  return objects
-    .filter((object) => mayBePool(object) && object.kind !== 'Machine')
-    .flatMap(poolReader([]))
-    .flatMap(templatesOf);
+/** The templates that pools and MachineSets name, and the objects that show which Machines are outdated under OnDelete. */
+export function objectsWanted(objects: readonly Resource[]): { templates: TemplateUse[]; ofMachines: TemplateUse[] } {
+  const [ownership, read] = [new Ownership(objects), poolReader([])];
+  const pools = objects.filter((object) => mayBePool(object) && !isMachine(object)).flatMap(read);
+  const unreported = pools.filter((pool) => isOnDelete(pool) && pool.definition?.isOutdated);
+  const machines = unreported.flatMap(({ resource }) => ownership.machinesOf(resource)).flatMap(read);
+  return { templates: pools.flatMap(templatesOf), ofMachines: machines.flatMap(({ uses }) => uses) };
 }
 
-function heldBy({ resource, pause, onDelete }: Pool, hasOld: boolean): PoolStatus['held'] {
+function heldBy(pool: Pool, hasOld: boolean): PoolStatus['held'] {
+  const { resource, pause } = pool;
   if (deletedAt(resource)) return 'deleting';
   // The condition is how a paused Cluster shows on its pools, where the Cluster itself could not be listed.
   if (pause || conditionIs(resource, 'Paused')) return 'paused';
-  return onDelete && hasOld ? 'on-delete' : null;
+  return isOnDelete(pool) && hasOld ? 'on-delete' : null;
 }
 
-function scalingUpOf({ pool, newSet }: Census): string | null {
+function scalingUpOf({ pool, newSet }: RollState): string | null {
   const messages = [pool.resource, newSet].map((each) => stringAt(conditionOf(each, 'ScalingUp'), 'message') ?? '');
   const message = messages.find((each) => each.includes('blocked')) ?? messages.find(Boolean);
   return message?.replace(/\s*\n\s*/g, ' ') ?? null;
 }
 
-function lostByOldSets({ pool, oldSets }: Census): Diagnosis['lostByOldSets'] {
+function lostByOldSets({ pool, oldSets }: RollState): Diagnosis['lostByOldSets'] {
   const isOwn = ({ kind, name }: TemplateUse): boolean =>
     pool.uses.some((use) => use.kind === kind && use.name === name);
   return oldSets
@@ -140,12 +145,17 @@ function deployedPools(releases: readonly DeployedRelease[]): (pool: Pool) => Po
 
 export function diagnosePools(snapshot: Snapshot, stalledAfterSeconds: number): DiagnosedPool[] {
   const { objects, scripts, scriptsError, releases = [], now } = snapshot;
-  const [members, read] = [new Ownership(objects), poolReader([...objects, ...snapshot.templates])];
-  const pools = objects.filter((object) => mayBePool(object) && !members.isOwned(object)).flatMap(read);
+  const all = [...objects, ...snapshot.templates];
+  const [ownership, read] = [new Ownership(all), poolReader(all)];
+  const pools = objects
+    .filter((object) => mayBePool(object) && !ownership.isOwned(object))
+    .flatMap(read)
+    // A managed control plane shows no machines by which to follow it.
+    .filter((pool) => !mayBeManaged(pool) || ownership.ownedBy(pool.resource).length > 0);
   const jobs = new JobUses(scripts, unique(pools.flatMap(templatesOf).map(({ kind }) => kind)));
   const asDeployed = deployedPools(releases);
 
-  const judgeTemplate = (pool: Pool, { role, kind, name, template }: TemplateUse): TemplateStatus => {
+  const templateStatus = (pool: Pool, { role, kind, name, template }: TemplateUse): TemplateStatus => {
     const id = { kind, namespace: pool.namespace, name };
     const [job] = template ? [] : jobs.making(id).sort((left, right) => createdAt(right) - createdAt(left));
     const deployedName = asDeployed(pool)?.uses.find((use) => use.role === role)?.name ?? name;
@@ -163,21 +173,21 @@ export function diagnosePools(snapshot: Snapshot, stalledAfterSeconds: number): 
     job ? job.state === 'pending' || job.state === 'running' : scriptsError !== undefined;
 
   return pools.map((pool): DiagnosedPool => {
-    const census = censusOf(pool, members, read, now);
-    const { machines, oldSets, newMachines, isStale } = census;
-    const hasOld = machines.old > 0 || total(oldSets, 'spec', 'replicas') > 0;
+    const rollState = rollStateOf(pool, ownership, read, now);
+    const { machines, oldSets, newMachines, isStale } = rollState;
+    const hasOld = machines.old > 0 || sumOverSets(oldSets, 'spec', 'replicas') > 0;
     const held = heldBy(pool, hasOld);
     const isComplete = machines.new === machines.wanted && machines.newAvailable >= machines.wanted;
     const isDone = isComplete && !hasOld && !isStale && !newMachines.some(isUpdating);
 
-    const templates = templatesOf(pool).map((use) => judgeTemplate(pool, use));
+    const templates = templatesOf(pool).map((use) => templateStatus(pool, use));
     // Templates may well go before a pool that is being deleted does.
     const needed = held === 'deleting' ? [] : templates;
     const missing = needed.filter(({ state }) => state === 'missing');
-    const progressAt = lastProgress(census, now);
+    const progressAt = lastProgress(rollState, now);
     const idleSeconds = (now - progressAt) / 1000;
     const isMoving = !isDone && !held && missing.length === 0;
-    const stall = isMoving && idleSeconds >= stalledAfterSeconds ? stallOf(census) : undefined;
+    const stall = isMoving && idleSeconds >= stalledAfterSeconds ? stallOf(rollState) : undefined;
 
     let verdict: Verdict = isDone ? 'current' : 'rolling';
     if (needed.some(({ state, deployedName }) => state === 'differs' || deployedName !== undefined))
@@ -200,7 +210,7 @@ export function diagnosePools(snapshot: Snapshot, stalledAfterSeconds: number): 
         templates,
         machines,
         lastProgress: isDone ? null : new Date(progressAt).toISOString(),
-        scalingUp: scalingUpOf(census),
+        scalingUp: scalingUpOf(rollState),
         stall: stall ? { cause: stall.cause, maxUnavailable: stall.maxUnavailable } : null,
       },
       diagnosis: {
@@ -209,7 +219,7 @@ export function diagnosePools(snapshot: Snapshot, stalledAfterSeconds: number): 
         idleSeconds,
         stall,
         release: helmReleaseOf(resource),
-        lostByOldSets: lostByOldSets(census),
+        lostByOldSets: lostByOldSets(rollState),
         scriptsError,
       },
     };

@@ -1,10 +1,9 @@
 // The pools of a Cluster's topology are not in the release: Cluster API makes them, and passes each change on to them.
-import { isCluster } from '../../capi/clusters.js';
-import { isPoolKind, isTopologyCopy } from '../../capi/kinds.js';
+import { clusterNameOf } from '../../capi/clusters.js';
+import { isCluster, isMachineOwner, isTopologyCopy } from '../../capi/kinds.js';
 import { Ownership } from '../../capi/ownership.js';
 import type { Pool } from '../../capi/pool.js';
 import { poolReader } from '../../capi/read.js';
-import { clusterNameOf } from '../../capi/settings.js';
 import { conditionIs, conditionOf, countAt, deletedAt, isStatusStale, numberAt } from '../../capi/state.js';
 import { getIn, stringAt } from '../../lib/json.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
@@ -87,7 +86,7 @@ function pendingIn(topology: Found, findLive: FindResource): string | undefined 
 /** The topologies whose Cluster or whose class is among the `released` objects. `live` holds no Machine or MachineSet. */
 export function topologiesOf(released: readonly Resource[], live: readonly Resource[]): Topology[] {
   const [findReleased, findLive] = [indexOf(released), indexOf(live)];
-  const made = live.filter((each) => isTopologyCopy(each) && isPoolKind(each.kind));
+  const made = live.filter((each) => isTopologyCopy(each) && isMachineOwner(each));
   const isOurs = (each: Resource): boolean => (findReleased(each) ?? findReleased(classOf(each))) !== undefined;
   return live
     .filter((each) => isCluster(each) && shapesTopology(each) && isOurs(each))

@@ -1,7 +1,8 @@
 import { groupBy, unique } from '../../lib/collections.js';
 import { listAt, startsWith, type Path } from '../../lib/json.js';
 import { escapeRegExp } from '../../lib/text.js';
-import { BOOTSTRAP_CONSUMERS, TEMPLATE_CONSUMERS, WORKER_KINDS } from '../../capi/kinds.js';
+import { BOOTSTRAP_CONSUMERS, isClusterClass, isWorkerPool, TEMPLATE_CONSUMERS } from '../../capi/kinds.js';
+import { WORKER_LISTS } from '../../capi/topology.js';
 import { CONTROL_PLANE_GROUP, isClusterApiGroup } from '../../lib/kube/groups.js';
 import { podTemplatePath } from '../../naming/jobs/containers.js';
 import { groupOf } from '../../lib/kube/identity.js';
@@ -96,7 +97,7 @@ export function guardedPaths(renaming: Renaming): Map<Resource, Path[]> {
     ]),
     // A pool that uses no template today, or another kind, may be pointed at one of ours.
     ...renaming.resources
-      .filter(({ group, kind }) => isClusterApiGroup(group) && WORKER_KINDS.includes(kind))
+      .filter(isWorkerPool)
       .map((resource) => ({ resource, path: ['spec', 'template', 'spec', 'bootstrap', 'configRef', 'kind'] })),
     ...renaming.resources
       .filter(({ group }) => isClusterApiGroup(group))
@@ -112,6 +113,6 @@ export function guardedPaths(renaming: Renaming): Map<Resource, Path[]> {
 }
 
 /** Lists in which a further item would be a further consumer. */
-export function countedLists({ kind }: Resource): Path[] {
-  return kind === 'ClusterClass' ? ['machineDeployments', 'machinePools'].map((list) => ['spec', 'workers', list]) : [];
+export function countedLists(resource: Resource): Path[] {
+  return isClusterClass(resource) ? WORKER_LISTS.map(({ list }) => ['spec', 'workers', list]) : [];
 }

@@ -4,8 +4,8 @@
 import { groupBy } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
 import { matchesGlob } from '../../lib/text.js';
-import { CORE_GROUP, isClusterApiGroup } from '../../lib/kube/groups.js';
-import { isPoolKind } from '../../capi/kinds.js';
+import { CORE_GROUP } from '../../lib/kube/groups.js';
+import { isCluster, isMachineOwner } from '../../capi/kinds.js';
 import type { Finding } from '../../lib/findings/finding.js';
 import { HELM_RELEASE_GROUP, helmReleasesIn } from '../flux/release.js';
 import { SOURCE_GROUP } from '../flux/sources.js';
@@ -41,9 +41,7 @@ export function helmReleasesOutsideCharts(input: Input): Resource[] {
 
 function hasPools(text: string, options: GivenOptions): boolean {
   const { resources = [], templates = [] } = runRender(text, options).renaming ?? {};
-  const isPool = ({ group, kind }: Identity): boolean =>
-    isClusterApiGroup(group) && (isPoolKind(kind) || kind === 'Cluster');
-  return templates.length > 0 || resources.some(isPool);
+  return templates.length > 0 || resources.some((each) => isMachineOwner(each) || isCluster(each));
 }
 
 function read(input: Input, options: GivenOptions): GitOpsStream {

@@ -1,13 +1,14 @@
 // An upgrade does not overwrite a live object: what someone else set, such as an autoscaler's size, may stay.
-import { equal, getIn, listAt, setIn, stringAt, type Json, type JsonObject } from '../../lib/json.js';
+import { equal, getIn, setIn, stringAt, type Json, type JsonObject } from '../../lib/json.js';
 import { MACHINE_SPEC, PAUSED_ANNOTATION, ROLLOUT_AFTER } from '../../capi/settings.js';
 import type { ApplyMethod } from '../../system/helm/apply-method.js';
 import type { Resource } from '../../lib/kube/resource.js';
+import { writersOf } from './managed-fields.js';
 
 const REPLICAS = ['spec', 'replicas'];
 const PAUSED = ['metadata', 'annotations', PAUSED_ANNOTATION];
 
-/** The settings that people and controllers change by hand. Each entry is one setting, in every layout. */
+/** The settings that people and controllers change by hand. Each entry holds the paths of one setting, in every API version. */
 const SETTINGS: readonly string[][][] = [
   [REPLICAS],
   [['spec', 'paused']],
@@ -21,16 +22,9 @@ const SETTINGS: readonly string[][][] = [
 const valueOf = (object: Json | undefined, paths: readonly string[][]): Json | undefined =>
   paths.map((path) => getIn(object, ...path) ?? undefined).find((value) => value !== undefined);
 
-/** The API server's record of who wrote which field. The deployer is whoever wrote most of the spec. */
-function writersOf({ value }: Resource): { deployer: Json | undefined; others: Json[] } {
-  const size = (entry: Json): number => JSON.stringify(getIn(entry, 'fieldsV1', 'f:spec') ?? '').length;
-  const [deployer, ...others] = [...listAt(value, 'metadata', 'managedFields')].sort((a, b) => size(b) - size(a));
-  return { deployer, others };
-}
-
 /**
  * The rendered object with the live settings that applying it leaves in place. `deployed` is the object in Helm's
- * manifest, where that could be read. Where nothing shows who set a value, it is taken to go. Without a `method`,
+ * manifest, where that could be read. Where nothing shows who set a value, we assume that Helm removes it. Without a `method`,
  * Helm is taken to apply as it did last time.
  */
 export function asApplied(
@@ -55,8 +49,8 @@ export function asApplied(
   };
 
   const value = SETTINGS.reduce((object: JsonObject, paths) => {
-    const [present, path] = [valueOf(live.value, paths), paths[0]];
-    return present !== undefined && path && stays(paths) ? setIn(object, path, present) : object;
+    const path = paths.find((each) => valueOf(live.value, [each]) !== undefined);
+    return path && stays(paths) ? setIn(object, path, getIn(live.value, ...path) ?? null) : object;
   }, rendered.value);
   return value === rendered.value ? rendered : { ...rendered, value };
 }

@@ -6,10 +6,10 @@ import type { Problem } from '../../lib/findings/finding.js';
 import { describe } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { readSelector, selects } from '../../lib/kube/selector.js';
-import type { Pool } from '../../capi/pool.js';
+import { isTopologyEntry, mayBeManaged, type Pool } from '../../capi/pool.js';
 import type { Capacity } from './observed-capacity.js';
 
-/** As written; undefined when the check is off. */
+/** A MachineHealthCheck's node startup timeout as written; undefined when it is turned off. */
 function startupTimeout({ value }: Resource): string | undefined {
   const seconds = getIn(value, 'spec', 'checks', 'nodeStartupTimeoutSeconds');
   const timeout =
@@ -17,6 +17,7 @@ function startupTimeout({ value }: Resource): string | undefined {
   return /[1-9]/.test(timeout) && getIn(value, 'spec', 'nodeStartupTimeout') !== 0 ? timeout : undefined;
 }
 
+/** Whether a MachineHealthCheck selects the Machines that a pool creates. */
 function watches(
   check: Resource,
   { name, namespace, cluster = '', isControlPlane, resource: { value } }: Pool,
@@ -39,9 +40,9 @@ function watches(
   );
 }
 
-/** A topology's strategy may come from its class, which is not read. */
-export const hasStrategy = ({ type, kind }: Pool): boolean =>
-  kind !== 'Cluster' && (type === 'deployment' || type === 'control-plane');
+/** Whether we know how a pool rolls. A topology's strategy may come from its class, which is not read. */
+export const hasStrategy = (pool: Pool): boolean =>
+  pool.strategy !== undefined && !isTopologyEntry(pool) && !mayBeManaged(pool);
 
 export function checkCapacityNames(capacities: ReadonlyMap<string, number>, pools: readonly Pool[]): void {
   const names = pools.filter(hasStrategy).flatMap(({ name, namespace }) => [name, `${namespace}/${name}`]);
@@ -51,23 +52,27 @@ export function checkCapacityNames(capacities: ReadonlyMap<string, number>, pool
   throw new UsageError(says.replace(/;? $/, ''));
 }
 
+/** Where `maxSurge` is set; undefined for a kind that has no such setting. */
+const settingOf = ({ strategy }: Pool): string | undefined =>
+  strategy?.path && formatPath([...strategy.path, 'rollingUpdate']);
+
 function cureFor(pool: Pool, rollout: Rollout, room: number): string {
-  const setting = formatPath([...rollout.path, 'rollingUpdate']);
+  const setting = settingOf(pool);
   if (!pool.isControlPlane)
     return `set maxUnavailable: ${unavailableFor(rollout, room)} and maxSurge: 0 in ${setting}.`;
   // etcd keeps its quorum without one member only if it has three.
-  return rollout.replicas >= 3 && room === rollout.replicas
+  return setting !== undefined && rollout.replicas >= 3 && room === rollout.replicas
     ? `add a host, or set maxSurge: 0 in ${setting}.`
     : 'add a host: this control plane cannot give up a machine before it has another.';
 }
 
 /** Whether a roll takes no old machine away until an extra one has joined. */
-export function needsSpareHost({ resource }: Pool, liveReplicas: number): boolean {
-  const rollout = rolloutOf(resource.value, liveReplicas);
+export function needsSpareHost(pool: Pool, liveReplicas: number): boolean {
+  const rollout = rolloutOf(pool.strategy, pool.replicas ?? liveReplicas);
   return deadlocks(rollout, rollout.replicas);
 }
 
-/** What goes wrong when a MachineDeployment or a control plane rolls in this much room. */
+/** What goes wrong when a MachineDeployment or a control plane rolls with this capacity. */
 export function capacityProblems(
   pool: Pool,
   liveReplicas: number,
@@ -75,8 +80,9 @@ export function capacityProblems(
   healthChecks: readonly Resource[],
 ): Problem[] {
   const { resource } = pool;
-  const rollout = rolloutOf(resource.value, liveReplicas);
-  const { replicas, maxSurge, maxUnavailable, path } = rollout;
+  const rollout = rolloutOf(pool.strategy, pool.replicas ?? liveReplicas);
+  const { replicas, maxSurge, maxUnavailable } = rollout;
+  const [path, setting] = [pool.strategy?.path ?? ['spec'], settingOf(pool)];
   const queued = replicas + maxSurge - room;
   if (replicas === 0 || queued <= 0) return [];
   const when = `with room for ${plural(room, 'machine')}${evidence === undefined ? '' : ` (${evidence})`}`;
@@ -95,7 +101,7 @@ export function capacityProblems(
         resource,
         path,
         says: `asks for ${replicas} + ${maxSurge} machines during a roll, so ${queued} would queue ${when}`,
-        fix: `${room < replicas ? `lower replicas to ${room}, and ` : ''}set maxSurge: ${Math.max(0, room - replicas)} in ${formatPath([...path, 'rollingUpdate'])}.${orCapacity}`,
+        fix: `${room < replicas ? `lower replicas to ${room}, and ` : ''}${setting ? `set maxSurge: ${Math.max(0, room - replicas)} in ${setting}` : 'add a host'}.${orCapacity}`,
       };
   const remediations = healthChecks
     .filter((check) => startupTimeout(check) !== undefined && watches(check, pool))

@@ -5,8 +5,9 @@ import { isKept, type Resource } from '../../lib/kube/resource.js';
 import { isRenamedKind } from '../../config/options.js';
 import type { RenameOptions } from '../../render/renaming.js';
 import type { PoolDiff } from '../results.js';
-import { Clusters, isCluster } from '../../capi/clusters.js';
-import { differenceOf, type Difference, type OwnedChange, type SpecComparison } from './difference.js';
+import { Clusters } from '../../capi/clusters.js';
+import { isCluster } from '../../capi/kinds.js';
+import { differenceOf, NO_DIFFERENCE, type Difference, type OwnedChange, type SpecComparison } from './difference.js';
 import { OUTCOME_OF_ADDING, outcomeOf, outcomeOfRemoving, type Outcome } from './effects.js';
 import { causeOf } from './fields.js';
 import { pairUp } from './pairs.js';
@@ -14,7 +15,7 @@ import type { Pool } from '../../capi/pool.js';
 import { notesOnAvoidableRoll, type Note } from './notes.js';
 import type { MachineGroup } from '../../capi/machines.js';
 
-/** One pool's entry in a report, before its remarks are put into words. */
+/** One pool's entry in a report, before its notes are put into words. */
 export interface PoolChange extends Omit<PoolDiff, 'notes'> {
   notes: Note[];
 }
@@ -30,17 +31,17 @@ export interface CompareOptions {
   options: RenameOptions;
   /** In milliseconds. */
   now: number;
+  /** The machines that a pool of the earlier state has. */
   machinesOf: (pool: Pool) => MachineGroup[];
   compareSpecs: SpecComparison;
 }
 
+/** A pool before and after a change. One that is added has no `before`, and one that is removed no `after`. */
 export interface ComparedPool {
   before?: Pool;
   after?: Pool;
   change: PoolChange;
 }
-
-const NO_DIFFERENCE: Difference = { changes: [], renames: [], edits: [], patchInputs: [] };
 
 /** Deleting a Cluster deletes all its pools, whoever deployed them. */
 export function deletedClusters(before: readonly Resource[], after: readonly Resource[]): Clusters {
@@ -58,43 +59,47 @@ function rollRequest(before: Pool, after: Pool): OwnedChange[] {
     : [{ change: { within: [], path: ['rolloutAfter'], before: old, after: now } }];
 }
 
-/** What a change from one state to the other does to each pool: those of `after` in order, then the ones that go. */
-export function comparePools(earlier: State, later: State, comparing: CompareOptions): ComparedPool[] {
-  const { options, now, machinesOf: batchesOf, compareSpecs } = comparing;
+/** What a change from one state to the other does to each pool: those of `after` in order, then the removed ones. */
+export function comparePools(earlier: State, later: State, compareOptions: CompareOptions): ComparedPool[] {
+  const { options, now, machinesOf, compareSpecs } = compareOptions;
   const deleted = deletedClusters(earlier.resources, later.resources);
 
   const laterObjects = new Set(later.resources.map(keyInAnyNamespace));
 
-  const judge = (before: Pool | undefined, after: Pool | undefined): [Outcome, Difference] => {
+  const compareOne = (before: Pool | undefined, after: Pool | undefined): [Outcome, Difference] => {
     if (!before) return [OUTCOME_OF_ADDING, NO_DIFFERENCE];
-    const batches = batchesOf(before);
+    const groups = machinesOf(before);
     const cluster = deleted.named(before.namespace, before.cluster)?.name;
     if (cluster !== undefined) {
-      const impact = outcomeOfRemoving(before, batches, false);
-      return [{ ...impact, notes: [{ about: 'cluster-removed', cluster }, ...impact.notes] }, NO_DIFFERENCE];
+      const outcome = outcomeOfRemoving(before, groups, false);
+      return [{ ...outcome, notes: [{ about: 'cluster-removed', cluster }, ...outcome.notes] }, NO_DIFFERENCE];
     }
     if (!after) {
       const stays = isKept(before.resource) && !laterObjects.has(keyInAnyNamespace(before.resource));
-      return [outcomeOfRemoving(before, batches, stays), NO_DIFFERENCE];
+      return [outcomeOfRemoving(before, groups, stays), NO_DIFFERENCE];
     }
     const difference = differenceOf(before, after, compareSpecs);
-    const impact = outcomeOf({ before, after, difference, groups: batches, now }, (kind) =>
+    const outcome = outcomeOf({ before, after, difference, groups: groups, now }, (kind) =>
       isRenamedKind(kind, options),
     );
-    const rolls = impact.effects.includes('replace') || impact.effects.includes('hold');
+    const rolls = outcome.effects.includes('replace') || outcome.effects.includes('hold');
     const changes = [...difference.changes, ...(rolls ? rollRequest(before, after) : [])];
-    const remarks = [...(rolls ? notesOnAvoidableRoll(difference.changes, after.isControlPlane) : []), ...impact.notes];
+    const mayBeAvoidable = rolls && difference.uncertain.length === 0;
+    const notes = [
+      ...(mayBeAvoidable ? notesOnAvoidableRoll(difference.changes, after.isControlPlane) : []),
+      ...outcome.notes,
+    ];
     return [
-      { ...impact, notes: remarks },
+      { ...outcome, notes },
       { ...difference, changes },
     ];
   };
 
   return pairUp(earlier.pools, later.pools).map(({ before, after }) => {
     const { resource, name, isControlPlane } = (after ?? before) as Pool;
-    const [{ effects, machinesLost, isUncertain, replicas, notes: remarks }, difference] = judge(before, after);
-    const { changes, patchInputs, edits, renames } = difference;
-    const causes = [...changes, ...patchInputs, ...edits.flatMap((edit) => edit.changes)];
+    const [{ effects, machinesLost, isUncertain, replicas, notes }, difference] = compareOne(before, after);
+    const { changes, inPlace, uncertain, patchInputs, edits, renames } = difference;
+    const causes = [...inPlace, ...changes, ...uncertain, ...patchInputs, ...edits.flatMap((edit) => edit.changes)];
     let status: PoolChange['status'] = effects.includes('replace') ? 'rolls' : 'unchanged';
     if (!before) status = 'added';
     if (!after || effects.includes('remove')) status = 'removed';
@@ -109,7 +114,7 @@ export function comparePools(earlier: State, later: State, comparing: CompareOpt
       ...(replicas && { replicas }),
       renames,
       causes: causes.map(({ change, owner }) => causeOf(change, owner, options)),
-      notes: remarks,
+      notes,
     };
     return { before, after, change };
   });

@@ -11,31 +11,61 @@ export interface OwnedChange {
   owner?: string;
 }
 
-/** What differs between two states of one pool. */
+/**
+ * What differs between two states of one pool. A new disk in a worker's TalosConfigTemplate gives one entry in `renames`,
+ * for the template's new name, and one in `changes`, for `machine.install.disk`.
+ */
 export interface Difference {
   /** These call for new machines. */
   changes: OwnedChange[];
+  /** These may, since they are not known to be harmless. */
+  uncertain: OwnedChange[];
+  /** These are applied to the running machines. */
+  inPlace: OwnedChange[];
   renames: { kind: string; before: string; after: string }[];
   /** Objects that the pool names, whose spec changes under the same name. */
   edits: { use: TemplateUse; changes: OwnedChange[] }[];
+  /** Changes to what a ClusterClass's patches work from. */
   patchInputs: OwnedChange[];
 }
 
-/** It serves only the first machine of a new cluster, so the Talos control plane provider does not compare it. */
-const INIT_CONFIG = ['controlPlaneConfig', 'init'];
+export const NO_DIFFERENCE: Difference = {
+  changes: [],
+  uncertain: [],
+  inPlace: [],
+  renames: [],
+  edits: [],
+  patchInputs: [],
+};
 
-function ownChanges(before: Json, after: Json): OwnedChange[] {
-  return changesOf(before, after)
-    .filter((change) => !isDroppedNull(change) && !startsWith([...change.within, ...change.path], INIT_CONFIG))
-    .map((change) => ({ change }));
+/** A change's path as the chart spells it, where that is an older API version's. */
+function asSpelled(change: FieldChange, moves: Pool['moves']): FieldChange {
+  const move = moves.find(({ current }) => startsWith(change.path, current));
+  return move ? { ...change, path: [...move.written, ...change.path.slice(move.current.length)] } : change;
 }
 
 export function differenceOf(before: Pool, after: Pool, compareSpecs: SpecComparison): Difference {
+  const changesIn = (key: 'fields' | 'uncertainFields' | 'patchInputs'): OwnedChange[] =>
+    changesOf(before[key], after[key])
+      .filter((change) => !isDroppedNull(change))
+      .map((change) => ({ change: asSpelled(change, [...after.moves, ...before.moves]) }));
+  const [own, inputs] = [changesIn('fields'), changesIn('patchInputs')];
+  const isUnder =
+    (keys: readonly string[]) =>
+    ({ change: { within, path } }: OwnedChange) =>
+      keys.includes(String(within[0] ?? path[0]));
+  const inPlace = own.filter(isUnder(after.updatedInPlace));
   const difference: Difference = {
-    changes: ownChanges(before.fields, after.fields),
+    changes: own.filter((change) => !inPlace.includes(change)),
+    // A text in a field that we do not know need not be a machine config, so its keys do not show what is secret.
+    uncertain: changesIn('uncertainFields').map(({ change }) => ({
+      change: { ...change, isOpaque: change.within.length > 0 },
+    })),
+    inPlace,
     renames: [],
     edits: [],
-    patchInputs: ownChanges(before.patchInputs, after.patchInputs),
+    // The order of the patches is worth a mention only when nothing else in them has changed.
+    patchInputs: inputs.some(isUnder(['patches'])) ? inputs.filter((each) => !isUnder(['patchOrder'])(each)) : inputs,
   };
   for (const role of unique([...before.uses, ...after.uses].map((use) => use.role))) {
     const [old, now] = [before, after].map(({ uses }) => uses.find((use) => use.role === role));

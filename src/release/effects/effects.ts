@@ -3,16 +3,20 @@ import { hasPlaceholder } from '../../lib/placeholder.js';
 import { createdAt } from '../../capi/state.js';
 import type { Effect, PoolDiff } from '../results.js';
 import type { Difference } from './difference.js';
-import { makesSameMachines, type Pool } from '../../capi/pool.js';
+import { listOfFields } from './fields.js';
+import { isOfUnknownKind, isOnDelete, makesSameMachines, type Pool } from '../../capi/pool.js';
 import type { Note } from './notes.js';
 import { sumOf, type MachineGroup } from '../../capi/machines.js';
 
-/** What a change does to one pool's machines. */
+/**
+ * What a change does to one pool's machines. A new template for 3 machines, with `replicas` lowered to 2, has the effects
+ * `replace` and `scale-down`, and loses 3.
+ */
 export interface Outcome {
   effects: Effect[];
-  /** How many of today's machines go; null when that cannot be known. */
+  /** How many of today's machines are deleted; null when that cannot be known. */
   machinesLost: number | null;
-  /** `replace` is the worst that can happen, and may not. */
+  /** `replace` is the worst that can happen, and may not happen. */
   isUncertain: boolean;
   replicas?: PoolDiff['replicas'];
   notes: Note[];
@@ -23,22 +27,22 @@ export interface Transition {
   before: Pool;
   after: Pool;
   difference: Difference;
-  /** The machines that it has before. */
+  /** The machines that it has before the change. */
   groups: readonly MachineGroup[];
   /** In milliseconds. */
   now: number;
 }
 
-const NO_IMPACT: Outcome = { effects: [], machinesLost: 0, isUncertain: false, notes: [] };
-const only = (effect: Effect, ...remarks: Note[]): Outcome => ({ ...NO_IMPACT, effects: [effect], notes: remarks });
-const mayReplace = (...remarks: Note[]): Outcome => ({
-  ...only('replace', ...remarks),
+const NO_EFFECT: Outcome = { effects: [], machinesLost: 0, isUncertain: false, notes: [] };
+const only = (effect: Effect, ...notes: Note[]): Outcome => ({ ...NO_EFFECT, effects: [effect], notes });
+const mayReplace = (...notes: Note[]): Outcome => ({
+  ...only('replace', ...notes),
   machinesLost: null,
   isUncertain: true,
 });
-const machinesIn = (batches: readonly MachineGroup[]): number | null => sumOf(batches.map(({ machines }) => machines));
+const machinesIn = (groups: readonly MachineGroup[]): number | null => sumOf(groups.map(({ machines }) => machines));
 
-/** Whether a batch was made before the pool's `rolloutAfter`, once that time has come. Undefined: cannot tell. */
+/** Whether a group was made before the pool's `rolloutAfter`, once that time has come. Undefined: cannot tell. */
 function isExpired({ madeAt }: MachineGroup, { before, after, now }: Transition): boolean | undefined {
   const time = after.rolloutAfter;
   if (time === 0 || time > now) return false;
@@ -51,89 +55,99 @@ function hasWantedSpec({ madeFor }: MachineGroup, { before, after, difference }:
   return madeFor === before ? difference.changes.length === 0 : makesSameMachines(madeFor, after);
 }
 
+function whyUncertain({ after, difference }: Transition): Note {
+  if (isOfUnknownKind(after)) return { about: 'unknown-kind' };
+  if (after.type === 'machine-pool') return { about: 'provider-decides' };
+  const fields = listOfFields(difference.uncertain.map(({ change }) => change));
+  return { about: 'uncertain-fields', kind: after.kind, fields };
+}
+
 /** What the new spec does to the machines, apart from any change of size. */
 function rollOf(transition: Transition): Outcome {
-  const { before, after, difference, groups: batches, now } = transition;
+  const { before, after, difference, groups, now } = transition;
   const isChanged = difference.changes.length > 0;
-  if (after.type === 'set' || after.type === 'machine')
-    return isChanged ? only('unapplied', { about: `${after.type}-keeps` }) : NO_IMPACT;
+  if (after.type === 'set' || after.type === 'machine') {
+    if (difference.uncertain.length > 0) return mayReplace(whyUncertain(transition));
+    return isChanged ? only('unapplied', { about: `${after.type}-keeps` }) : NO_EFFECT;
+  }
 
-  const running = batches.filter(({ machines }) => machines !== 0);
-  const outdated = running.filter((batch) => !hasWantedSpec(batch, transition) || isExpired(batch, transition));
+  const running = groups.filter(({ machines }) => machines !== 0);
+  const outdated = running.filter((group) => !hasWantedSpec(group, transition) || isExpired(group, transition));
   // An empty pool still moves to its new spec, and counts as rolling.
   const isDue = outdated.length > 0 || (isChanged && running.length === 0);
-  const others = running.filter((batch) => !outdated.includes(batch));
+  const others = running.filter((group) => !outdated.includes(group));
   // A provider's MachinePool and a ClusterClass's templates are read again when they are edited; nothing else is.
   const rereads = ({ use }: Difference['edits'][number]): boolean =>
     after.type === 'class' || (after.type === 'machine-pool' && use.role === 'infrastructureRef');
   const isReread = difference.edits.some(rereads);
   const doubts: Note[] = [
-    ...(others.some((batch) => isExpired(batch, transition) === undefined) ? [{ about: 'made-when' } as const] : []),
+    ...(others.some((group) => isExpired(group, transition) === undefined) ? [{ about: 'made-when' } as const] : []),
     ...(difference.patchInputs.length > 0 && !isDue ? [{ about: 'patches-decide' } as const] : []),
+    ...(difference.uncertain.length > 0 && (!isDue || others.length > 0) ? [whyUncertain(transition)] : []),
   ];
 
-  if (after.pause || after.onDelete) {
+  if (after.pause || isOnDelete(after)) {
     const waits = isDue || isReread || doubts.length > 0;
     if (waits) return only('hold', { about: after.pause ? 'paused' : 'on-delete' });
   } else if (isDue || isReread) {
     if (after.type === 'machine-pool') return mayReplace({ about: 'provider-decides' });
-    if (after.type === 'other') return mayReplace({ about: 'unknown-kind' });
+    if (isOfUnknownKind(after)) return mayReplace({ about: 'unknown-kind' });
     if (after.type === 'class') return { ...mayReplace({ about: 'every-cluster' }), isUncertain: !isDue };
     const isExact = doubts.length === 0 && !others.some(({ mayBeOutdated: mayLag }) => mayLag);
-    const isNews = isChanged || before.rolloutAfter !== after.rolloutAfter || before.pause || before.onDelete;
+    const isCausedNow = isChanged || before.rolloutAfter !== after.rolloutAfter || before.pause || isOnDelete(before);
     return {
-      ...only('replace', ...doubts, ...(isNews ? [] : [{ about: 'under-way' } as const])),
+      ...only('replace', ...doubts, ...(isCausedNow ? [] : [{ about: 'under-way' } as const])),
       machinesLost: isExact ? machinesIn(outdated) : null,
     };
   } else if (doubts.length > 0) return mayReplace(...doubts);
   else if (others.some(({ mayBeOutdated: mayLag }) => mayLag)) return mayReplace({ about: 'may-be-pending' });
 
   const isScheduled = after.rolloutAfter > now && after.rolloutAfter !== before.rolloutAfter;
-  return isScheduled ? only('hold') : NO_IMPACT;
+  return isScheduled ? only('hold') : NO_EFFECT;
 }
 
 /** The size that a pool is set to, before and after. Null is "whatever an autoscaler has chosen". */
-function sizesOf({ before, after, groups: batches }: Transition): { from: number | null; to: number | null } {
-  const running = batches.filter(({ machines }) => machines !== 0);
+function sizesOf({ before, after, groups }: Transition): { from: number | null; to: number | null } {
+  const running = groups.filter(({ machines }) => machines !== 0);
   // A pause may have kept an earlier change of size from taking effect.
   const actual = before.pause && new Set(running.map(({ madeFor }) => madeFor)).size <= 1 ? machinesIn(running) : null;
-  const from = actual ?? before.replicas ?? (before.range ? machinesIn(batches) : 1);
+  const from = actual ?? before.replicas ?? (before.range ? machinesIn(groups) : 1);
   if (after.replicas !== undefined) return { from, to: after.replicas };
   if (before.replicas === undefined || from === null) return { from, to: from };
   // Cluster API's webhook fills in a size that was dropped.
   return { from, to: after.range ? Math.min(after.range.max, Math.max(after.range.min, before.replicas)) : 1 };
 }
 
-/** `roll` is what the new spec does. The machines that it replaces go whatever the size. */
+/** `roll` is what the new spec does. The machines that it replaces are lost whatever the size. */
 function scalingOf(transition: Transition, roll: Outcome): Outcome {
-  const { before, after, groups: batches } = transition;
-  if (after.type === 'class' || after.type === 'other') return NO_IMPACT;
+  const { before, after, groups } = transition;
+  if (after.type === 'class' || after.type === 'other') return NO_EFFECT;
   const { from, to } = sizesOf(transition);
-  if (to === null) return NO_IMPACT;
+  if (to === null) return NO_EFFECT;
   const keepsLast = after.type === 'control-plane' && to === 0;
-  const present = machinesIn(batches);
+  const present = machinesIn(groups);
   const replaced = roll.effects.includes('replace') ? roll.machinesLost : 0;
   const surplus = present === null || replaced === null ? null : Math.max(0, present - replaced - (keepsLast ? 1 : to));
   const shrinks = to < (from ?? before.range?.max ?? Infinity);
-  if (!shrinks && to === from && (!surplus || after.pause)) return NO_IMPACT;
+  if (!shrinks && to === from && (!surplus || after.pause)) return NO_EFFECT;
 
   const replicas = to === from ? undefined : { before: from, after: to };
   // Under spec.paused, Cluster API 1.13 scales a pool only while one of its MachineSets has the pool's spec.
-  const hasSet = batches.some((batch) => hasWantedSpec(batch, transition) && !isExpired(batch, transition));
+  const hasSet = groups.some((group) => hasWantedSpec(group, transition) && !isExpired(group, transition));
   if (after.pause === 'everything') return { ...only('hold', { about: 'paused' }), replicas };
   if (after.pause && !hasSet) return { ...only('hold', { about: 'paused-size' }), replicas };
   if (!shrinks && !surplus) return { ...only('scale-up'), replicas };
 
-  const remarks: Note[] = [];
-  if (after.replicas === undefined && to !== from) remarks.push({ about: 'default-size', size: to });
-  if (before.range && present === null) remarks.push({ about: 'autoscaled' });
-  if (keepsLast) remarks.push({ about: 'last-member' });
-  return { ...only('scale-down', ...remarks), machinesLost: surplus, replicas };
+  const notes: Note[] = [];
+  if (after.replicas === undefined && to !== from) notes.push({ about: 'default-size', size: to });
+  if (before.range && present === null) notes.push({ about: 'autoscaled' });
+  if (keepsLast) notes.push({ about: 'last-member' });
+  return { ...only('scale-down', ...notes), machinesLost: surplus, replicas };
 }
 
-/** An edit under the same name, which the objects that machines are made from do not pass on. */
+/** A template that is edited under its own name is not read again for the machines that were made from it. */
 function editsOf({ after, difference }: Transition, isRenamedKind: (kind: string) => boolean): Outcome {
-  const remarks = difference.edits
+  const notes = difference.edits
     .filter(({ use }) => after.type !== 'machine-pool' || use.role !== 'infrastructureRef')
     .map(({ use: { kind, name } }): Note => {
       const wouldRoll = after.type !== 'set' && after.type !== 'machine';
@@ -144,14 +158,14 @@ function editsOf({ after, difference }: Transition, isRenamedKind: (kind: string
         cure: !wouldRoll ? 'none' : isRenamedKind(kind) ? 'new-name' : 'kinds',
       };
     });
-  if (remarks.length > 0 && after.type === 'machine') remarks.push({ about: 'machine-keeps' });
-  if (remarks.length > 0 && after.type === 'machine-pool') remarks.push({ about: 'provider-decides' });
-  return remarks.length > 0 ? only('unapplied', ...remarks) : NO_IMPACT;
+  if (notes.length > 0 && after.type === 'machine') notes.push({ about: 'machine-keeps' });
+  if (notes.length > 0 && after.type === 'machine-pool') notes.push({ about: 'provider-decides' });
+  return notes.length > 0 ? only('unapplied', ...notes) : NO_EFFECT;
 }
 
 /** What Cluster API does to the machines of a pool that stays. */
 export function outcomeOf(transition: Transition, isRenamedKind: (kind: string) => boolean): Outcome {
-  const { before, after, now } = transition;
+  const { before, after, difference, now } = transition;
   const hasMoved =
     after.type !== 'control-plane' && before.cluster && after.cluster && before.cluster !== after.cluster;
   if (hasMoved && after.type !== 'other') return only('unapplied', { about: 'cluster-changed' });
@@ -164,13 +178,15 @@ export function outcomeOf(transition: Transition, isRenamedKind: (kind: string) 
   const parts = [roll, scaling, editsOf(transition, isRenamedKind)];
   const effects = [...new Set(parts.flatMap((part) => part.effects))];
   const isScheduled = after.rolloutAfter > now && effects.length > 0;
+  const inPlace = listOfFields(difference.inPlace.map(({ change }) => change));
   return {
     effects,
     machinesLost: sumOf(parts.map(({ machinesLost }) => machinesLost)),
     isUncertain: roll.isUncertain,
     replicas: scaling.replicas,
     notes: [
-      ...parts.flatMap(({ notes: remarks }) => remarks),
+      ...parts.flatMap(({ notes }) => notes),
+      ...(inPlace && !effects.includes('replace') ? [{ about: 'updated-in-place', fields: inPlace } as const] : []),
       ...(isScheduled ? [{ about: 'roll-at', time: after.rolloutAfter } as const] : []),
     ],
   };
@@ -179,10 +195,10 @@ export function outcomeOf(transition: Transition, isRenamedKind: (kind: string) 
 export const OUTCOME_OF_ADDING: Outcome = only('add');
 
 /** `isKept`: Helm has been told to leave the object in the cluster. */
-export function outcomeOfRemoving(pool: Pool, batches: readonly MachineGroup[], isKept: boolean): Outcome {
+export function outcomeOfRemoving(pool: Pool, groups: readonly MachineGroup[], isKept: boolean): Outcome {
   if (isKept) return only('unapplied', { about: 'kept-by-helm' });
   // Cluster API refuses to drop a class that a Cluster uses.
   if (pool.type === 'class') return only('remove');
-  const remarks: Note[] = pool.pause === 'everything' ? [{ about: 'removal-waits' }] : [];
-  return { ...only('remove', ...remarks), machinesLost: machinesIn(batches) };
+  const notes: Note[] = pool.pause === 'everything' ? [{ about: 'removal-waits' }] : [];
+  return { ...only('remove', ...notes), machinesLost: machinesIn(groups) };
 }

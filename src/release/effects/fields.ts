@@ -7,9 +7,12 @@ import { readConfigSpelling } from '../../talos/text.js';
 
 type Side = Json | undefined;
 
-/** A changed leaf. Its values are raw, so it leaves this folder only through `causeOf`. */
+/**
+ * One changed value, such as `machine.install.disk` within `strategicPatches[0]`. Its values may be secrets, so print it
+ * only through `causeOf`.
+ */
 export interface FieldChange {
-  /** The string or JSON patch that holds it; empty for a plain field. */
+  /** The path of the string or JSON patch that holds it; empty for a plain field. */
   within: Path;
   path: Path;
   before: Side;
@@ -17,6 +20,8 @@ export interface FieldChange {
   formattingOnly?: true;
   /** `before` may be what a script filled in, and so a secret wherever it stands. */
   wasRunTime?: true;
+  /** Neither value is known to be plain. */
+  isOpaque?: boolean;
 }
 
 /** Pairs items by position, once the equal ends are set aside, so that an insertion is one change. */
@@ -33,7 +38,7 @@ function align(before: readonly Json[], after: readonly Json[]): { index: number
   }));
 }
 
-/** A typed document's fields stand under its kind and name. */
+/** Talos documents by their kind and name, such as `LinkConfig/eth0`. The v1alpha1 document has the empty key. */
 function byIdentity(documents: readonly Json[]): Map<string, Json> {
   return new Map(
     documents.map((document) => [
@@ -112,10 +117,10 @@ function brief(path: Path, showing?: RedactionOptions): string {
 }
 
 export function causeOf(change: FieldChange, owner?: string, showing: RedactionOptions = {}): Cause {
-  const { within, path, before, after, formattingOnly, wasRunTime } = change;
+  const { within, path, before, after, formattingOnly, wasRunTime, isOpaque } = change;
   const holder = [owner, brief(within)].filter(Boolean).join(' ');
   // A config or patch that could not be read is one opaque string.
-  const secrecyPath = path.at(-2) === 'strategicPatches' ? ['data'] : path;
+  const secrecyPath = isOpaque || path.at(-2) === 'strategicPatches' ? ['data'] : path;
   return {
     field: brief(path, showing),
     ...(holder && { within: holder }),

@@ -5,7 +5,7 @@ import { holdsInOrder } from '../../lib/text.js';
 import { configTextPaths, withFinalNewlines } from '../../naming/newlines.js';
 
 /** A placeholder matches whatever the live object holds in its place. */
-function fits(live: Json | undefined, rendered: Json | undefined): boolean {
+function matchesPlaceholders(live: Json | undefined, rendered: Json | undefined): boolean {
   if (typeof rendered !== 'string' || !hasPlaceholder(rendered)) return false;
   return holdsInOrder(rendered.split(/\0[^\0]*\0/), live === undefined || typeof live === 'object' ? '' : String(live));
 }
@@ -15,28 +15,30 @@ export function liveSpecChanges(kind: string, live: Json | undefined, rendered: 
   const specs = [withoutDefaults(kind, live ?? null, rendered), rendered ?? null];
   const [before, after] = specs.map((spec) => withFinalNewlines(kind, spec));
   const all = changesOf(before, after);
-  const wholly = all.filter((change) => typeof change.after === 'string' && /^\0[^\0]*\0\n?$/.test(change.after));
-  const real = all.filter((change) => {
-    const isInside = wholly.some(
+  const wholePlaceholders = all.filter(
+    (change) => typeof change.after === 'string' && /^\0[^\0]*\0\n?$/.test(change.after),
+  );
+  const different = all.filter((change) => {
+    const isInside = wholePlaceholders.some(
       ({ within, path }) => samePath(within, change.within) && startsWith(change.path, path),
     );
-    return !isDroppedNull(change) && !isInside && !fits(change.before, change.after);
+    return !isDroppedNull(change) && !isInside && !matchesPlaceholders(change.before, change.after);
   });
-  // The fields above agree, so any other difference in such a text is one of comments or layout.
+  // If no field differs, a config text that does not match its placeholders differs only in comments or layout.
   const restyled = configTextPaths(kind, after)
     .filter(
       (path) =>
         hasPlaceholder(getIn(after, ...path) as string | undefined) &&
-        !fits(getIn(before, ...path), getIn(after, ...path)),
+        !matchesPlaceholders(getIn(before, ...path), getIn(after, ...path)),
     )
     .map((path): FieldChange => ({ within: [], path, before: undefined, after: undefined, formattingOnly: true }));
-  // A run-time value may be a secret, and may be what left a field, or moved in a list.
+  // A live value may be a secret that a script filled in, also where the render now lacks the field or has moved it in a list.
   const hasRunTime = originsIn(after ?? null).length > 0;
   const mayBeRunTime = ({ path, before: old, after: now }: FieldChange): boolean =>
     old !== undefined &&
     (now === undefined || originsIn(now).length > 0 || path.some((step) => typeof step === 'number'));
-  return real.length > 0
-    ? real.map((change) => (hasRunTime && mayBeRunTime(change) ? { ...change, wasRunTime: true } : change))
+  return different.length > 0
+    ? different.map((change) => (hasRunTime && mayBeRunTime(change) ? { ...change, wasRunTime: true } : change))
     : restyled;
 }
 

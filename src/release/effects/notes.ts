@@ -1,14 +1,20 @@
 import type { OwnedChange } from './difference.js';
 
-/** A fact about a pool's change that a reader should know. report/ puts each into words. */
+/**
+ * A fact about a pool's change that a reader should know, such as `{about: 'default-size', size: 1}`. report/notes.ts
+ * puts each into words.
+ */
 export type Note =
   | { about: PlainNote }
   | { about: 'edited-in-place'; kind: string; name: string; cure: 'kinds' | 'new-name' | 'none' }
+  | { about: 'uncertain-fields'; kind: string; fields: string }
+  | { about: 'updated-in-place'; fields: string }
   | { about: 'roll-at'; time: number }
   | { about: 'cluster-removed'; cluster: string }
   | { about: 'default-size'; size: number }
   | { about: 'node-metadata-key'; section: string; key: string; isSynced: boolean };
 
+/** The notes that have no details. */
 export type PlainNote =
   | 'paused'
   | 'paused-size'
@@ -42,7 +48,7 @@ const SYNCED: Record<string, RegExp> = {
   nodeAnnotations: /^([^/]+\.)?node\.cluster\.x-k8s\.io\//,
 };
 
-/** Says so when a roll was hardly needed. */
+/** Notes for a roll that only formatting, or a Node's labels, annotations or taints, would cause. */
 export function notesOnAvoidableRoll(changes: readonly OwnedChange[], isControlPlane: boolean): Note[] {
   if (changes.length === 0) return [];
   const paths = changes.filter(({ change }) => !change.formattingOnly).map(({ change }) => change.path.map(String));

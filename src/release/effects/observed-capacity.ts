@@ -4,7 +4,7 @@ import { deletedAt } from '../../capi/state.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import type { Pool } from '../../capi/pool.js';
 
-/** How many of a pool's machines can run at once. */
+/** How many of a pool's machines can run at once, such as 3 because "the ServerClass gpu has 0 free servers". */
 export interface Capacity {
   machines: number;
   /** What shows it, unless the user said so. */
@@ -25,7 +25,7 @@ function waitsForHost(machine: Resource): boolean {
   );
 }
 
-/** What the cluster shows of a pool's room, if anything. `size` is the number of its `machines`. */
+/** What the cluster shows of a pool's capacity, if anything. `size` is the number of its `machines`. */
 export function observedCapacity(
   before: Pool,
   after: Pool,

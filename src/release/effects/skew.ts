@@ -1,8 +1,6 @@
 import { groupBy, unique } from '../../lib/collections.js';
 import { stringAt, type Path } from '../../lib/json.js';
-import { isClusterApiGroup } from '../../lib/kube/groups.js';
-import { isControlPlaneKind, WORKER_KINDS } from '../../capi/kinds.js';
-import { MACHINE_SPEC } from '../../capi/settings.js';
+import { isCluster, isControlPlane, isMachine, isWorkerPool, poolKindOf } from '../../capi/kinds.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import { describe, inNamespace } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
@@ -12,6 +10,7 @@ import { pairUp } from './pairs.js';
 /** Kubernetes supports a kubelet this many minor versions behind its API server. */
 const MOST_BEHIND = 3;
 
+/** An object that states a Kubernetes version at `path`. For v1.34.1, `minor` is 34. */
 interface Versioned {
   resource: Resource;
   kind: string;
@@ -25,10 +24,10 @@ const kubernetesMinorOf = (version: string | undefined): number =>
   Number(/^v?1\.(\d+)(?:\.|$)/.exec(version ?? '')?.[1]);
 const named = (minor: number): string => `1.${minor}`;
 
-function versioned(resources: readonly Resource[], pathFor: (kind: string) => Path | false): Versioned[] {
+function versioned(resources: readonly Resource[]): Versioned[] {
   return resources.flatMap((resource) => {
-    const { group, kind, namespace, name, value } = resource;
-    const path = isClusterApiGroup(group) && pathFor(kind);
+    const { kind, namespace, name, value } = resource;
+    const path = poolKindOf(resource)?.versionPath;
     const minor = path ? kubernetesMinorOf(stringAt(value, ...path)) : NaN;
     return path && !Number.isNaN(minor) ? [{ resource, kind, namespace, name, path, minor }] : [];
   });
@@ -36,14 +35,10 @@ function versioned(resources: readonly Resource[], pathFor: (kind: string) => Pa
 
 /** Hosted ones too: they have no machines, but they have a version. */
 const controlPlanesIn = (resources: readonly Resource[]): Versioned[] =>
-  versioned(resources, (kind) =>
-    kind === 'Cluster' ? ['spec', 'topology', 'version'] : isControlPlaneKind(kind) && ['spec', 'version'],
-  );
+  versioned(resources.filter((each) => isControlPlane(each) || isCluster(each)));
 
 const workersIn = (resources: readonly Resource[]): Versioned[] =>
-  versioned(resources, (kind) =>
-    kind === 'Machine' ? ['spec', 'version'] : WORKER_KINDS.includes(kind) && [...MACHINE_SPEC, 'version'],
-  );
+  versioned(resources.filter((each) => isWorkerPool(each) || isMachine(each)));
 
 /** Control planes that skip a minor version, or go back one. */
 export function versionJumps(before: readonly Resource[], after: readonly Resource[]): Problem[] {

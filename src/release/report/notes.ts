@@ -46,29 +46,33 @@ function aboutNodeKey(section: string, key: string, isSynced: boolean): string {
     : `The ${noun} ${key} would not reach the Node from ${home}, unless you rename it under node.cluster.x-k8s.io/ or list it in Cluster API's --additional-sync-machine-${noun}s.`;
 }
 
-function inWords(remark: Note): string {
-  switch (remark.about) {
+function inWords(note: Note): string {
+  switch (note.about) {
     case 'edited-in-place': {
       const cures = {
-        kinds: ` Add ${remark.kind} to --kinds, so that it gets a new name.`,
+        kinds: ` Add ${note.kind} to --kinds, so that it gets a new name.`,
         'new-name': ' Let it have a new name.',
         none: '',
       };
-      return `${remark.kind} ${remark.name} changed under the same name, which reaches no running machine, and which most providers refuse.${cures[remark.cure]}`;
+      return `${note.kind} ${note.name} changed under the same name, which reaches no running machine, and which most providers refuse.${cures[note.cure]}`;
     }
+    case 'uncertain-fields':
+      return `Cannot tell whether it rolls: a change to ${note.fields} in this ${note.kind} is not known to be harmless.`;
+    case 'updated-in-place':
+      return `Its provider updates ${note.fields} on the running machines, and replaces none for that.`;
     case 'roll-at':
-      return `Machines made before ${formatTime(remark.time)} are replaced at that time.`;
+      return `Machines made before ${formatTime(note.time)} are replaced at that time.`;
     case 'cluster-removed':
-      return `The Cluster ${remark.cluster} is removed, and takes all its pools with it.`;
+      return `The Cluster ${note.cluster} is removed, and takes all its pools with it.`;
     case 'default-size':
-      return `Without replicas, Cluster API sets its size to ${remark.size}.`;
+      return `Without replicas, Cluster API sets its size to ${note.size}.`;
     case 'node-metadata-key':
-      return aboutNodeKey(remark.section, remark.key, remark.isSynced);
+      return aboutNodeKey(note.section, note.key, note.isSynced);
     default:
-      return PLAIN[remark.about];
+      return PLAIN[note.about];
   }
 }
 
-export function withNotesInWords({ notes: remarks, ...change }: PoolChange): PoolDiff {
-  return { ...change, notes: unique(remarks.map(inWords)) };
+export function withNotesInWords({ notes, ...change }: PoolChange): PoolDiff {
+  return { ...change, notes: unique(notes.map(inWords)) };
 }

@@ -1,3 +1,4 @@
+import { unique } from '../../lib/collections.js';
 import { formatFindings, label, oneLine, paragraphs, type Colour, type Paint } from '../../lib/format.js';
 import type { ShownValue } from '../../lib/secrets/show.js';
 import { plural } from '../../lib/text.js';
@@ -38,11 +39,11 @@ export const renamesOf = ({ renames }: PoolDiff): string[] =>
   renames.map(({ kind, before, after }) => oneLine(`${kind} ${before} → ${after}`));
 
 export const reasonsOf = ({ replicas, causes, notes }: PoolDiff): string[] =>
-  [
+  unique([
     ...(replicas ? [`replicas: ${replicas.before ?? '(autoscaled)'} → ${replicas.after}`] : []),
     ...causes.map(formatCause),
     ...notes.map((note) => `note: ${note}`),
-  ].map(oneLine);
+  ]).map(oneLine);
 
 /** Each pool counts once, under its headline. */
 export function tally(pools: readonly PoolDiff[]): string {
