@@ -1,3 +1,4 @@
+// The library that the npm package exports.
 import { UsageError } from './lib/errors.js';
 import type { Finding } from './lib/findings/finding.js';
 import { readOptions } from './render/options.js';
@@ -17,12 +18,15 @@ export type { Cause, Diff, Effect, PoolDiff } from './release/results.js';
 export type { Consumer, Report, TemplateReport } from './render/results.js';
 export { UsageError };
 
+/** A rendered stream of YAML documents, as `helm template` prints it. */
 export type Input = string | Uint8Array;
+/** The keys of a config file, as in `{ namespace: 'tenant-a', hashLength: 8 }`. */
 export type Options = Partial<AllOptions>;
 export interface CheckOptions extends Options {
   /** Rename nothing, and judge the names as they stand. */
   asIs?: boolean;
 }
+/** The post-rendered stream, beside the report on it. */
 export interface Rendered extends Report {
   output: string;
 }

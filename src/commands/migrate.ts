@@ -5,7 +5,7 @@ import { decode } from '../lib/yaml/encoding.js';
 import { EXIT, type Command } from './cli/command.js';
 import { print, printError, readOneStream } from '../system/terminal.js';
 
-function report(label: string, messages: readonly Message[]): void {
+function printMessages(label: string, messages: readonly Message[]): void {
   for (const { path, line, text } of messages) printError(`${label}: ${path} (line ${line}): ${text}\n`);
 }
 
@@ -20,8 +20,8 @@ export const command: Command = {
       const input = decode(bytes);
       const { text, stays, notes } = migrate(input.text, { allLinksNamed: args.has('all-links-named') });
       print(input.encode(text));
-      report('note', notes);
-      report('not migrated', stays);
+      printMessages('note', notes);
+      printMessages('not migrated', stays);
       return stays.length > 0 ? EXIT.findings : EXIT.fine;
     } catch (error) {
       // The usual advice for unreadable YAML is about Helm, which has no part here.

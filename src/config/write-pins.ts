@@ -8,8 +8,8 @@ import type { Pin } from './pins.js';
 
 /** The config file with these pins in place of any earlier ones for the same templates. Comments stay. */
 export function withPins(config: string, pins: readonly Pin[]): string {
-  const [placed] = readDocuments(config);
-  const options = placed && isObject(placed.document.value) ? placed.document.value : {};
+  const [first] = readDocuments(config);
+  const options = first && isObject(first.document.value) ? first.document.value : {};
   const merged = new Map(
     [...listAt(options, 'pins'), ...(pins as unknown as JsonObject[])].map((pin) => [
       keyInAnyGroup(pin as unknown as Pin),
@@ -17,13 +17,13 @@ export function withPins(config: string, pins: readonly Pin[]): string {
     ]),
   );
   const wanted = { ...options, pins: [...merged.values()] };
-  if (!placed) {
+  if (!first) {
     const eol = config.includes('\r\n') ? '\r\n' : '\n';
     return config + (/[^\n\uFEFF]$/.test(config) ? eol : '') + blockLines(wanted).join(eol) + eol;
   }
-  const splices = splicesFor(placed.document, wanted);
+  const splices = splicesFor(first.document, wanted);
   return applySplices(
     config,
-    splices.map((splice) => shifted(splice, placed.start)),
+    splices.map((splice) => shifted(splice, first.start)),
   );
 }

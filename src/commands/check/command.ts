@@ -16,7 +16,7 @@ import { chosenFormat, formatFlag, stdoutPaint } from '../cli/output.js';
 
 const FORMATS = ['text', 'json', 'github'] as const;
 
-function namespaceIn(helmArgs: string[]): string | undefined {
+function namespaceInHelmArgs(helmArgs: string[]): string | undefined {
   const { namespace } = parseArgs({
     args: helmArgs,
     options: { namespace: { type: 'string', short: 'n' } },
@@ -47,7 +47,7 @@ function validationFrom(args: Arguments): CheckRequest['validation'] {
   return args.has('talosctl') ? { mode } : undefined;
 }
 
-/** A stream line says nothing about the chart file, so only a stream file gets one. */
+/** Where GitHub shows a finding. Its line counts in the rendered stream, so a file of the chart gets none. */
 function locate({ run, source, line }: Finding, chart: string | undefined): FileLine {
   if (run?.startsWith('HelmRelease ')) return {};
   if (chart === undefined && run !== undefined) return { file: run, line: line ?? undefined };
@@ -72,7 +72,9 @@ export const command: Command = {
   async run(args) {
     const format = chosenFormat(args, FORMATS);
     const given = optionsFrom(args);
-    const options = args.has('chart') ? { ...given, namespace: namespaceIn(args.passedOn) ?? given.namespace } : given;
+    const options = args.has('chart')
+      ? { ...given, namespace: namespaceInHelmArgs(args.passedOn) ?? given.namespace }
+      : given;
     const validation = validationFrom(args);
     const source = await sourceFrom(args);
     const report = await ('chart' in source

@@ -11,7 +11,7 @@ import { render } from '../post-render.js';
 const FILES = ':0';
 const NO_FILES = ':4';
 
-/** Undefined where the value is a path. */
+/** What to offer as a flag's value, going by its name in the help. Undefined stands for file names. */
 function valuesOf({ value = '' }: Flag): readonly string[] | undefined {
   if (value === 'CODE') return IGNORABLE;
   if (value.includes('|')) return value.split('|');
@@ -19,7 +19,7 @@ function valuesOf({ value = '' }: Flag): readonly string[] | undefined {
 }
 
 /** `words` ends in the one being typed. A candidate may have a tab and a description after it. */
-async function answer(words: readonly string[], subcommands: Subcommands): Promise<string[]> {
+async function completionsFor(words: readonly string[], subcommands: Subcommands): Promise<string[]> {
   const [typed = '', previous = ''] = words.toReversed();
   const offer = (candidates: readonly string[] | undefined, start = typed): string[] =>
     candidates ? [...candidates.filter((each) => each.startsWith(start)), NO_FILES] : [FILES];
@@ -44,7 +44,7 @@ export function complete(subcommands: Subcommands): Command {
     usage: 'talos-hash complete -- WORD…',
     flags: {},
     async run({ operands }) {
-      print(`${(await answer(operands, subcommands)).join('\n')}\n`);
+      print(`${(await completionsFor(operands, subcommands)).join('\n')}\n`);
       return EXIT.fine;
     },
   };

@@ -22,6 +22,7 @@ export const OLD_GITOPS_FLAGS: Flags = {
   'old-values-from': { value: 'FILE', help: '--values-from for OLD' },
 };
 
+/** Where a HelmRelease's chart and values come from. The old side of `diff` has the same flags with a prefix. */
 export function givenFrom(args: Arguments, prefix: '' | 'old-' = ''): GivenInputs {
   const flags = { chart: `--${prefix}chart`, source: `--${prefix}source`, valuesFrom: `--${prefix}values-from` };
   const checkouts = args.all(`${prefix}source`).map((text): [string, string] => {
@@ -35,20 +36,21 @@ export function givenFrom(args: Arguments, prefix: '' | 'old-' = ''): GivenInput
 }
 
 export function gitOpsRequest(args: Arguments, options: GivenOptions): GitOpsRequest {
-  const own = Object.keys({ ...GITOPS_FLAGS, ...OLD_GITOPS_FLAGS }).filter((flag) => flag !== 'helm-version');
+  // plan takes --helm-version for a plain render too.
+  const gitOpsOnly = Object.keys({ ...GITOPS_FLAGS, ...OLD_GITOPS_FLAGS }).filter((flag) => flag !== 'helm-version');
   return {
     options,
     names: args.all('name'),
     given: givenFrom(args),
     controllerHelm: quirksOf(args.last('helm-version') ?? DEFAULT_HELM_VERSION),
     helmArgs: args.passedOn,
-    hasGitOpsFlags: own.some((flag) => args.has(flag)) || args.passedOn.length > 0,
+    hasGitOpsFlags: gitOpsOnly.some((flag) => args.has(flag)) || args.passedOn.length > 0,
   };
 }
 
 /**
- * For a command that takes `count` streams. Words after `--` are for Helm, but until the streams are named they are
- * operands.
+ * Words after `--` are for Helm, unless the command still lacks some of its `count` streams, as in `diff -- old new`.
+ * A single stream may be stdin, so `plan -- --set a=b` lacks none.
  */
 export function takeOperands(args: Arguments, count: number): void {
   const isStream = (): boolean => count > 1 || !/^-./.test(args.passedOn[0] ?? '');

@@ -4,6 +4,7 @@ import { NO_PAINT, type Paint } from '../../lib/format.js';
 import type { Arguments, Flag } from './flags.js';
 import { isTerminal, STDOUT } from '../../system/terminal.js';
 
+/** The first format is the default. */
 export function formatFlag(formats: readonly string[]): Flag {
   return { value: formats.join('|'), help: `how to print the result (default ${formats[0]})` };
 }
@@ -15,6 +16,7 @@ export function chosenFormat<Format extends string>(args: Arguments, formats: re
   return format;
 }
 
+/** Colours text only where stdout is a terminal that wants it. */
 export async function stdoutPaint(): Promise<Paint> {
   const coloured = !process.env.NO_COLOR && process.env.TERM !== 'dumb' && (await isTerminal(STDOUT));
   return coloured ? (colour, text) => styleText(colour, text) : NO_PAINT;

@@ -9,48 +9,49 @@ import { print } from '../../system/terminal.js';
 import { OPTION_FLAGS } from './options.js';
 import { render } from '../post-render.js';
 
-type Entry = [name: string, flag: Flag];
+type NamedFlag = [name: string, flag: Flag];
 
-const SETS: [title: string, flags: Flags][] = [
+/** Flags that many commands have together. The page lists each group once, and links to it. */
+const GROUPS: [title: string, flags: Flags][] = [
   ['Naming flags', OPTION_FLAGS],
   ['Cluster flags', CLUSTER_FLAGS],
 ];
 
-const isSame = ([name, { help }]: Entry, [otherName, other]: Entry): boolean =>
+const isSame = ([name, { help }]: NamedFlag, [otherName, other]: NamedFlag): boolean =>
   name === otherName && help === other.help;
 
-const setsOf = ({ flags }: Command): typeof SETS =>
-  SETS.filter(([, set]) => Object.keys(set).every((name) => name in flags));
+const groupsOf = ({ flags }: Command): typeof GROUPS =>
+  GROUPS.filter(([, group]) => Object.keys(group).every((name) => name in flags));
 
-function outsideSets(command: Command): Entry[] {
-  const covered = setsOf(command).flatMap(([, set]) => Object.entries(set));
+function ungroupedFlags(command: Command): NamedFlag[] {
+  const covered = groupsOf(command).flatMap(([, group]) => Object.entries(group));
   return Object.entries(command.flags).filter((entry) => !covered.some((other) => isSame(entry, other)));
 }
 
-function list(entries: Entry[]): string {
+function bulletList(entries: NamedFlag[]): string {
   return entries.map(([name, flag]) => `- \`${spell(name, flag)}\`: ${flag.help.replace(/[*<]/g, '\\$&')}\n`).join('');
 }
 
-function section(command: Command, { about, example }: Description, shared: Entry[]): string {
-  const isShared = (entry: Entry): boolean => shared.some((other) => isSame(entry, other));
-  const entries = outsideSets(command);
+function section(command: Command, { about, example }: Description, shared: NamedFlag[]): string {
+  const isShared = (entry: NamedFlag): boolean => shared.some((other) => isSame(entry, other));
+  const entries = ungroupedFlags(command);
   const also = [
     ...entries.filter(isShared).map((entry) => `\`${spell(...entry)}\``),
-    ...setsOf(command).map(([title]) => `[${title.toLowerCase()}](#${title.toLowerCase().replace(' ', '-')})`),
+    ...groupsOf(command).map(([title]) => `[${title.toLowerCase()}](#${title.toLowerCase().replace(' ', '-')})`),
   ];
   return paragraphs(
     `${about}\n`,
     `\`\`\`text\n${command.usage.replace(/^ +/gm, '')}\n$ ${example}\n\`\`\`\n`,
-    list(entries.filter((entry) => !isShared(entry))) + (also.length > 0 ? `- ${also.join(', ')}\n` : ''),
+    bulletList(entries.filter((entry) => !isShared(entry))) + (also.length > 0 ? `- ${also.join(', ')}\n` : ''),
   );
 }
 
-/** The flags that several commands have, each once. Their values, such as formats, stand with each command. */
-function sharedAmong(commands: Command[]): Entry[] {
-  const all = commands.flatMap(outsideSets);
-  return all
-    .filter((entry, index) => all.filter((other, at) => at < index && isSame(entry, other)).length === 1)
-    .map(([name, { short, alias, help }]) => [name, { short, alias, help }]);
+/** The flags that two or more commands have, each once. A value such as `text|json` differs by command, and is left out. */
+function sharedAmong(commands: Command[]): NamedFlag[] {
+  const all = commands.flatMap(ungroupedFlags);
+  const isSecondUse = (entry: NamedFlag, index: number): boolean =>
+    all.slice(0, index).filter((other) => isSame(entry, other)).length === 1;
+  return all.filter(isSecondUse).map(([name, { short, alias, help }]) => [name, { short, alias, help }]);
 }
 
 async function page(subcommands: Subcommands): Promise<string> {
@@ -67,9 +68,9 @@ async function page(subcommands: Subcommands): Promise<string> {
       `## ${title}\n`,
       ...[...members].flatMap(([name, each]) => [`### ${name}\n`, section(commands.get(name)!, each, shared)]),
     ]),
-    ...SETS.flatMap(([title, flags]) => [`## ${title}\n`, list(Object.entries(flags))]),
+    ...GROUPS.flatMap(([title, flags]) => [`## ${title}\n`, bulletList(Object.entries(flags))]),
     '## Other shared flags\n',
-    list(shared),
+    bulletList(shared),
   );
 }
 

@@ -15,7 +15,7 @@ function explain(word: string): string {
   return isRuleId(word) ? explainRule(word) : explainCode(knownCode(word));
 }
 
-/** A rule stands for its code. */
+/** A code, or the code of a rule's findings. */
 function knownCode(word: string): Code {
   if (isCode(word)) return word;
   if (isRuleId(word)) return RULES[word].code;
