@@ -1,10 +1,10 @@
 // Packs the built dist/ with the Helm plugins, as a tarball that installs with no network and no npm.
 // Usage: node scripts/pack-plugin.mjs [FOLDER]. It prints the path of the tarball.
-import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { execaSync } from 'execa';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const { name, version, type, files } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
@@ -28,7 +28,7 @@ try {
   writeFileSync(join(stage, name, 'package.json'), `${JSON.stringify({ name, version, type })}\n`);
   mkdirSync(folder, { recursive: true });
   // COPYFILE_DISABLE keeps the tar of macOS from adding "._" files.
-  execFileSync('tar', ['-czf', tarball, '-C', stage, name], { env: { ...process.env, COPYFILE_DISABLE: '1' } });
+  execaSync('tar', ['-czf', tarball, '-C', stage, name], { env: { COPYFILE_DISABLE: '1' } });
 } finally {
   rmSync(stage, { recursive: true, force: true });
 }

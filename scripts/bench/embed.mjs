@@ -1,9 +1,9 @@
 // `helm template` of examples/pools beside its embedded copy: whole-process medians of wall and CPU time.
-import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { execaSync } from 'execa';
 
 const tools =
   process.env.TALOS_HASH_TOOLS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'talos-hash/tools');
@@ -14,25 +14,23 @@ const folder = mkdtempSync(join(tmpdir(), 'talos-hash-bench-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
 const env = { HOME: folder, KUBECONFIG: join(folder, 'none'), HELM_BIN: join(tools, 'helm3/bin/helm') };
 const [original, embedded] = [inProject('examples/pools'), join(folder, 'embedded')];
-execFileSync(process.execPath, [inProject('dist/talos-hash.js'), 'embed', original, '--output', embedded], {
+execaSync(process.execPath, [inProject('dist/talos-hash.js'), 'embed', original, '--output', embedded], {
   env,
-  stdio: 'pipe',
+  extendEnv: false,
 });
 
 function measure(helm, chart, count) {
   const args = ['-qf', '%U %S', '-o', 'time', join(tools, helm, 'bin/helm'), 'template', chart, '--values=values.json'];
   const started = performance.now();
-  const { status, stdout, stderr, error } = spawnSync(join(tools, 'bench/bin/time'), args, {
+  const { stdout, stderr } = execaSync(join(tools, 'bench/bin/time'), args, {
     cwd: folder,
     env,
-    encoding: 'utf8',
+    extendEnv: false,
     maxBuffer: 2 ** 28,
   });
   const wall = performance.now() - started;
-  if (error) throw error;
   const renamed = stdout.split('talos-hash/digest').length - 1;
-  if (status !== 0 || renamed !== (chart === embedded ? count : 0))
-    throw new Error(`${chart} did not do the job: ${stderr}`);
+  if (renamed !== (chart === embedded ? count : 0)) throw new Error(`${chart} did not do the job: ${stderr}`);
   const [user, system] = readFileSync(join(folder, 'time'), 'utf8').split(' ').map(Number);
   return { wall, cpu: 1000 * (user + system) };
 }

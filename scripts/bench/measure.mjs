@@ -1,8 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { execaSync } from 'execa';
 
 const tools =
   process.env.TALOS_HASH_TOOLS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'talos-hash/tools');
@@ -26,12 +26,12 @@ process.on('exit', () => rmSync(FOLDER, { recursive: true }));
 export function measure(name) {
   const [input, output] = [openSync(join(FOLDER, 'input.yaml')), openSync(join(FOLDER, 'output.yaml'), 'w')];
   // Extra certificates triple Node's start-up.
-  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+  const env = { NODE_EXTRA_CA_CERTS: undefined };
   const started = performance.now();
-  const { status, stderr } = spawnSync(TIME, ['-qf', '%M', '-o', 'memory', ...COMMANDS[name]], {
+  const { exitCode: status, stderr } = execaSync(TIME, ['-qf', '%M', '-o', 'memory', ...COMMANDS[name]], {
     cwd: FOLDER,
     env,
-    encoding: 'utf8',
+    reject: false,
     stdio: [input, output, 'pipe'],
   });
   const ms = performance.now() - started;

@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { execaSync } from 'execa';
 import { bundle } from './bundle.mjs';
 
 /** Keeps whatever the table of commands loads lazily out of a bundle. */
@@ -31,10 +31,9 @@ function writeCodeCache(executable, args) {
     .map((name) => readFileSync(name, 'utf8'))
     .join('');
   const warmUp = "process.on('exit', require(process.argv[1]).saveCache)";
-  execFileSync(process.execPath, ['-e', warmUp, executable, ...args], {
+  execaSync(process.execPath, ['-e', warmUp, executable, ...args], {
     input,
-    env: { ...process.env, HELM_PLUGIN_NAME: undefined, TALOS_HASH_DEBUG: undefined },
-    stdio: 'pipe',
+    env: { HELM_PLUGIN_NAME: undefined, TALOS_HASH_DEBUG: undefined },
   });
 }
 
@@ -69,9 +68,7 @@ export async function buildExecutable(folder) {
   // Each run adds to the cache before it. `diff` has most of what `plan` and `upgrade` compute with.
   writeCodeCache(executable, ['check']);
   writeCodeCache(executable, ['diff', 'examples/pools.rendered.yaml', '-']);
-  writeFileSync(
-    join(folder, 'config.schema.json'),
-    execFileSync(process.execPath, [executable, 'schema'], { env: {} }),
-  );
+  const schema = { file: join(folder, 'config.schema.json') };
+  execaSync(process.execPath, [executable, 'schema'], { env: {}, extendEnv: false, stdout: schema });
   writeFileSync(join(folder, 'THIRD-PARTY-NOTICES.txt'), notices(metafile.inputs));
 }

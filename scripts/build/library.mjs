@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { execa } from 'execa';
 import { bundle } from './bundle.mjs';
 
 const require = createRequire(import.meta.url);
@@ -15,7 +14,7 @@ export async function buildLibrary(folder) {
   const names = Object.keys(require(outfile)).join(', ');
   writeFileSync(join(folder, 'index.mjs'), `import library from './index.js';\nexport const { ${names} } = library;\n`);
   const tsc = [require.resolve('typescript/bin/tsc'), '--project', 'tsconfig.types.json'];
-  await promisify(execFile)(process.execPath, [...tsc, '--outDir', join(folder, 'types')]).catch(({ stdout }) => {
+  await execa(process.execPath, [...tsc, '--outDir', join(folder, 'types')]).catch(({ stdout }) => {
     throw new Error(`tsc could not write the library's types:\n${stdout}`);
   });
 }
