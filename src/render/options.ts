@@ -1,7 +1,7 @@
 // Joins config/ to talos/, which may not import each other: the option `ignore` takes the ids of the rules.
 import { ignorableCodes, type Options } from '../config/options.js';
 import { readOptionsWith } from '../config/read.js';
-import { RULE_IDS } from '../lib/findings/rules.js';
+import { RULE_IDS } from '../talos/known-rules.js';
 
 /** What `ignore` takes. */
 export const IGNORABLE = ignorableCodes(RULE_IDS);

@@ -1,7 +1,7 @@
 import { check } from '../../src/index.js';
 import { ConfigFailure } from '../../src/talos/config.js';
-import { RULES } from '../../src/talos/rules/all.js';
-import { describeWith } from '../support/programs.js';
+import { findRule } from '../../src/talos/known-rules.js';
+import { describeWith, ROOT, run } from '../support/programs.js';
 import { LONG, SEED } from '../support/runs.js';
 import { patchedText } from '../support/talos/engine.js';
 import { DISK, refusalsOf } from '../support/talos/machines.js';
@@ -20,11 +20,16 @@ function complaintOf({ type, contract, patches }) {
   }
 }
 
-const judged = (outcome) => examplesThat(outcome).filter(([, , { canBeJudged }]) => canBeJudged);
-const isTalosOwn = (rule) => ['invalid-machine-config', 'schema-conflict'].includes(RULES[rule].code);
+const forTalosctl = (outcome) => examplesThat(outcome).filter(([, , { suitsTalosctl }]) => suitsTalosctl);
+const isTalosOwn = (rule) => ['invalid-machine-config', 'schema-conflict'].includes(findRule(rule).code);
+
+test('the lists of rules and versions, and the table in the manual, are current', () => {
+  const result = run(process.execPath, ['scripts/generate-talos.mjs', '--check'], { cwd: ROOT });
+  expect(result).toMatchObject({ stderr: '', status: 0 });
+});
 
 describeWith(['talosctl'], 'talosctl', () => {
-  test.each(judged('fails').filter(([rule]) => isTalosOwn(rule)))(
+  test.each(forTalosctl('fails').filter(([rule]) => isTalosOwn(rule)))(
     'refuses %s, example %i, until the fix is applied',
     (_, __, example) => {
       expect(complaintOf(example)).toEqual(expect.any(String));
@@ -33,7 +38,7 @@ describeWith(['talosctl'], 'talosctl', () => {
     },
   );
 
-  test.each(judged('passes').filter(([rule]) => isTalosOwn(rule)))(
+  test.each(forTalosctl('passes').filter(([rule]) => isTalosOwn(rule)))(
     'takes the passing %s, example %i',
     (_, __, example) => {
       expect(complaintOf(example)).toBeUndefined();
@@ -41,7 +46,7 @@ describeWith(['talosctl'], 'talosctl', () => {
   );
 
   test('sees none of the faults that our other rules are for', () => {
-    const examples = judged('fails')
+    const examples = forTalosctl('fails')
       .filter(([rule]) => !isTalosOwn(rule))
       .map(([, , example]) => example);
     // It takes them all at once, but for those that clash with each other.

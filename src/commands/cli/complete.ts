@@ -1,6 +1,6 @@
 // Answers Helm's shell completion, by way of the plugins' plugin.complete.
 import { CODES } from '../../lib/findings/catalogue.js';
-import { RULE_IDS } from '../../lib/findings/rules.js';
+import { RULE_IDS } from '../../talos/known-rules.js';
 import { IGNORABLE } from '../../render/options.js';
 import { EXIT, flagsOf, type Command, type Subcommands } from './command.js';
 import { spellingsOf, type Flag } from './flags.js';

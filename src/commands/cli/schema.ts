@@ -1,5 +1,5 @@
 import { configJsonSchema } from '../../config/json-schema.js';
-import { RULE_IDS } from '../../lib/findings/rules.js';
+import { RULE_IDS } from '../../talos/known-rules.js';
 import { formatJson } from '../../lib/format.js';
 import { print } from '../../system/terminal.js';
 import { EXIT, type Command } from './command.js';

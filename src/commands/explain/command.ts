@@ -1,6 +1,5 @@
 import { CODES, isCode, type Code } from '../../lib/findings/catalogue.js';
-import { isRuleId, RULE_IDS } from '../../lib/findings/rules.js';
-import { RULES } from '../../talos/rules/all.js';
+import { findRule, RULE_IDS } from '../../talos/known-rules.js';
 import { UsageError } from '../../lib/errors.js';
 import { didYouMean } from '../../lib/text.js';
 import { cataloguePage, explainCode, explainRule, listCodes } from './text.js';
@@ -12,13 +11,15 @@ import { chosenFormat, formatFlag } from '../cli/output.js';
 const FORMATS = ['text', 'markdown'] as const;
 
 function explain(word: string): string {
-  return isRuleId(word) ? explainRule(word) : explainCode(knownCode(word));
+  const rule = findRule(word);
+  return rule ? explainRule(rule) : explainCode(knownCode(word));
 }
 
 /** A code, or the code of a rule's findings. */
 function knownCode(word: string): Code {
   if (isCode(word)) return word;
-  if (isRuleId(word)) return RULES[word].code;
+  const rule = findRule(word);
+  if (rule) return rule.code;
   const advice = didYouMean(word, [...CODES, ...RULE_IDS]).trim() || 'explain with no code lists them all';
   throw new UsageError(`unknown code "${word}"; ${advice}`);
 }

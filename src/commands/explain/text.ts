@@ -1,22 +1,21 @@
 import { CATALOGUE, CODES, type Code } from '../../lib/findings/catalogue.js';
-import { RULE_IDS, type RuleId } from '../../lib/findings/rules.js';
 import { paragraphs, table } from '../../lib/format.js';
 import { lastVersionOfRule } from '../../talos/known-versions.js';
 import { RULES } from '../../talos/rules/all.js';
+import type { Rule } from '../../talos/validation/rule.js';
 
 const severityOf = (code: Code): string =>
   CATALOGUE[code].severity + (CATALOGUE[code].cannotBeIgnored ? ', cannot be ignored' : '');
 
 export function explainCode(code: Code): string {
   const { meaning, remedy } = CATALOGUE[code];
-  const rules = RULE_IDS.filter((id) => RULES[id].code === code).map((id) => [id, RULES[id].meaning]);
+  const rules = RULES.filter((rule) => rule.code === code).map((rule) => [rule.id, rule.meaning]);
   const list =
     rules.length > 1 ? `Its rules, each of which can be explained or ignored alone:\n${table(rules, '  ')}` : '';
   return paragraphs(`${code} (${severityOf(code)})\n\n${meaning}\n\nFix: ${remedy}\n`, list);
 }
 
-export function explainRule(id: RuleId): string {
-  const { code, meaning, fix, source, since, only } = RULES[id];
+export function explainRule({ id, code, meaning, fix, source, since, only }: Rule): string {
   const until = lastVersionOfRule(id);
   const machines = only === undefined ? 'every machine' : only === 'worker' ? 'workers' : 'control planes';
   const versions = (since ? `, from Talos 1.${since}` : '') + (until ? `, up to Talos 1.${until}` : '');

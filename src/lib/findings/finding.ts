@@ -4,7 +4,6 @@ import { ANNOTATION, annotationOf, type Resource } from '../kube/resource.js';
 import { shownPath } from '../secrets/show.js';
 import { CATALOGUE, type Code } from './catalogue.js';
 import type { Severity } from './entry.js';
-import type { RuleId } from './rules.js';
 
 export interface ResourceName {
   kind: string;
@@ -19,7 +18,7 @@ export interface ResourceName {
 export interface Finding {
   code: Code;
   /** For a machine config: which of the code's rules it breaks. */
-  rule?: RuleId;
+  rule?: string;
   severity: Severity;
   message: string;
   fix: string;
@@ -41,7 +40,7 @@ export interface Finding {
  */
 export interface Problem {
   code: Code;
-  rule?: RuleId;
+  rule?: string;
   resource: Resource;
   path: Path;
   /** The stream line, for when `path` leads to many lines, as in a script. */
@@ -68,14 +67,14 @@ interface IgnoreOptions {
   ignore: readonly string[];
 }
 
-function ignoredBy(resource: Resource | undefined, code: Code | RuleId): boolean {
+function ignoredBy(resource: Resource | undefined, code: string): boolean {
   if (!resource) return false;
   const codes = annotationOf(resource.value, ANNOTATION.ignore)?.split(/[\s,]+/) ?? [];
   return codes.includes(code) || ignoredBy(resource.host?.resource, code) || ignoredBy(resource.host?.workload, code);
 }
 
 export function isIgnored({ code, rule, resource }: Problem, { ignore }: IgnoreOptions): boolean {
-  const isDropped = (name: Code | RuleId): boolean => ignore.includes(name) || ignoredBy(resource, name);
+  const isDropped = (name: string): boolean => ignore.includes(name) || ignoredBy(resource, name);
   return !CATALOGUE[code].cannotBeIgnored && (isDropped(code) || (rule !== undefined && isDropped(rule)));
 }
 

@@ -8,7 +8,8 @@ import { Build } from '../../talos/patching/build.js';
 import { laterStepThatCreates, nameOfStep, overwrites } from '../../talos/patching/causes.js';
 import type { Step } from '../../talos/patching/steps.js';
 import type { Provider } from '../../talos/providers.js';
-import { RULES } from '../../talos/rules/all.js';
+import { unknownKey } from '../../talos/rules/unknown-key.js';
+import { unloadable } from '../../talos/rules/unloadable.js';
 import { printablePath } from '../../talos/unknown.js';
 import { violationsOf, type Violation } from '../../talos/validation/validate.js';
 import { machineContextOf, type ConfigPipeline } from '../config-pipelines.js';
@@ -64,9 +65,9 @@ function failureOf(pipeline: ConfigPipeline, step: Step, failure: ConfigFailure)
         ),
       ];
     case 'invalid': {
-      const rule = badField?.isUnknown ? 'unknown-key' : 'unloadable';
+      const rule = badField?.isUnknown ? unknownKey : unloadable;
       const says = `yields a config that Talos cannot load: ${message}`;
-      return [{ ...at(pipeline, step, RULES[rule].code, says, badField?.advice || RULES[rule].fix), rule }];
+      return [{ ...at(pipeline, step, rule.code, says, badField?.advice || rule.fix), rule: rule.id }];
     }
     case 'multi-document':
       return [multiDocument(pipeline, step)];
@@ -75,14 +76,14 @@ function failureOf(pipeline: ConfigPipeline, step: Step, failure: ConfigFailure)
   }
 }
 
-function problemOf(pipeline: ConfigPipeline, { id, rule, fault, step }: Violation): Problem {
+function problemOf(pipeline: ConfigPipeline, { rule, fault, step }: Violation): Problem {
   const { says, field, patch, isDoubtful } = fault;
   const fix = (fault.fix ?? rule.fix) + (patch ? ` Or add this strategic patch: ${flowText(patch)}` : '');
   const problem =
     field === undefined
       ? at(pipeline, step, rule.code, `yields a config that ${says}`, fix)
       : { code: rule.code, ...pipeline.configSpec.placeOf(field), says, fix };
-  return { ...problem, rule: id, isDoubtful };
+  return { ...problem, rule: rule.id, isDoubtful };
 }
 
 /** What is wrong with a machine's config under one provider. */

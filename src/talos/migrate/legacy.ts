@@ -1,4 +1,4 @@
-import { getIn, isObject, walk, type Json, type JsonObject, type Path, mapEntries, mapItems } from '../../lib/json.js';
+import { getIn, isObject, mapEntries, mapItems, walk, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import { ConfigFailure } from '../config.js';
 import { NEWEST_KNOWN } from '../known-versions.js';
 import { decode } from '../schema/decode.js';

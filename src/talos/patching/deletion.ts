@@ -1,4 +1,4 @@
-import { getIn, isObject, type Json, type JsonObject, type Path, mapEntries, mapItems } from '../../lib/json.js';
+import { getIn, isObject, mapEntries, mapItems, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import { toPointer } from '../../lib/pointer.js';
 import { shownPath } from '../../lib/secrets/show.js';
 import { spellingOf } from '../../lib/yaml/dialects.js';

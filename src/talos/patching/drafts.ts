@@ -1,5 +1,4 @@
-import { getIn, type Json, type JsonObject, type Path } from '../../lib/json.js';
-import { mapEntries, mapItems } from '../../lib/json.js';
+import { getIn, mapEntries, mapItems, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import type { ChildMapper } from '../schema/shape.js';
 
 type Container = JsonObject | Json[];

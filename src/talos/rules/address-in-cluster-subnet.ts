@@ -6,6 +6,7 @@ import { legacyLinks, settingsAt } from '../validation/sections.js';
 import { addressOf, contains, lengthOf } from '../values/addresses.js';
 
 export const addressInClusterSubnet: Rule = {
+  id: 'address-in-cluster-subnet',
   code: 'node-cannot-start',
   meaning:
     'Every address that the kubelet may use lies in the pod or service subnets, which Talos leaves out. It never starts.',
@@ -33,5 +34,23 @@ export const addressInClusterSubnet: Rule = {
     return [
       isCutOff && { says: 'leaves the kubelet only addresses inside the pod or service subnets', isDoubtful: true },
     ];
+  },
+  examples: {
+    fails: [
+      {
+        patches: [
+          'cluster: {network: {serviceSubnets: [10.96.0.0/12]}}',
+          'machine: {network: {interfaces: [{interface: e, addresses: [10.100.0.5/24]}]}}',
+        ],
+      },
+    ],
+    passes: [
+      {
+        patches: [
+          'cluster: {network: {serviceSubnets: [10.96.0.0/12]}}',
+          'machine: {network: {interfaces: [{interface: e, addresses: [10.112.0.5/24]}]}}',
+        ],
+      },
+    ],
   },
 };

@@ -3,6 +3,7 @@ import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 import { settingsAt } from '../validation/sections.js';
 
 export const authorizationFlags: Rule = {
+  id: 'authorization-flags',
   code: 'invalid-machine-config',
   meaning: "The API server gets a flag that Talos's own authentication or authorization config replaces.",
   fix: 'set it in authorizationConfig, or from 1.14 in KubeAuthorizerConfig or KubeAuthenticationConfig.',
@@ -18,4 +19,15 @@ export const authorizationFlags: Rule = {
         (flag) => denied.test(flag) && `has ${setting.nameOf(flag)} beside the config that replaces it`,
       );
     }),
+  examples: {
+    fails: [
+      {
+        role: 'controlplane',
+        patches: [
+          'cluster: {apiServer: {extraArgs: {authorization-mode: Node}, authorizationConfig: [{type: Node, name: a}]}}',
+        ],
+      },
+    ],
+    passes: [{ role: 'controlplane', patches: ['cluster: {apiServer: {extraArgs: {authorization-mode: Node}}}'] }],
+  },
 };

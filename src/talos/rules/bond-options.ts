@@ -18,6 +18,7 @@ const MODES_OF: Readonly<Record<string, string[]>> = {
 };
 
 export const bondOptions: Rule = {
+  id: 'bond-options',
   code: 'invalid-machine-config',
   meaning:
     'A legacy bond has an option that Talos does not support, or not in its mode, or a delay that is no multiple of `miimon`.',
@@ -47,4 +48,13 @@ export const bondOptions: Rule = {
         ),
       ];
     }),
+  examples: {
+    fails: [
+      'machine: {network: {interfaces: [{interface: b, bond: {interfaces: [e], arpIPTarget: [10.0.0.1]}}]}}',
+      'machine: {network: {interfaces: [{interface: b, bond: {interfaces: [e], miimon: 100, updelay: 150}}]}}',
+    ],
+    passes: [
+      'machine: {network: {interfaces: [{interface: b, bond: {interfaces: [e], mode: 802.3ad, lacpRate: fast, miimon: 100, updelay: 200}}]}}',
+    ],
+  },
 };

@@ -4,6 +4,7 @@ import { typedSections } from '../validation/sections.js';
 import { addressOf, bitsOf, isPrefix, lacksHostBits, lengthOf } from '../values/addresses.js';
 
 export const clusterNetwork: Rule = {
+  id: 'cluster-network',
   code: 'invalid-machine-config',
   meaning: "KubeNetworkConfig's subnets are not one of each IP family, or have a size that Kubernetes does not take.",
   fix: 'correct it as the message says.',
@@ -30,4 +31,18 @@ export const clusterNetwork: Rule = {
         ];
       }),
     ),
+  examples: {
+    fails: [
+      {
+        talosVersion: 'v1.14',
+        patches: ['{apiVersion: v1alpha1, kind: KubeNetworkConfig, serviceSubnets: [10.0.0.0/8]}'],
+      },
+    ],
+    passes: [
+      {
+        talosVersion: 'v1.14',
+        patches: ['{apiVersion: v1alpha1, kind: KubeNetworkConfig, serviceSubnets: [10.96.0.0/12]}'],
+      },
+    ],
+  },
 };

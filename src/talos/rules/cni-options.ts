@@ -2,6 +2,7 @@ import { at, isSet, textOf } from '../validation/lookup.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const cniOptions: Rule = {
+  id: 'cni-options',
   code: 'invalid-machine-config',
   meaning: '`cluster.network.cni` has options of another CNI than the one it names.',
   fix: 'keep urls for "custom", and flannel for "flannel".',
@@ -18,5 +19,9 @@ export const cniOptions: Rule = {
         isSet(at(cni, path)) &&
         `has cluster.network.cni.${path} for a CNI other than ${owner}`,
     );
+  },
+  examples: {
+    fails: [{ role: 'controlplane', patches: ['cluster: {network: {cni: {name: none, urls: ["https://a"]}}}'] }],
+    passes: [{ role: 'controlplane', patches: ['cluster: {network: {cni: {name: custom, urls: ["https://a"]}}}'] }],
   },
 };

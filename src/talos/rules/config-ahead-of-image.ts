@@ -1,6 +1,7 @@
 import type { Rule } from '../validation/rule.js';
 
 export const configAheadOfImage: Rule = {
+  id: 'config-ahead-of-image',
   code: 'node-cannot-start',
   meaning: 'The config has a field or a document that its installer image is too old to read.',
   fix: "state the image's version in talosVersion, or use a newer image.",
@@ -13,4 +14,10 @@ export const configAheadOfImage: Rule = {
         isDoubtful: !isMetal,
       },
   ],
+  examples: {
+    fails: ['machine: {install: {image: "ghcr.io/siderolabs/installer:v1.10.6"}}'],
+    passes: [
+      { talosVersion: 'v1.11', patches: ['machine: {install: {image: "ghcr.io/siderolabs/installer:v1.10.6"}}'] },
+    ],
+  },
 };

@@ -6,6 +6,7 @@ import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 const CONTROL_PLANE_KINDS = kindsWhere(({ isControlPlaneOnly }) => isControlPlaneOnly);
 
 export const controlPlaneOnly: Rule = {
+  id: 'control-plane-only',
   code: 'invalid-machine-config',
   meaning:
     'A worker has what only a control plane may: `cluster.etcd`, the key of an authority, Talos API access, or a control plane document.',
@@ -22,4 +23,11 @@ export const controlPlaneOnly: Rule = {
     ),
     ...documentsOf(config, ...CONTROL_PLANE_KINDS).map((document) => `has ${titleOf(document)} on a worker`),
   ],
+  examples: {
+    fails: [
+      'cluster: {etcd: {advertisedSubnets: [10.0.0.0/8]}}',
+      { talosVersion: 'v1.14', patches: ['{apiVersion: v1alpha1, kind: KubeCoreDNSConfig, enabled: false}'] },
+    ],
+    passes: [{ role: 'controlplane', patches: ['cluster: {etcd: {advertisedSubnets: [10.0.0.0/8]}}'] }],
+  },
 };

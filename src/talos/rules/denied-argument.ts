@@ -18,6 +18,7 @@ const DENIED: Readonly<Record<Component, string>> = {
 };
 
 export const deniedArgument: Rule = {
+  id: 'denied-argument',
   code: 'node-cannot-start',
   meaning: '`extraArgs` has a flag that Talos manages. It does not start that program.',
   fix: 'remove the flag.',
@@ -34,4 +35,11 @@ export const deniedArgument: Rule = {
         (flag) => denied.includes(flag) && `has ${setting.nameOf(flag)}, a flag that Talos manages`,
       );
     }),
+  examples: {
+    fails: [
+      'machine: {kubelet: {extraArgs: {cert-dir: /var/a}}}',
+      { role: 'controlplane', patches: ['cluster: {etcd: {extraArgs: {listen-client-urls: a}}}'] },
+    ],
+    passes: [{ role: 'controlplane', patches: ['cluster: {etcd: {extraArgs: {listen-metrics-urls: a}}}'] }],
+  },
 };

@@ -5,6 +5,7 @@ import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 import { typedSections } from '../validation/sections.js';
 
 export const dependentFields: Rule = {
+  id: 'dependent-fields',
   code: 'invalid-machine-config',
   meaning: 'A field is set without another that it needs.',
   fix: 'correct it as the message says.',
@@ -48,5 +49,9 @@ export const dependentFields: Rule = {
         (value) => value.type === 'Webhook' && isUnset(at(value, 'webhook')) && 'type: Webhook without webhook',
       ),
     ];
+  },
+  examples: {
+    fails: ['{apiVersion: v1alpha1, kind: DHCPv4Config, name: e, clientIdentifier: duid}'],
+    passes: ['{apiVersion: v1alpha1, kind: DHCPv4Config, name: e, clientIdentifier: duid, duidRaw: "00:01"}'],
   },
 };

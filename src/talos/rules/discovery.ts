@@ -2,6 +2,7 @@ import { at, documentsOf, isSet, isUnset } from '../validation/lookup.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const discovery: Rule = {
+  id: 'discovery',
   code: 'invalid-machine-config',
   meaning: "KubeSpan is on without discovery, or discovery without the cluster's id and secret.",
   fix: 'turn discovery on and give it cluster.id and cluster.secret, or turn off what needs them.',
@@ -27,5 +28,9 @@ export const discovery: Rule = {
           isDoubtful: isDoubtful && !usesService,
         },
     ];
+  },
+  examples: {
+    fails: [{ patches: ['machine: {network: {kubespan: {enabled: true}}}', 'cluster: {discovery: {enabled: false}}'] }],
+    passes: ['cluster: {discovery: {enabled: false}, id: {$patch: delete}}'],
   },
 };

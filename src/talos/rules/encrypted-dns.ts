@@ -2,6 +2,7 @@ import { at, documentsOf, isSet, isUnset, recordsAt, textOf } from '../validatio
 import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const encryptedDns: Rule = {
+  id: 'encrypted-dns',
   code: 'invalid-machine-config',
   meaning: 'A nameserver has DoT or DoH without `tlsServerName`, or the reverse.',
   fix: 'set both protocol and tlsServerName, or neither.',
@@ -13,4 +14,20 @@ export const encryptedDns: Rule = {
       const isWrong = /^do[th]$/i.test(protocol) ? isUnset(name) : /^do53$/i.test(protocol) && isSet(name);
       return isWrong && `has a protocol and a tlsServerName that disagree at ${where} of ResolverConfig`;
     }),
+  examples: {
+    fails: [
+      {
+        talosVersion: 'v1.14',
+        patches: ['{apiVersion: v1alpha1, kind: ResolverConfig, nameservers: [{address: 1.1.1.1, protocol: DoT}]}'],
+      },
+    ],
+    passes: [
+      {
+        talosVersion: 'v1.14',
+        patches: [
+          '{apiVersion: v1alpha1, kind: ResolverConfig, nameservers: [{address: 1.1.1.1, protocol: DoT, tlsServerName: a}]}',
+        ],
+      },
+    ],
+  },
 };

@@ -3,6 +3,7 @@ import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 import { typedSections } from '../validation/sections.js';
 
 export const encryptionKeys: Rule = {
+  id: 'encryption-keys',
   code: 'invalid-machine-config',
   meaning: 'Two encryption keys share a slot, a key has no source, or a key of STATE is locked to STATE.',
   fix: 'give each key its own slot, and one of static, nodeID, kms and tpm.',
@@ -27,5 +28,9 @@ export const encryptionKeys: Rule = {
           },
       ];
     });
+  },
+  examples: {
+    fails: ['machine: {systemDiskEncryption: {state: {provider: luks2, keys: [{nodeID: {}}, {tpm: {}}]}}}'],
+    passes: ['machine: {systemDiskEncryption: {state: {provider: luks2, keys: [{nodeID: {}}, {tpm: {}, slot: 1}]}}}'],
   },
 };

@@ -10,6 +10,7 @@ const PAIRS: readonly [kind: string, first: string, second: string, counts?: (va
 ];
 
 export const exclusiveFields: Rule = {
+  id: 'exclusive-fields',
   code: 'invalid-machine-config',
   meaning: 'Two fields that exclude each other are both set.',
   fix: 'keep one of the two.',
@@ -27,4 +28,8 @@ export const exclusiveFields: Rule = {
       ),
     ),
   ],
+  examples: {
+    fails: ['{apiVersion: v1alpha1, kind: RegistryAuthConfig, name: a, username: a, auth: a}'],
+    passes: ['{apiVersion: v1alpha1, kind: RegistryAuthConfig, name: a, username: a, password: a}'],
+  },
 };

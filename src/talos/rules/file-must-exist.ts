@@ -2,6 +2,7 @@ import { recordsAt, textOf, type Found } from '../validation/lookup.js';
 import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 
 export const fileMustExist: Rule = {
+  id: 'file-must-exist',
   code: 'node-cannot-start',
   meaning:
     'An entry of `machine.files` overwrites or appends to a file under /var, which a new machine is unlikely to have. The boot stops.',
@@ -15,5 +16,11 @@ export const fileMustExist: Rule = {
         (op === 'overwrite' || op === 'append') && textOf(path)?.startsWith('/var/') && !created.has(path);
       return isMissing && { says: `changes a file under /var that nothing creates, at ${where}`, isDoubtful: true };
     });
+  },
+  examples: {
+    fails: ['machine: {files: [{path: /var/a, op: overwrite, permissions: 0o644, content: a}]}'],
+    passes: [
+      'machine: {files: [{path: /var/a, op: create, permissions: 0o644, content: a},{path: /var/a, op: append, permissions: 0o644, content: a}]}',
+    ],
   },
 };

@@ -2,6 +2,7 @@ import { at, recordsAt, textOf } from '../validation/lookup.js';
 import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 
 export const fileOperation: Rule = {
+  id: 'file-operation',
   code: 'node-cannot-start',
   meaning: 'An entry of `machine.files` has no `op`, or an unknown one. The boot stops.',
   fix: 'set op to create, overwrite or append.',
@@ -11,4 +12,8 @@ export const fileOperation: Rule = {
       ({ where, value }) =>
         !/^(create|overwrite|append)$/.test(textOf(at(value, 'op') ?? '') ?? 'create') && `has no valid op at ${where}`,
     ),
+  examples: {
+    fails: ['machine: {files: [{path: /var/a, permissions: 0o644, content: a}]}'],
+    passes: ['machine: {files: [{path: /etc/hosts, op: append, permissions: 0o644, content: a}]}'],
+  },
 };

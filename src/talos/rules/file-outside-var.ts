@@ -5,6 +5,7 @@ import { TALOS_MACHINED, type Rule } from '../validation/rule.js';
 const CREATABLE = /^\/*var(\/|$)|^\/etc\/kubernetes\/manifests\/[^/]+$|^\/etc\/cri\/conf\.d\/20-customization\.part$/;
 
 export const fileOutsideVar: Rule = {
+  id: 'file-outside-var',
   code: 'node-cannot-start',
   meaning: 'An entry of `machine.files` creates a file outside /var. The boot stops.',
   fix: 'create it under /var, or use op: overwrite for a file that Talos ships.',
@@ -22,4 +23,10 @@ export const fileOutsideVar: Rule = {
         !CREATABLE.test(path) && { says: `creates a file outside /var at ${where}`, fix }
       );
     }),
+  examples: {
+    fails: ['machine: {files: [{path: /etc/a, op: create, permissions: 0o644, content: a}]}'],
+    passes: [
+      'machine: {files: [{path: /etc/cri/conf.d/20-customization.part, op: create, permissions: 0o644, content: a}]}',
+    ],
+  },
 };

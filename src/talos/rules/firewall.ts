@@ -7,6 +7,7 @@ const EVERY_NODE = { apid: 50000, 'the kubelet': 10250 };
 const CONTROL_PLANE = { trustd: 50001, 'the API server': 6443, etcd: 2380 };
 
 export const firewall: Rule = {
+  id: 'firewall',
   code: 'node-cannot-start',
   meaning: 'The firewall blocks by default, and no rule opens a port that the cluster needs.',
   fix: 'add a NetworkRuleConfig for it. If all traffic comes over KubeSpan or SideroLink, ignore this.',
@@ -32,5 +33,23 @@ export const firewall: Rule = {
         isDoubtful: true,
       },
     ];
+  },
+  examples: {
+    fails: [
+      {
+        patches: [
+          '{apiVersion: v1alpha1, kind: NetworkDefaultActionConfig, ingress: block}',
+          '{apiVersion: v1alpha1, kind: NetworkRuleConfig, name: r, portSelector: {ports: [50000], protocol: tcp}, ingress: [{subnet: 10.0.0.0/8}]}',
+        ],
+      },
+    ],
+    passes: [
+      {
+        patches: [
+          '{apiVersion: v1alpha1, kind: NetworkDefaultActionConfig, ingress: block}',
+          '{apiVersion: v1alpha1, kind: NetworkRuleConfig, name: r, portSelector: {ports: [10250, 50000-50001], protocol: tcp}, ingress: [{subnet: 10.0.0.0/8}]}',
+        ],
+      },
+    ],
   },
 };

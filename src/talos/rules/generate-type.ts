@@ -2,6 +2,7 @@ import { at, isUnset } from '../validation/lookup.js';
 import type { Rule } from '../validation/rule.js';
 
 export const generateType: Rule = {
+  id: 'generate-type',
   code: 'invalid-machine-config',
   meaning: "A control plane gets a worker's config, or a v1beta1 object has a `generateType` that only v1alpha3 takes.",
   fix: 'write controlplane for a control plane, and worker for a pool.',
@@ -19,5 +20,12 @@ export const generateType: Rule = {
           isDoubtful: holderKind !== 'TalosControlPlane',
         },
     ];
+  },
+  examples: {
+    fails: [
+      { role: 'controlplane', spec: { generateType: 'worker' } },
+      { apiVersion: 'v1beta1', spec: { generateType: 'join' } },
+    ],
+    passes: [{ spec: { generateType: 'join' } }],
   },
 };

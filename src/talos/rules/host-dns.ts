@@ -3,6 +3,7 @@ import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 import { settingsAt } from '../validation/sections.js';
 
 export const hostDns: Rule = {
+  id: 'host-dns',
   code: 'invalid-machine-config',
   meaning: 'Host DNS is off, while something that needs it is on.',
   fix: 'turn enabled on, or the other off.',
@@ -19,4 +20,11 @@ export const hostDns: Rule = {
           `has ${setting.nameOf(key)} on, and host DNS off`,
       );
     }),
+  examples: {
+    fails: [
+      { talosVersion: 'v1.13', patches: ['machine: {features: {hostDNS: {enabled: false}}}'] },
+      { talosVersion: 'v1.14', patches: ['{apiVersion: v1alpha1, kind: ResolverConfig, hostDNS: {enabled: false}}'] },
+    ],
+    passes: ['machine: {features: {hostDNS: {enabled: false}}}'],
+  },
 };

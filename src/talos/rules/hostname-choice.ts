@@ -3,6 +3,7 @@ import { at, documentsOf, isSet, isUnset, textOf } from '../validation/lookup.js
 import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const hostnameChoice: Rule = {
+  id: 'hostname-choice',
   code: 'invalid-machine-config',
   meaning:
     'A HostnameConfig has both `auto` and `hostname`, or neither. Talos generates one with `auto: stable` from 1.12, and a patch merges into it.',
@@ -25,4 +26,14 @@ export const hostnameChoice: Rule = {
           'has a HostnameConfig that yields no name',
       ];
     }),
+  examples: {
+    fails: [
+      '{apiVersion: v1alpha1, kind: HostnameConfig, hostname: a}',
+      '{apiVersion: v1alpha1, kind: HostnameConfig, auto: off}',
+    ],
+    passes: [
+      '{apiVersion: v1alpha1, kind: HostnameConfig, auto: off, hostname: a}',
+      { talosVersion: 'v1.13', patches: ['{apiVersion: v1alpha1, kind: HostnameConfig, auto: off}'] },
+    ],
+  },
 };

@@ -3,6 +3,7 @@ import { at, isSet } from '../validation/lookup.js';
 import type { Rule } from '../validation/rule.js';
 
 export const hostnameSource: Rule = {
+  id: 'hostname-source',
   code: 'invalid-machine-config',
   meaning:
     '`hostname.source` is neither MachineName nor InfrastructureName. The provider refuses every TalosConfig made from it.',
@@ -19,5 +20,9 @@ export const hostnameSource: Rule = {
           says: 'has a hostname.source that the provider refuses',
         },
     ];
+  },
+  examples: {
+    fails: [{ spec: { hostname: { source: 'Machinename' } } }],
+    passes: [{ spec: { hostname: { source: 'InfrastructureName' } } }],
   },
 };

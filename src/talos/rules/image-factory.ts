@@ -2,6 +2,7 @@ import { at, hasRepeat, isPresent, isUnset, textOf, textsOf } from '../validatio
 import type { Rule } from '../validation/rule.js';
 
 export const imageFactory: Rule = {
+  id: 'image-factory',
   code: 'invalid-machine-config',
   meaning:
     "The community provider's `imageFactory` has an empty or repeated extension, half an overlay, or an unknown bootloader.",
@@ -21,5 +22,9 @@ export const imageFactory: Rule = {
       !/^(|auto|dual-boot|grub|sd-boot)$/.test(textOf(bootloader) ?? '') &&
         'a bootloader other than auto, dual-boot, grub and sd-boot',
     ].map((fault) => fault && { field: 'imageFactory', says: `has an imageFactory with ${fault}` });
+  },
+  examples: {
+    fails: [{ spec: { imageFactory: { extensions: ['a/b', 'a/b'] } } }],
+    passes: [{ spec: { imageFactory: { extensions: ['a/b'], bootloader: 'grub' } } }],
   },
 };

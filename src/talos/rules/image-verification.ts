@@ -2,6 +2,7 @@ import { at, documentsOf, isSet, isUnset, recordsAt } from '../validation/lookup
 import { TALOS_TYPES, type Rule } from '../validation/rule.js';
 
 export const imageVerification: Rule = {
+  id: 'image-verification',
   code: 'invalid-machine-config',
   meaning:
     'A rule of an ImageVerificationConfig needs exactly one of `skip`, `deny`, `keyless` and `publicKey`, and `keyless` needs a subject.',
@@ -19,4 +20,18 @@ export const imageVerification: Rule = {
         lacksSubject && `has no subject at ${where}.keyless of ImageVerificationConfig`,
       ];
     }),
+  examples: {
+    fails: [
+      {
+        talosVersion: 'v1.13',
+        patches: ['{apiVersion: v1alpha1, kind: ImageVerificationConfig, rules: [{image: a/b}]}'],
+      },
+    ],
+    passes: [
+      {
+        talosVersion: 'v1.13',
+        patches: ['{apiVersion: v1alpha1, kind: ImageVerificationConfig, rules: [{image: a/b, skip: true}]}'],
+      },
+    ],
+  },
 };

@@ -3,6 +3,7 @@ import { at, isAbsent, isSet, isUnset, textOf } from '../validation/lookup.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const installDisk: Rule = {
+  id: 'install-disk',
   code: 'invalid-machine-config',
   meaning: 'A machine on Sidero has no disk to install to, or a `diskSelector` that Talos does not support.',
   fix: 'set machine.install.disk, or a diskSelector by size, model, serial or type.',
@@ -28,5 +29,9 @@ export const installDisk: Rule = {
         isDoubtful,
       },
     ];
+  },
+  examples: {
+    fails: ['machine: {install: {disk: {$patch: delete}}}', 'machine: {install: {diskSelector: {name: sda}}}'],
+    passes: ['machine: {install: {disk: {$patch: delete}, diskSelector: {type: ssd}}}'],
   },
 };

@@ -3,6 +3,7 @@ import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 import { activeInterfacesOf, vlansOf } from '../validation/sections.js';
 
 export const interfaceAddressing: Rule = {
+  id: 'interface-addressing',
   code: 'invalid-machine-config',
   meaning: 'An interface has both `cidr` and `addresses`, or a route with neither a network nor a gateway.',
   fix: 'correct it as the message says.',
@@ -19,4 +20,8 @@ export const interfaceAddressing: Rule = {
           `has neither a network nor a gateway at ${where}`,
       ),
     ]),
+  examples: {
+    fails: ['machine: {network: {interfaces: [{interface: e, routes: [{metric: 1}]}]}}'],
+    passes: ['machine: {network: {interfaces: [{interface: e, routes: [{gateway: 10.0.0.1}]}]}}'],
+  },
 };

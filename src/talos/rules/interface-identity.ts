@@ -3,6 +3,7 @@ import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 import { activeInterfacesOf } from '../validation/sections.js';
 
 export const interfaceIdentity: Rule = {
+  id: 'interface-identity',
   code: 'invalid-machine-config',
   meaning: 'An entry of `machine.network.interfaces` needs exactly one of `interface` and `deviceSelector`.',
   fix: 'a JSON "add" at a list index inserts a new entry; to extend one, use a strategic patch keyed by its interface.',
@@ -24,4 +25,8 @@ export const interfaceIdentity: Rule = {
           },
       ];
     }),
+  examples: {
+    fails: ['machine: {network: {interfaces: [{dhcp: true}]}}'],
+    passes: ['machine: {network: {interfaces: [{deviceSelector: {physical: false}}]}}'],
+  },
 };

@@ -2,6 +2,7 @@ import { at, isSet } from '../validation/lookup.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const kernelArguments: Rule = {
+  id: 'kernel-arguments',
   code: 'invalid-machine-config',
   meaning: '`install.extraKernelArgs` stands beside `grubUseUKICmdline`, which Talos generates from 1.12.',
   fix: 'build the arguments into the image.',
@@ -15,4 +16,8 @@ export const kernelArguments: Rule = {
         isDoubtful: !isMetal,
       },
   ],
+  examples: {
+    fails: ['machine: {install: {extraKernelArgs: [a]}}'],
+    passes: [{ talosVersion: 'v1.11', patches: ['machine: {install: {extraKernelArgs: [a]}}'] }],
+  },
 };

@@ -5,6 +5,7 @@ import type { Rule } from '../validation/rule.js';
 import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
 
 export const kubeletEviction: Rule = {
+  id: 'kubelet-eviction',
   code: 'node-cannot-start',
   meaning: 'A soft eviction threshold has no grace period. The kubelet exits.',
   fix: 'add the same key to evictionSoftGracePeriod.',
@@ -21,4 +22,10 @@ export const kubeletEviction: Rule = {
           !keysOf(periods).includes(signal) && `has no grace period for ${setting.nameOf('evictionSoft', signal)}`,
       );
     }),
+  examples: {
+    fails: ['machine: {kubelet: {extraConfig: {evictionSoft: {memory.available: 1Gi}}}}'],
+    passes: [
+      'machine: {kubelet: {extraConfig: {evictionSoft: {memory.available: 1Gi}, evictionSoftGracePeriod: {memory.available: 1m}}}}',
+    ],
+  },
 };

@@ -22,6 +22,7 @@ const HAS_TYPE: Readonly<Record<KubeletType, (value: Json) => boolean>> = {
 };
 
 export const kubeletField: Rule = {
+  id: 'kubelet-field',
   code: 'node-cannot-start',
   meaning:
     "The kubelet's config has a field that Kubernetes lacks, or a value of the wrong type. Talos does not start the kubelet.",
@@ -47,4 +48,11 @@ export const kubeletField: Rule = {
         };
       }),
     ),
+  examples: {
+    fails: [
+      'machine: {kubelet: {extraConfig: {maxPods: "9"}}}',
+      'machine: {kubelet: {extraConfig: {serverTlsBootstrap: true}}}',
+    ],
+    passes: ['machine: {kubelet: {extraConfig: {maxPods: 9, systemReserved: {cpu: "1"}}}}'],
+  },
 };

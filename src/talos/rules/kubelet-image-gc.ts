@@ -3,6 +3,7 @@ import { KUBELET_VALIDATION, type Rule } from '../validation/rule.js';
 import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
 
 export const kubeletImageGc: Rule = {
+  id: 'kubelet-image-gc',
   code: 'node-cannot-start',
   meaning:
     "The kubelet's low threshold for collecting images is not below the high one. They are 80 and 85 unless set. It exits.",
@@ -20,4 +21,8 @@ export const kubeletImageGc: Rule = {
         `has imageGCLowThresholdPercent (80 unless set) and imageGCHighThresholdPercent (85) out of order in ${setting.nameOf()}`
       );
     }),
+  examples: {
+    fails: ['machine: {kubelet: {extraConfig: {imageGCHighThresholdPercent: 70}}}'],
+    passes: ['machine: {kubelet: {extraConfig: {imageGCHighThresholdPercent: 70, imageGCLowThresholdPercent: 50}}}'],
+  },
 };

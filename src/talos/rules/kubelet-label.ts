@@ -5,6 +5,7 @@ import { kubeletFlagEntries } from '../validation/sections.js';
 import { isLabelKey, isLabelValue, isReservedLabel } from '../values/labels.js';
 
 export const kubeletLabel: Rule = {
+  id: 'kubelet-label',
   code: 'node-cannot-start',
   meaning:
     "The kubelet's `node-labels` flag has a malformed label, or one under kubernetes.io or k8s.io that a kubelet may not set. It exits.",
@@ -22,4 +23,16 @@ export const kubeletLabel: Rule = {
         }
       );
     }),
+  examples: {
+    fails: [
+      'machine: {kubelet: {extraArgs: {node-labels: "a=b,node-role.kubernetes.io/worker="}}}',
+      {
+        talosVersion: 'v1.14',
+        patches: ['{apiVersion: v1alpha1, kind: KubeletConfig, extraArgs: {node-labels: [a]}}'],
+      },
+    ],
+    passes: [
+      'machine: {kubelet: {extraArgs: {node-labels: "node.kubernetes.io/pool=a, topology.kubernetes.io/zone=b,notkubernetes.io/c="}}}',
+    ],
+  },
 };

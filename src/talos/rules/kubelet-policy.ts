@@ -10,6 +10,7 @@ const POLICIES = {
 };
 
 export const kubeletPolicy: Rule = {
+  id: 'kubelet-policy',
   code: 'node-cannot-start',
   meaning: "The kubelet's config names a policy that does not exist. It exits.",
   fix: 'correct it as the message says.',
@@ -25,4 +26,8 @@ export const kubeletPolicy: Rule = {
         );
       }),
     ),
+  examples: {
+    fails: ['machine: {kubelet: {extraConfig: {cpuManagerPolicy: Static}}}'],
+    passes: ['machine: {kubelet: {extraConfig: {cpuManagerPolicy: static}}}'],
+  },
 };

@@ -19,6 +19,7 @@ const PROTECTED = [
 ];
 
 export const kubeletProtectedField: Rule = {
+  id: 'kubelet-protected-field',
   code: 'invalid-machine-config',
   meaning: "The kubelet's config sets a field that Talos manages.",
   fix: 'remove the field.',
@@ -29,4 +30,8 @@ export const kubeletProtectedField: Rule = {
         .filter((key) => PROTECTED.includes(key))
         .map((key) => `sets ${setting.nameOf(key)}, which Talos manages`),
     ),
+  examples: {
+    fails: ['machine: {kubelet: {extraConfig: {port: 1}}}'],
+    passes: ['machine: {kubelet: {extraConfig: {readOnlyPort: 1}}}'],
+  },
 };

@@ -3,6 +3,7 @@ import type { Rule } from '../validation/rule.js';
 import { hasKubeletFlag, kubeletConfigs } from '../validation/sections.js';
 
 export const kubeletReservation: Rule = {
+  id: 'kubelet-reservation',
   code: 'node-cannot-start',
   meaning: 'A static CPU or memory manager has nothing reserved. The kubelet exits.',
   fix: 'reserve cpu in systemReserved, or memory in reservedMemory.',
@@ -35,4 +36,10 @@ export const kubeletReservation: Rule = {
           `has a static memory manager and no reservedMemory in ${setting.nameOf()}`,
       ];
     }),
+  examples: {
+    fails: ['machine: {kubelet: {extraConfig: {cpuManagerPolicy: static, systemReserved: {memory: 1Gi}}}}'],
+    passes: [
+      'machine: {kubelet: {extraConfig: {cpuManagerPolicy: static, systemReserved: {memory: 1Gi}, reservedSystemCPUs: "0"}}}',
+    ],
+  },
 };

@@ -4,6 +4,7 @@ import { kubeletConfigs } from '../validation/sections.js';
 import { secondsOf } from '../values/quantities.js';
 
 export const kubeletShutdown: Rule = {
+  id: 'kubelet-shutdown',
   code: 'node-cannot-start',
   meaning:
     "The kubelet's grace period for critical pods exceeds the whole one, or stands beside periods by priority. Talos sets 10s and 30s. It exits.",
@@ -25,4 +26,8 @@ export const kubeletShutdown: Rule = {
           `has shutdownGracePeriodByPodPriority beside a grace period (30s unless set) in ${setting.nameOf()}`,
       ];
     }),
+  examples: {
+    fails: ['machine: {kubelet: {extraConfig: {shutdownGracePeriod: 0s}}}'],
+    passes: ['machine: {kubelet: {extraConfig: {shutdownGracePeriod: 0s, shutdownGracePeriodCriticalPods: 0s}}}'],
+  },
 };

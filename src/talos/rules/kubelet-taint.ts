@@ -17,6 +17,7 @@ function isTaint(...[key, value, effect]: Json[]): boolean {
 }
 
 export const kubeletTaint: Rule = {
+  id: 'kubelet-taint',
   code: 'node-cannot-start',
   meaning: 'A taint that the kubelet is to register with is malformed. It exits.',
   fix: 'give each a key and an effect: NoSchedule, PreferNoSchedule or NoExecute.',
@@ -37,4 +38,8 @@ export const kubeletTaint: Rule = {
       }),
     ),
   ],
+  examples: {
+    fails: ['machine: {kubelet: {extraConfig: {registerWithTaints: [{key: a, effect: NoShedule}]}}}'],
+    passes: ['machine: {kubelet: {extraArgs: {register-with-taints: "a=b:NoSchedule,c:NoExecute"}}}'],
+  },
 };

@@ -4,6 +4,7 @@ import { componentSettings } from '../validation/sections.js';
 import { VERSIONS } from '../versions/all.js';
 
 export const kubernetesVersion: Rule = {
+  id: 'kubernetes-version',
   code: 'node-cannot-start',
   meaning: 'The Kubernetes version is outside the six that this Talos supports. The node refuses the config.',
   fix: 'change one of the two versions.',
@@ -28,5 +29,15 @@ export const kubernetesVersion: Rule = {
         }
       );
     });
+  },
+  examples: {
+    fails: [
+      'machine: {kubelet: {image: "a:v1.29.1"}}',
+      {
+        kubernetesVersion: 'v1.36.0',
+        patches: ['machine: {install: {image: "ghcr.io/siderolabs/installer:v1.12.1"}}'],
+      },
+    ],
+    passes: ['machine: {kubelet: {image: "a:v1.36.0"}}'],
   },
 };

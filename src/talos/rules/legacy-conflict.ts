@@ -26,6 +26,7 @@ function adviceFor(field: string, kind: string, talos: Minor): Partial<Fault> {
 }
 
 export const legacyConflict: Rule = {
+  id: 'legacy-conflict',
   code: 'schema-conflict',
   meaning: 'A field of the v1alpha1 document stands beside the typed document that replaces it.',
   fix: 'keep one of the two.',
@@ -37,4 +38,91 @@ export const legacyConflict: Rule = {
         .filter((field) => countsAsSet(field, at(legacy, field)))
         .map((field) => ({ says: `sets ${field} beside a ${kind} document`, ...adviceFor(field, kind, talos) }));
     }),
+  examples: {
+    fails: [
+      'machine: {network: {hostname: a}}',
+      'machine: {features: {stableHostname: true}}',
+      {
+        patches: [
+          'machine: {network: {searchDomains: [a]}}',
+          '{apiVersion: v1alpha1, kind: ResolverConfig, nameservers: [{address: 1.1.1.1}]}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {network: {nameservers: [8.8.8.8]}}',
+          '{apiVersion: v1alpha1, kind: ResolverConfig, nameservers: [{address: 1.1.1.1}]}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {network: {disableSearchDomain: true}}',
+          '{apiVersion: v1alpha1, kind: ResolverConfig, nameservers: [{address: 1.1.1.1}]}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {time: {disabled: true}}',
+          '{apiVersion: v1alpha1, kind: TimeSyncConfig, ntp: {servers: [a]}}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {time: {servers: [b]}}',
+          '{apiVersion: v1alpha1, kind: TimeSyncConfig, ntp: {servers: [a]}}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {time: {bootTimeout: 1m}}',
+          '{apiVersion: v1alpha1, kind: TimeSyncConfig, ntp: {servers: [a]}}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {systemDiskEncryption: {state: {provider: luks2, keys: [{nodeID: {}, slot: 0}]}}}',
+          '{apiVersion: v1alpha1, kind: VolumeConfig, name: STATE, encryption: {provider: luks2, keys: [{nodeID: {}, slot: 0}]}}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {systemDiskEncryption: {ephemeral: {provider: luks2, keys: [{nodeID: {}, slot: 0}]}}}',
+          '{apiVersion: v1alpha1, kind: VolumeConfig, name: EPHEMERAL, encryption: {provider: luks2, keys: [{nodeID: {}, slot: 0}]}}',
+        ],
+      },
+      {
+        talosVersion: 'v1.13',
+        patches: [
+          'machine: {network: {kubespan: {enabled: true}}}',
+          '{apiVersion: v1alpha1, kind: KubeSpanConfig, enabled: true}',
+        ],
+      },
+      { talosVersion: 'v1.14', patches: ['machine: {kubelet: {extraArgs: {v: "2"}}}'] },
+      { talosVersion: 'v1.14', patches: ['machine: {nodeLabels: {a: b}}'] },
+      { talosVersion: 'v1.14', patches: ['cluster: {network: {dnsDomain: a}}'] },
+      { talosVersion: 'v1.14', patches: ['machine: {features: {hostDNS: {enabled: true}}}'] },
+    ],
+    passes: [
+      {
+        patches: [
+          'machine: {network: {nameservers: [a], disableSearchDomain: false}, features: {stableHostname: false}, time: {disabled: false, bootTimeout: 0s}}',
+          '{apiVersion: v1alpha1, kind: ResolverConfig, nameservers: [{address: 1.1.1.1}]}',
+          '{apiVersion: v1alpha1, kind: TimeSyncConfig, ntp: {servers: [a]}}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {systemDiskEncryption: {ephemeral: {provider: luks2, keys: [{nodeID: {}, slot: 0}]}}}',
+          '{apiVersion: v1alpha1, kind: VolumeConfig, name: EPHEMERAL, provisioning: {maxSize: 9GB}}',
+        ],
+      },
+      {
+        talosVersion: 'v1.14',
+        patches: [
+          '{apiVersion: v1alpha1, kind: KubeletConfig, extraArgs: {v: "2"}}',
+          '{apiVersion: v1alpha1, kind: KubeNodeConfig, labels: {a: b}}',
+        ],
+      },
+    ],
+  },
 };

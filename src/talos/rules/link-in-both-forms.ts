@@ -13,6 +13,7 @@ function linksOf({ kind, name, link, links }: JsonObject): string[] {
 }
 
 export const linkInBothForms: Rule = {
+  id: 'link-in-both-forms',
   code: 'split-link',
   meaning: 'A link is described in both `machine.network.interfaces` and a typed document.',
   fix: 'describe it in one place; talos-hash migrate translates the legacy form.',
@@ -36,5 +37,35 @@ export const linkInBothForms: Rule = {
         `describes the link ${name} in both machine.network.interfaces and ${kinds.join(' and ')}, so an edit to one can silently lose`
       );
     });
+  },
+  examples: {
+    fails: [
+      {
+        patches: [
+          'machine: {network: {interfaces: [{interface: enx78e7d1ea46da, vlans: [{vlanId: 5, dhcp: true}]}]}}',
+          '{apiVersion: v1alpha1, kind: VLANConfig, name: enx7f8ca75.5, vlanID: 5, parent: enx78e7d1ea46da}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {network: {interfaces: [{interface: e, mtu: 1500}]}}',
+          '{apiVersion: v1alpha1, kind: DHCPv4Config, name: e}',
+        ],
+      },
+      {
+        patches: [
+          'machine: {network: {interfaces: [{interface: f, dhcp: true}]}}',
+          '{apiVersion: v1alpha1, kind: BondConfig, name: e, links: [f], bondMode: broadcast}',
+        ],
+      },
+    ],
+    passes: [
+      {
+        patches: [
+          'machine: {network: {interfaces: [{interface: f, mtu: 1500}]}}',
+          '{apiVersion: v1alpha1, kind: DHCPv4Config, name: e}',
+        ],
+      },
+    ],
   },
 };

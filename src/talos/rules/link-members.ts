@@ -4,6 +4,7 @@ import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 import { activeInterfacesOf, interfacesOf } from '../validation/sections.js';
 
 export const linkMembers: Rule = {
+  id: 'link-members',
   code: 'invalid-machine-config',
   meaning:
     'A link is in two bonds or bridges or has addresses while it is in one, or an interface is both a bond and a bridge.',
@@ -32,5 +33,9 @@ export const linkMembers: Rule = {
         ({ where, value }) => hasAddressing(value) && `has addressing at ${where}, a member of a bond or bridge`,
       ),
     ];
+  },
+  examples: {
+    fails: ['machine: {network: {interfaces: [{interface: b, bridge: {interfaces: [e]}},{interface: e, dhcp: true}]}}'],
+    passes: ['machine: {network: {interfaces: [{interface: b, bridge: {interfaces: [e]}},{interface: e, mtu: 9000}]}}'],
   },
 };

@@ -33,6 +33,7 @@ function hasUplink(node: TalosNode): boolean {
 }
 
 export const noUplink: Rule = {
+  id: 'no-uplink',
   code: 'default-dhcp-lost',
   meaning: 'A link document turns off default DHCP, and no link has DHCP or a default route.',
   fix: 'add a LinkConfig and a DHCPv4Config for the primary NIC. If the platform or a kernel argument supplies the address, ignore this.',
@@ -43,4 +44,24 @@ export const noUplink: Rule = {
       !hasUplink(node) &&
       'has a link document, which turns off default DHCP on every NIC, and no NIC with DHCP or a default route of its own',
   ],
+  examples: {
+    fails: [
+      {
+        patches: [
+          '{apiVersion: v1alpha1, kind: VLANConfig, name: e.5, parent: e, vlanID: 5}',
+          '{apiVersion: v1alpha1, kind: DHCPv4Config, name: e.5}',
+        ],
+      },
+      '{apiVersion: v1alpha1, kind: WireguardConfig, name: w, privateKey: "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=", routes: [{gateway: 10.0.0.1}]}',
+    ],
+    passes: [
+      {
+        patches: [
+          '{apiVersion: v1alpha1, kind: VLANConfig, name: e.5, parent: e, vlanID: 5}',
+          '{apiVersion: v1alpha1, kind: DHCPv4Config, name: e.5}',
+          '{apiVersion: v1alpha1, kind: LinkConfig, name: e}',
+        ],
+      },
+    ],
+  },
 };

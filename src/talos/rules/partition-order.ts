@@ -3,6 +3,7 @@ import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 import { bytesOf } from '../values/quantities.js';
 
 export const partitionOrder: Rule = {
+  id: 'partition-order',
   code: 'invalid-machine-config',
   meaning: 'A partition of `machine.disks` with no size takes the whole disk, and is not the last.',
   fix: 'give it a size, or move it to the end.',
@@ -19,4 +20,8 @@ export const partitionOrder: Rule = {
           );
         }),
     ),
+  examples: {
+    fails: ['machine: {disks: [{device: a, partitions: [{mountpoint: a}, {size: 1GB}]}]}'],
+    passes: ['machine: {disks: [{device: a, partitions: [{size: 1GB}, {mountpoint: a}]}]}'],
+  },
 };

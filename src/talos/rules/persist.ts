@@ -1,6 +1,7 @@
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const persist: Rule = {
+  id: 'persist',
   code: 'invalid-machine-config',
   meaning: '`persist` is false.',
   fix: 'remove it.',
@@ -11,4 +12,8 @@ export const persist: Rule = {
       patch: { persist: true },
     },
   ],
+  examples: {
+    fails: ['persist: false'],
+    passes: ['persist: true'],
+  },
 };

@@ -3,6 +3,7 @@ import type { Rule } from '../validation/rule.js';
 import { podSecurityOf } from '../validation/sections.js';
 
 export const podSecurityLevel: Rule = {
+  id: 'pod-security-level',
   code: 'node-cannot-start',
   meaning: 'A PodSecurity default is none of the three levels. The API server exits.',
   fix: 'write privileged, baseline or restricted.',
@@ -16,4 +17,22 @@ export const podSecurityLevel: Rule = {
           `has an unknown level for ${mode} in ${where}`,
       ),
     ),
+  examples: {
+    fails: [
+      {
+        role: 'controlplane',
+        patches: [
+          'cluster: {apiServer: {admissionControl: [{name: PodSecurity, configuration: {defaults: {enforce: none}}}]}}',
+        ],
+      },
+    ],
+    passes: [
+      {
+        role: 'controlplane',
+        patches: [
+          'cluster: {apiServer: {admissionControl: [{name: PodSecurity, configuration: {defaults: {enforce: privileged}}}]}}',
+        ],
+      },
+    ],
+  },
 };

@@ -3,6 +3,7 @@ import type { Rule } from '../validation/rule.js';
 import { podSecurityOf } from '../validation/sections.js';
 
 export const repeatedExemption: Rule = {
+  id: 'repeated-exemption',
   code: 'node-cannot-start',
   meaning:
     'A PodSecurity exemption is listed twice. Lists append, and the generated config already exempts kube-system. The API server exits.',
@@ -17,4 +18,29 @@ export const repeatedExemption: Rule = {
           `repeats an entry of the exempt ${list} in ${where}`,
       ),
     ),
+  examples: {
+    fails: [
+      {
+        role: 'controlplane',
+        patches: [
+          'cluster: {apiServer: {admissionControl: [{name: PodSecurity, configuration: {exemptions: {namespaces: [kube-system, a]}}}]}}',
+        ],
+      },
+      {
+        role: 'controlplane',
+        talosVersion: 'v1.14',
+        patches: [
+          '{apiVersion: v1alpha1, kind: KubeAdmissionControlConfig, name: PodSecurity, configuration: {exemptions: {namespaces: [kube-system]}}}',
+        ],
+      },
+    ],
+    passes: [
+      {
+        role: 'controlplane',
+        patches: [
+          'cluster: {apiServer: {admissionControl: [{name: PodSecurity, configuration: {exemptions: {namespaces: [a]}}}]}}',
+        ],
+      },
+    ],
+  },
 };

@@ -3,6 +3,7 @@ import { at, isAbsent, isUnset } from '../validation/lookup.js';
 import { TALOS_VALIDATION, type Rule } from '../validation/rule.js';
 
 export const requiredSection: Rule = {
+  id: 'required-section',
   code: 'invalid-machine-config',
   meaning: 'The config lacks `machine`, `cluster`, the endpoint or a certificate authority.',
   fix: 'add it; with generateType: none, data must be a whole config.',
@@ -26,5 +27,9 @@ export const requiredSection: Rule = {
         isAbsentAt('cluster.etcd.ca') &&
         'lacks cluster.etcd.ca',
     ];
+  },
+  examples: {
+    fails: ['machine: {ca: {$patch: delete}}', 'cluster: {controlPlane: {$patch: delete}}'],
+    passes: ['machine: {ca: {$patch: delete}, acceptedCAs: [{crt: AAAA}]}'],
   },
 };

@@ -18,6 +18,7 @@ const FIELDS = [
 ];
 
 export const unfilledVariable: Rule = {
+  id: 'unfilled-variable',
   code: 'node-cannot-start',
   meaning:
     'A `${VARIABLE}` stands in a disk, an image, a name or a token, where Talos does not validate it and nothing fills it.',
@@ -31,4 +32,8 @@ export const unfilledVariable: Rule = {
           isDoubtful: true,
         },
     ),
+  examples: {
+    fails: ['machine: {install: {disk: "${DISK}"}}'],
+    passes: ['machine: {env: {A: "${B}"}}'],
+  },
 };

@@ -1,6 +1,7 @@
 import type { Rule } from '../validation/rule.js';
 
 export const unloadable: Rule = {
+  id: 'unloadable',
   code: 'invalid-machine-config',
   meaning:
     'Text that is not YAML, a value of the wrong type, a repeated document, or a spec from which no config can be made.',
@@ -8,4 +9,8 @@ export const unloadable: Rule = {
   source: 'siderolabs/talos, pkg/machinery/config/configloader',
   // Found while the config is built.
   find: () => [],
+  examples: {
+    fails: ['machine: {certSANs: a}'],
+    passes: ['machine: {certSANs: [a]}'],
+  },
 };

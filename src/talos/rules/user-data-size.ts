@@ -3,7 +3,7 @@ import { replacePlaceholders } from '../../lib/placeholder.js';
 import { countNewlines } from '../../lib/text.js';
 import type { Config } from '../config.js';
 import { isUnknown } from '../unknown.js';
-import type { Rule } from '../validation/rule.js';
+import type { Example, Rule } from '../validation/rule.js';
 
 const LIMITS: readonly [kindPrefix: string, cloud: string, bytes: number][] = [
   ['AWSMachine', 'AWS', 16_384],
@@ -28,7 +28,13 @@ function sizeOf(config: Config): { least: number; likely: number } {
   return { least, likely: least + more };
 }
 
+const exampleOn = (infrastructure: string, bytes: number): Example => ({
+  infrastructure,
+  patches: [`cluster: {inlineManifests: [{name: a, contents: ${'a'.repeat(bytes)}}]}`],
+});
+
 export const userDataSize: Rule = {
+  id: 'user-data-size',
   code: 'node-cannot-start',
   meaning: "The config is larger than the cloud's user data. No server is created.",
   fix: 'move large inline manifests to cluster.extraManifests, or install them from the cluster.',
@@ -45,5 +51,9 @@ export const userDataSize: Rule = {
           isDoubtful: least <= bytes || cloud === 'AWS',
         },
     );
+  },
+  examples: {
+    fails: [exampleOn('HCloudMachineTemplate', 33_000), exampleOn('AWSMachineTemplate', 15_000)],
+    passes: [exampleOn('HCloudMachineTemplate', 28_000), exampleOn('KubevirtMachineTemplate', 300_000)],
   },
 };

@@ -27,6 +27,7 @@ function faultsOf(volume: JsonObject): (string | false)[] {
 }
 
 export const volumeProvisioning: Rule = {
+  id: 'volume-provisioning',
   code: 'invalid-machine-config',
   meaning: 'A volume lacks a disk selector or a size, or has settings that its type does not take.',
   fix: 'correct it as the message says.',
@@ -36,4 +37,13 @@ export const volumeProvisioning: Rule = {
     typedSections(node, 'VolumeConfig', 'UserVolumeConfig', 'RawVolumeConfig', 'SwapVolumeConfig').flatMap(
       ({ where, value }) => faultsOf(value).map((fault) => fault && `has ${fault} in ${where}`),
     ),
+  examples: {
+    fails: [
+      '{apiVersion: v1alpha1, kind: UserVolumeConfig, name: v, filesystem: {type: xfs}}',
+      "{apiVersion: v1alpha1, kind: UserVolumeConfig, name: v, provisioning: {diskSelector: {match: 'true'}, minSize: 1GiB, maxSize: 1GB}}",
+    ],
+    passes: [
+      "{apiVersion: v1alpha1, kind: UserVolumeConfig, name: v, provisioning: {diskSelector: {match: 'true'}, minSize: 1GB, maxSize: 1GiB}}",
+    ],
+  },
 };

@@ -1,5 +1,4 @@
-import type { JsonObject } from '../../lib/json.js';
-import { mapEntries, mapItems } from '../../lib/json.js';
+import { mapEntries, mapItems, type JsonObject } from '../../lib/json.js';
 import type { Minor } from '../config.js';
 
 /** How Talos holds a value, which decides how the value is read, merged, deleted and written. */

@@ -5,6 +5,8 @@ import { minorOf, NEWEST_KNOWN } from '../known-versions.js';
 import { badValuesIn, requiredVersionOf, type BadValue, type RequiredVersion } from './bad-values.js';
 import { at, documentsOf, isAbsent, isSet, textOf } from './lookup.js';
 
+export type Role = 'worker' | 'controlplane';
+
 /** What the stream says of the machine that gets a config. */
 export interface MachineContext {
   /** The mapping that holds `generateType` and the patches, and the object that it is in. */
@@ -26,7 +28,7 @@ export interface TalosNode extends MachineContext {
   /** The v1alpha1 document, or an empty one. */
   legacy: JsonObject;
   /** Undefined when it is a run-time value, or no type at all. */
-  role: 'worker' | 'controlplane' | undefined;
+  role: Role | undefined;
   /** The version of the installer image, where the config names one. */
   image: Minor | undefined;
   required: RequiredVersion;

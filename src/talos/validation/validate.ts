@@ -1,4 +1,3 @@
-import type { RuleId } from '../../lib/findings/rules.js';
 import { ConfigFailure, type Config } from '../config.js';
 import { lastVersionOfRule } from '../known-versions.js';
 import { Build, MAX_TRACED_FAULTS } from '../patching/build.js';
@@ -8,19 +7,16 @@ import { decodeDocument, encodeConfig } from '../schema/documents.js';
 import { nodeOf, type MachineContext, type TalosNode } from './node.js';
 import type { Fault, Rule } from './rule.js';
 
+/** A fault, traced to the step that introduced it. */
 export interface Violation {
-  id: RuleId;
   rule: Rule;
   fault: Fault;
-  /** The one that brought it in. */
   step: Step;
 }
 
-const ALL_RULES = (Object.keys(RULES) as RuleId[]).map((id) => ({ id, rule: RULES[id] }));
-
-function faultsBy(id: RuleId, rule: Rule, node: TalosNode): Fault[] {
+function faultsBy(rule: Rule, node: TalosNode): Fault[] {
   const { since = 0, only = node.role } = rule;
-  const until = lastVersionOfRule(id) ?? Infinity;
+  const until = lastVersionOfRule(rule.id) ?? Infinity;
   if (node.talos < since || node.talos > until || only !== node.role) return [];
   const faults: Fault[] = [];
   rule.find(node).forEach((found) => found && faults.push(typeof found === 'string' ? { says: found } : found));
@@ -42,16 +38,15 @@ export function violationsOf(build: Build, context: MachineContext): Violation[]
   const nodeFor = (config: Config): TalosNode =>
     nodeOf(build.hasRunOperations ? parsed(config) : config, build.provider.contract, context);
   const node = nodeFor(build.config);
-  return ALL_RULES.flatMap(({ id, rule }) => {
-    const faults = faultsBy(id, rule, node);
+  return RULES.flatMap((rule) => {
+    const faults = faultsBy(rule, node);
     if (faults.length === 0) return [];
     return faults.slice(0, MAX_TRACED_FAULTS).map((fault, index) => {
       const step = build.stepThatIntroduced((config) =>
-        faultsBy(id, rule, nodeFor(config)).some(({ says }) => says === fault.says),
+        faultsBy(rule, nodeFor(config)).some(({ says }) => says === fault.says),
       );
       const more = index === MAX_TRACED_FAULTS - 1 ? faults.length - MAX_TRACED_FAULTS : 0;
       return {
-        id,
         rule,
         step,
         fault: more > 0 ? { ...fault, says: `${fault.says} (and ${more} more of the sort)` } : fault,

@@ -1,5 +1,7 @@
 import { preview } from '../../../src/commands/preview/preview.js';
 import { check } from '../../../src/index.js';
+import { NEWEST_KNOWN } from '../../../src/talos/known-versions.js';
+import { NEWEST_RELEASED } from '../../../src/talos/providers.js';
 import { add, controlPlane, metal, patched, sidero, typed, worker } from '../../support/configs.js';
 import { apply, job, JOB_POOL, RIGHTS } from '../../support/jobs.js';
 import { attempt, deployment, GROUP, objectsOf, rendered, stream, template } from '../../support/streams.js';
@@ -218,10 +220,12 @@ describe('versions', () => {
   });
 
   test('a newer Talos gets a note, even with --strict and kinds that we do not know', () => {
-    expect(check(patched('v1.15', typed('FutureConfig', { a: 'b' })), { strict: true })).toMatchObject({
-      ok: true,
-      findings: [{ severity: 'note' }],
-    });
+    expect(check(patched(`v1.${NEWEST_KNOWN + 1}`, typed('FutureConfig', { a: 'b' })), { strict: true })).toMatchObject(
+      {
+        ok: true,
+        findings: [{ severity: 'note' }],
+      },
+    );
   });
 });
 
@@ -288,7 +292,7 @@ describe('providers that we do not know', () => {
     (providerVersion) => {
       expect(check(patched(undefined, 'machine: {instal: {}}'), { providerVersion }).findings).toMatchObject([
         { code: 'invalid-machine-config', severity: 'error', fix: 'did you mean "install"?' },
-        { code: 'unknown-provider-version', message: expect.stringContaining('built with Talos 1.13') },
+        { code: 'unknown-provider-version', message: expect.stringContaining(`built with Talos 1.${NEWEST_RELEASED}`) },
       ]);
     },
   );

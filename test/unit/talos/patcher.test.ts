@@ -1,5 +1,6 @@
 import { placeholder } from '../../../src/lib/placeholder.js';
 import { generatedConfig } from '../../../src/talos/generated-config.js';
+import { NEWEST_KNOWN } from '../../../src/talos/known-versions.js';
 import { loadConfig } from '../../../src/talos/schema/load.js';
 import {
   DELETE,
@@ -42,9 +43,9 @@ describe('beyond what talosctl 1.12 can show', () => {
     [12, machine('install: {grubUseUKICmdline: false}')],
     [8, machine(`install: {${DELETE}}`)],
     [13, machine('kubelet: {extraArgs: {a: [b]}}')],
-    [15, machine('future: 1')],
+    [NEWEST_KNOWN + 1, machine('future: 1')],
     [14, doc('KubeletConfig', 'image: a')],
-    [15, doc('FutureConfig', 'a: b')],
+    [NEWEST_KNOWN + 1, doc('FutureConfig', 'a: b')],
     [14, doc('LinkConfig', `name: e0, ${DELETE}`)],
     [14, `${machine('token: a')}---\n${machine('token: b')}`],
   ])('library 1.%i is the first to take %j', (library, patch) => {

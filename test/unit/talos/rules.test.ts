@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { walk } from '../../../src/lib/json.js';
 import { placeholder } from '../../../src/lib/placeholder.js';
 import { isCode } from '../../../src/lib/findings/catalogue.js';
-import { RULE_IDS } from '../../../src/lib/findings/rules.js';
+import { findRule, RULE_IDS } from '../../../src/talos/known-rules.js';
 import { check } from '../../../src/index.js';
 import { explainCode, explainRule } from '../../../src/commands/explain/text.js';
 import { generatedConfig } from '../../../src/talos/generated-config.js';
@@ -12,7 +12,7 @@ import { readPatch } from '../../../src/talos/patching/patch-text.js';
 import { RULES } from '../../../src/talos/rules/all.js';
 import { nodeOf } from '../../../src/talos/validation/node.js';
 import { patched, worker } from '../../support/configs.js';
-import { EXAMPLES, examplesThat, patchIn } from '../../support/talos/rule-examples.js';
+import { examplesThat, patchIn } from '../../support/talos/rule-examples.js';
 import { VALID_PATCHES } from '../../support/talos/valid-patches.js';
 
 const rulesBrokenBy = (input, options) => [
@@ -22,9 +22,8 @@ const rulesBrokenBy = (input, options) => [
 test('every rule has a file, a failing and a passing example, and an id that is no code', () => {
   const files = readdirSync(join(__dirname, '../../../src/talos/rules')).filter((name) => name !== 'all.ts');
   expect(files.sort()).toEqual(RULE_IDS.map((id) => `${id}.ts`).sort());
-  expect(RULE_IDS.filter((id) => !EXAMPLES[id]?.fails.length || !EXAMPLES[id]?.passes.length || isCode(id))).toEqual(
-    [],
-  );
+  const lacking = RULES.filter(({ id, examples }) => !examples.fails.length || !examples.passes.length || isCode(id));
+  expect(lacking).toEqual([]);
 });
 
 test.each(examplesThat('fails'))(
@@ -32,7 +31,7 @@ test.each(examplesThat('fails'))(
   (rule, _, { streamWith }) => {
     expect(rulesBrokenBy(streamWith())).toEqual([rule]);
     const [finding] = check(streamWith()).findings;
-    expect(finding.code).toBe(RULES[rule].code);
+    expect(finding.code).toBe(findRule(rule).code);
     if (patchIn(finding)) expect(rulesBrokenBy(streamWith(patchIn(finding)))).toEqual([]);
   },
 );
@@ -52,7 +51,7 @@ test('a run-time value breaks no rule, wherever it stands', () => {
   };
   const faultsOf = (config) => {
     const node = nodeOf(config, 12, context);
-    const applicable = Object.values(RULES).filter(({ only, since = 0 }) => only !== 'worker' && since <= 12);
+    const applicable = RULES.filter(({ only, since = 0 }) => only !== 'worker' && since <= 12);
     return applicable.flatMap((rule) => rule.find(node)).flatMap((fault) => (fault ? (fault.says ?? fault) : []));
   };
   let tried = 0;
@@ -91,7 +90,7 @@ describe('one rule can be ignored', () => {
 
 test('a code lists its rules, and a rule says where it holds and what it rests on', () => {
   expect(explainCode('node-cannot-start')).toContain('  repeated-exemption  ');
-  expect(explainRule('worker-taints')).toMatch(
+  expect(explainRule(findRule('worker-taints'))).toMatch(
     /Holds for workers, up to Talos 1\.13\.\nSource: kubernetes\/kubernetes, /,
   );
 });
