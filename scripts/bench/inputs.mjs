@@ -78,6 +78,8 @@ export const pools = (count) => repeat(count, (index) => pool(`pool-${index}`));
 /** With half the objects, and no Role to search, these cost kustomize far less. */
 export const lightPools = (count) => repeat(count, (index) => template(`pool-${index}`) + deployment(`pool-${index}`));
 
+const patchEntry = (patch) => `        - '${JSON.stringify(patch)}'\n`;
+
 /** One template with many strategic patches, each of which adds to a list and to a mapping of the config. */
 export function strategicPatches(count) {
   const patch = (index) => `        - |
@@ -87,6 +89,35 @@ export function strategicPatches(count) {
               net.example.setting${index}: "1"
 `;
   return pool('pool-0', repeat(count, patch));
+}
+
+/** One template whose patches are JSON and strategic by turns. Each adds to the same list. */
+export function alternatingPatches(count) {
+  const patch = (index) => {
+    const host = `host-${index}.example`;
+    return index % 2 === 0
+      ? { machine: { certSANs: [host] } }
+      : [{ op: 'add', path: '/machine/certSANs/-', value: host }];
+  };
+  return pool(
+    'pool-0',
+    repeat(count, (index) => patchEntry(patch(index))),
+  );
+}
+
+/** One template whose patches add network interfaces. After the first half, every other patch deletes one. */
+export function listDeletions(count) {
+  const patch = (index) => {
+    const deletes = index >= count / 2 && index % 2 === 0;
+    const item = deletes
+      ? { interface: `eth${index - count / 2}`, $patch: 'delete' }
+      : { interface: `eth${index}`, dhcp: true };
+    return { machine: { network: { interfaces: [item] } } };
+  };
+  return pool(
+    'pool-0',
+    repeat(count, (index) => patchEntry(patch(index))),
+  );
 }
 
 /** About 100 kB each. They name our kind and group, as Cluster API's own do, so no plain search rules them out. */
@@ -125,7 +156,7 @@ export function largeSpec(kilobytes) {
   return pool('pool-0', first + repeat(Math.round((kilobytes * 1000) / patches(0).length), patches));
 }
 
-/** The reference pool, among enough other objects of a chart to make 20 kB. */
+/** A pool whose template a Job creates, among enough other objects of a chart to make 20 kB. */
 export function jobPool() {
   const pool = readFileSync(new URL('../../test/fixtures/job-pool.yaml', import.meta.url), 'utf8');
   const sysctls = repeat(60, (index) => `                          net.example.setting${index}: "1"\n`);

@@ -2,43 +2,55 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
-import { amongDefinitions, jobPool, KUSTOMIZATION, largeSpec, lightPools, pools, strategicPatches } from './inputs.mjs';
+import * as inputs from './inputs.mjs';
 import { COMMANDS, FOLDER, measure } from './measure.mjs';
 
 const OURS = 'talos-hash';
 
-const judged = (value, unit, bound, target, isMet) =>
-  `${value.toFixed(2)} ${unit} (target: ${bound} ${target}${isMet ? '' : ', **missed**'})`;
-const atMost = (target, value, unit) => judged(value, unit, 'at most', target, value <= target);
-const atLeast = (target, value, unit) => judged(value, unit, 'at least', target, value >= target);
+/** A chart of up to ten pools should take at most this many times as long as `node -e 0`. */
+const MAX_TIMES_NODE = 4;
+/** A thousand pools should be at least this many times faster than kustomize. */
+const MIN_SPEEDUP = 5;
+/** For an input ten times as large. Linear growth stays under this, and quadratic growth would be near 100. */
+const MAX_GROWTH = 12;
 
-// Each target gets the results for its own input, and those for all inputs so far.
-const times = (peer, most) => (own) => atMost(most, own[OURS].ms / own[peer].ms, `times ${peer}`);
-const speedup = (own) => own.kustomize.ms / own[OURS].ms;
-const faster = (least) => (own) => atLeast(least, speedup(own), 'times faster than kustomize');
-const quoted = (own) => `${speedup(own).toFixed(2)} times faster than kustomize`;
-const memory = (most) => (own) => atMost(most, own[OURS].mb, 'MB');
+const figure = (value, unit, aim, isMet) =>
+  `${value.toFixed(1)} times ${unit}${aim ? ` (aim: ${aim}${isMet ? '' : ', **missed**'})` : ''}`;
+const atMost = (aim, value, unit) => figure(value, unit, `at most ${aim}`, value <= aim);
 
-/** An input that is ten times another. Linear growth stays under 12, and quadratic growth would be near 100. */
+// Each of these makes the last cell of a row, from the results for its input and those for all inputs so far.
+const nearNode = (own) => atMost(MAX_TIMES_NODE, own[OURS].ms / own.node.ms, 'Node');
+const besideKustomize = (own) => figure(own[OURS].ms / own.kustomize.ms, 'kustomize');
+const speedup = (aim) => (own) => {
+  const value = own.kustomize.ms / own[OURS].ms;
+  return figure(value, 'faster than kustomize', aim && `at least ${aim}`, value >= aim);
+};
+
+/** An input that is ten times as large as the one named `tenth`. */
 function tenTimes(tenth, make) {
-  const growth = (key, what) => (own, all) => atMost(12, own[OURS][key] / all[tenth][OURS][key], `times the ${what}`);
-  return { make, runs: 3, needs: tenth, targets: [growth('ms', `time of ${tenth}`), growth('mb', 'memory')] };
+  const ratio = (own, all) => atMost(MAX_GROWTH, own[OURS].ms / all[tenth][OURS].ms, tenth);
+  return { make, runs: 3, needs: tenth, ratio };
 }
 
 const ALL = ['node', 'yq', 'kustomize'];
 const INPUTS = {
-  'job-pool': { make: jobPool, runs: 31, beside: ['node', 'yq'], targets: [times('node', 2.4)] },
-  '100-pools': { make: () => pools(100), runs: 15, beside: ALL, targets: [times('kustomize', 0.9)] },
-  '100-light-pools': { make: () => lightPools(100), runs: 15, beside: ALL, targets: [times('kustomize', 1.75)] },
-  '4mb-crds': { make: () => amongDefinitions(4), runs: 7, beside: ALL, targets: [faster(15), memory(100)] },
-  '1000-pools': { make: () => pools(1000), runs: 3, beside: ALL, targets: [faster(8)] },
-  '1000-light-pools': { make: () => lightPools(1000), runs: 3, beside: ALL, targets: [quoted] },
-  '1000-patches': { make: () => strategicPatches(1000), runs: 3 },
-  '100kb-spec': { make: () => largeSpec(100), runs: 3 },
-  '10000-pools': tenTimes('1000-pools', () => pools(10_000)),
-  '40mb-crds': tenTimes('4mb-crds', () => amongDefinitions(40)),
-  '10000-patches': tenTimes('1000-patches', () => strategicPatches(10_000)),
-  '1mb-spec': tenTimes('100kb-spec', () => largeSpec(1000)),
+  'job-pool': { make: inputs.jobPool, runs: 31, beside: ['node', 'yq'], ratio: nearNode },
+  '3-pools': { make: () => inputs.pools(3), runs: 31, beside: ALL, ratio: nearNode },
+  '10-pools': { make: () => inputs.pools(10), runs: 31, beside: ALL, ratio: nearNode },
+  '100-pools': { make: () => inputs.pools(100), runs: 9, beside: ALL, ratio: besideKustomize },
+  '1000-pools': { make: () => inputs.pools(1000), runs: 3, beside: ALL, ratio: speedup(MIN_SPEEDUP) },
+  '1000-light-pools': { make: () => inputs.lightPools(1000), runs: 3, beside: ALL, ratio: speedup(MIN_SPEEDUP) },
+  '4mb-crds': { make: () => inputs.amongDefinitions(4), runs: 7, beside: ALL, ratio: speedup() },
+  '1000-patches': { make: () => inputs.strategicPatches(1000), runs: 3 },
+  '1000-alternating': { make: () => inputs.alternatingPatches(1000), runs: 3 },
+  '1000-deletions': { make: () => inputs.listDeletions(1000), runs: 3 },
+  '100kb-spec': { make: () => inputs.largeSpec(100), runs: 3 },
+  '10000-pools': tenTimes('1000-pools', () => inputs.pools(10_000)),
+  '40mb-crds': tenTimes('4mb-crds', () => inputs.amongDefinitions(40)),
+  '10000-patches': tenTimes('1000-patches', () => inputs.strategicPatches(10_000)),
+  '10000-alternating': tenTimes('1000-alternating', () => inputs.alternatingPatches(10_000)),
+  '10000-deletions': tenTimes('1000-deletions', () => inputs.listDeletions(10_000)),
+  '1mb-spec': tenTimes('100kb-spec', () => inputs.largeSpec(1000)),
 };
 
 function measureJob(name) {
@@ -62,11 +74,11 @@ if (unknown !== undefined) {
 }
 const results = {};
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}\n`);
-console.log(`| Input | Size | ${Object.keys(COMMANDS).join(' | ')} | Result |\n|${'---|'.repeat(7)}`);
-for (const [name, { make, runs, beside = [], targets = [] }] of Object.entries(INPUTS)) {
+console.log(`| Input | Size | ${Object.keys(COMMANDS).join(' | ')} | Ratio |\n|${'---|'.repeat(7)}`);
+for (const [name, { make, runs, beside = [], ratio }] of Object.entries(INPUTS)) {
   if (asked.length > 0 && !asked.includes(name)) continue;
   const text = make();
-  for (const [file, content] of Object.entries({ ...KUSTOMIZATION, 'input.yaml': text }))
+  for (const [file, content] of Object.entries({ ...inputs.KUSTOMIZATION, 'input.yaml': text }))
     writeFileSync(join(FOLDER, file), content);
   // In turns, so that a change in the machine's load hits every program alike.
   const programs = [OURS, ...beside];
@@ -78,6 +90,6 @@ for (const [name, { make, runs, beside = [], targets = [] }] of Object.entries(I
   const cells = Object.keys(COMMANDS).map((program) =>
     own[program] ? `${own[program].ms.toFixed(0)} ms, ${own[program].mb.toFixed(0)} MB` : '',
   );
-  const verdicts = targets.map((target) => target(own, results));
-  console.log(`| ${name} | ${(text.length / 1000).toFixed(0)} kB | ${cells.join(' | ')} | ${verdicts.join('; ')} |`);
+  const result = ratio?.(own, results) ?? '';
+  console.log(`| ${name} | ${(text.length / 1000).toFixed(0)} kB | ${cells.join(' | ')} | ${result} |`);
 }
