@@ -6,11 +6,12 @@ import { Parser } from 'tar/parse';
 import { UsageError } from '../lib/errors.js';
 import { LIMITS } from '../lib/limits.js';
 import type { ChartFiles } from './helm/chart.js';
-
 import { attempt, files } from './files.js';
 import { withScratch } from './scratch.js';
 
-/** Charts on disk. A failure is a UsageError that names the path and the cause. */
+/**
+ * Reads and writes charts as folders and .tgz archives. A failure is a UsageError that names the path and the cause.
+ */
 export interface Charts {
   isFolder(path: string): boolean;
   /** The absolute path with every link followed, as far as it exists. */
@@ -42,26 +43,26 @@ function entriesOf(archive: Buffer): { path: string; type: string; chunks: Buffe
 }
 
 function unpack(archive: Buffer, name: string): ChartFiles {
-  const wrong = (reason: string): UsageError => new UsageError(`${name} is not a chart archive: ${reason}`);
+  const notAChart = (reason: string): UsageError => new UsageError(`${name} is not a chart archive: ${reason}`);
   let entries;
   try {
     entries = entriesOf(archive);
   } catch (error) {
-    throw wrong((error as Error).message);
+    throw notAChart((error as Error).message);
   }
   const chart = new Map<string, Buffer>();
   for (const { path, type, chunks } of entries.filter((entry) => entry.type !== 'Directory')) {
-    // As in Helm, the first folder's name means nothing, and an archive from Windows may have backslashes.
+    // Helm ignores the name of the top folder, and accepts the backslashes of an archive from Windows.
     const parts = path.split(/[/\\]/).slice(1);
     if (type !== 'File' || parts.length === 0 || parts.some((part) => ['', '.', '..'].includes(part)))
-      throw wrong(`${path} is not a file in the chart's folder`);
-    if (chart.has(parts.join('/'))) throw wrong(`it holds ${path} twice, as it does for two subcharts of one name`);
+      throw notAChart(`${path} is not a file in the chart's folder`);
+    if (chart.has(parts.join('/'))) throw notAChart(`it holds ${path} twice, as it does for two subcharts of one name`);
     chart.set(parts.join('/'), Buffer.concat(chunks));
   }
   return chart;
 }
 
-function fill(folder: string, chart: ChartFiles): void {
+function writeFiles(folder: string, chart: ChartFiles): void {
   for (const [path, content] of chart) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), content);
@@ -70,7 +71,7 @@ function fill(folder: string, chart: ChartFiles): void {
 
 function writeArchive(file: string, name: string, chart: ChartFiles): Promise<void> {
   return withScratch({}, async (cwd) => {
-    attempt(`write ${file}`, () => fill(join(cwd, name), chart));
+    attempt(`write ${file}`, () => writeFiles(join(cwd, name), chart));
     const archive = create(
       {
         cwd,
@@ -95,7 +96,7 @@ function writeFolder(given: string, chart: ChartFiles): void {
     const stage = mkdtempSync(join(dirname(folder), '.talos-hash-'));
     const [fresh, old] = [join(stage, 'new'), join(stage, 'old')];
     try {
-      fill(fresh, chart);
+      writeFiles(fresh, chart);
       if (existsSync(folder)) renameSync(folder, old);
       renameSync(fresh, folder);
     } finally {

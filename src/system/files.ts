@@ -19,7 +19,7 @@ import { InputError, UsageError } from '../lib/errors.js';
 import { LIMITS, MEBIBYTE } from '../lib/limits.js';
 import { decode, type Decoded } from '../lib/yaml/encoding.js';
 
-/** A failure is a UsageError that names the file and the cause. */
+/** The user's files. A failure is a UsageError such as "cannot read a.yaml: permission denied". */
 export interface Files {
   exists(path: string): boolean;
   list(folder: string): string[];
@@ -27,13 +27,13 @@ export interface Files {
   read(file: string): Buffer;
   /** Fails as `replace` would, and leaves the file alone. */
   checkReplaceable(file: string): void;
-  /** Swaps a file's content in one step. */
+  /** Replaces a file's content atomically. */
   replace(file: string, content: string | Buffer): void;
 }
 
 export const STDIN = 0;
 
-/** Turns a failed system call into a message that names the cause. */
+/** Runs `action`, and turns a failed system call into the UsageError "cannot `what`: the cause". */
 export function attempt<Result>(what: string, action: () => Result): Result {
   try {
     return action();
@@ -43,8 +43,8 @@ export function attempt<Result>(what: string, action: () => Result): Result {
   }
 }
 
-/** Our parent may have made a pipe non-blocking. */
-export function whenReady(transfer: () => number): number {
+/** Repeats a read or write until the pipe is ready, since our parent may have made it non-blocking. */
+export function retryUntilReady(transfer: () => number): number {
   for (;;) {
     try {
       return transfer();
@@ -57,7 +57,7 @@ export function whenReady(transfer: () => number): number {
   }
 }
 
-/** Stops one byte past the limit, which is enough for the reader to refuse the input. Pages that stay untouched cost nothing. */
+/** Stops one byte past the input limit, which is enough for the YAML reader to refuse the input. */
 function readAll(descriptor: number): Buffer {
   let bytes = Buffer.allocUnsafe(MEBIBYTE);
   let total = 0;
@@ -67,7 +67,7 @@ function readAll(descriptor: number): Buffer {
       bytes.copy(larger);
       bytes = larger;
     }
-    const count = whenReady(() => readSync(descriptor, bytes, total, bytes.length - total, null));
+    const count = retryUntilReady(() => readSync(descriptor, bytes, total, bytes.length - total, null));
     if (count === 0) break;
     total += count;
   }
@@ -91,20 +91,20 @@ export function writeFile(file: string, content: string | Buffer): void {
   attempt(`write ${file}`, () => writeFileSync(file, content));
 }
 
-/** Swaps a file's content in one step, through any link to it, and keeps its mode and its owner. */
-function replace(file: string, content: string | Buffer, isTrial = false): void {
+/** Writes a temporary file and renames it. It follows links, and keeps the file's mode and owner. */
+function replace(file: string, content: string | Buffer, isDryRun = false): void {
   attempt(`write ${file}`, () => {
     const real = existsSync(file) ? realpathSync(file) : file;
     const temporary = `${real}.${process.pid}.tmp`;
     const old = statSync(real, { throwIfNoEntry: false });
-    // A rename asks only the folder for leave, and root may write anything.
+    // A rename would replace a read-only file, and root passes the access check below.
     if (old && (old.mode & 0o222) === 0) throw new UsageError(`cannot write ${file}: it is read-only`);
     if (old) accessSync(real, constants.W_OK);
     try {
       writeFileSync(temporary, content, { flag: 'wx', flush: true, mode: old?.mode });
       if (old) attempt(`write ${file} and keep its owner`, () => chownSync(temporary, old.uid, old.gid));
       if (old) chmodSync(temporary, old.mode);
-      if (!isTrial) renameSync(temporary, real);
+      if (!isDryRun) renameSync(temporary, real);
     } finally {
       rmSync(temporary, { force: true });
     }

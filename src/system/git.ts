@@ -1,22 +1,21 @@
 import { join } from 'node:path';
-
 import { runProgram } from './program.js';
 import { withScratch } from './scratch.js';
 
 export interface Git {
-  /** Lends a folder that holds one revision of a repository. */
+  /** Calls `use` with a temporary checkout of one revision, such as `refs/tags/v1.2.3` or a commit. */
   withCheckout<Result>(url: string, revision: string, use: (folder: string) => Promise<Result>): Promise<Result>;
 }
 
 export const git: Git = {
   withCheckout: (url, revision, use) =>
     withScratch({}, async (folder) => {
-      // In a Git hook, these variables name the user's own repository.
-      const store = join(folder, '.git');
+      // Inside a Git hook, the inherited values of these variables would point at the user's own repository.
+      const gitDir = join(folder, '.git');
       const env = {
-        GIT_DIR: store,
+        GIT_DIR: gitDir,
         GIT_WORK_TREE: folder,
-        GIT_INDEX_FILE: join(store, 'index'),
+        GIT_INDEX_FILE: join(gitDir, 'index'),
         GIT_TERMINAL_PROMPT: '0',
       };
       const steps = [['init'], ['fetch', '--depth=1', '--', url, revision], ['checkout', 'FETCH_HEAD']];

@@ -8,12 +8,12 @@ function listen(method: 'on' | 'off'): void {
   for (const signal of SIGNALS) process[method](signal, onSignal);
 }
 
-async function end(signal: NodeJS.Signals): Promise<never> {
-  // More may come while we wait for one.
+async function cleanUpAndExit(signal: NodeJS.Signals): Promise<never> {
+  // Work that is still running may add a cleanup while we wait for another.
   while (cleanups.size > 0) {
-    const innermost = [...cleanups].at(-1) as Cleanup;
-    cleanups.delete(innermost);
-    await innermost();
+    const latest = [...cleanups].at(-1) as Cleanup;
+    cleanups.delete(latest);
+    await latest();
   }
   listen('off');
   process.kill(process.pid, signal);
@@ -21,17 +21,20 @@ async function end(signal: NodeJS.Signals): Promise<never> {
 }
 
 function onSignal(signal: NodeJS.Signals): void {
-  ending ??= end(signal);
+  ending ??= cleanUpAndExit(signal);
 }
 
-/** If a signal comes during `work`, runs `cleanup`, innermost first, and then ends the process by that signal. */
+/**
+ * Runs `work`. If a signal such as Ctrl-C comes meanwhile, all registered cleanups run, the latest first, and the
+ * process then ends by that signal.
+ */
 export async function whenInterrupted<Result>(cleanup: Cleanup, work: () => Promise<Result>): Promise<Result> {
   if (cleanups.size === 0 && !ending) listen('on');
   cleanups.add(cleanup);
   try {
     return await work();
   } finally {
-    // The signal also stops our child programs, and their failure is no news.
+    // After a signal this never resolves, so the failure of a child that the signal stopped is not reported.
     await ending;
     cleanups.delete(cleanup);
     if (cleanups.size === 0) listen('off');

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-
 import { runProgram, tryProgram } from './program.js';
 import { withScratch } from './scratch.js';
 
+/** The installed talosctl. It is only asked about local files, and never contacts a node. */
 export interface Talosctl {
+  /** Such as `v1.12.3`. */
   version(): Promise<string>;
-  /** Returns talosctl's complaint, which may quote secrets. */
+  /** Returns talosctl's error text, which may quote secrets, or undefined if the config is valid. */
   validate(config: string, mode: string): Promise<string | undefined>;
 }
 

@@ -1,7 +1,6 @@
 import { fstatSync, writeSync } from 'node:fs';
-import { attempt, readInput, STDIN, whenReady } from './files.js';
+import { attempt, readInput, STDIN, retryUntilReady } from './files.js';
 import { UsageError } from '../lib/errors.js';
-
 import { oneLine } from '../lib/format.js';
 
 /** Tells the user one line on stderr, while a command is still at work. */
@@ -12,7 +11,8 @@ export const STDERR = 2;
 
 function writeAll(descriptor: number, content: string | Buffer): void {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-  for (let written = 0; written < bytes.length;) written += whenReady(() => writeSync(descriptor, bytes, written));
+  for (let written = 0; written < bytes.length;)
+    written += retryUntilReady(() => writeSync(descriptor, bytes, written));
 }
 
 export function print(content: string | Buffer): void {
@@ -23,18 +23,18 @@ export function printError(text: string): void {
   try {
     writeAll(STDERR, text);
   } catch {
-    // With stderr closed, the exit status is all that can speak.
+    // stderr is closed, so only the exit status can report the error.
   }
 }
 
 export const say: Say = (line) => printError(`${oneLine(line)}\n`);
 
 export async function isTerminal(descriptor: number): Promise<boolean> {
-  // Loading node:tty costs milliseconds that a pipe never needs to spend.
+  // The post-renderer always reads a pipe, and so need not load node:tty.
   return fstatSync(descriptor).isCharacterDevice() && (await import('node:tty')).isatty(descriptor);
 }
 
-/** Reads streams named on the command line, and does not wait for one that nobody is piping in. */
+/** Reads the streams named on the command line. `-` is stdin, which is refused if it is a terminal. */
 export async function readStreams(files: readonly string[]): Promise<Buffer[]> {
   const fromStdin = files.filter((file) => file === '-').length;
   if (fromStdin > 1) throw new UsageError('only one stream can come from stdin');
@@ -42,9 +42,9 @@ export async function readStreams(files: readonly string[]): Promise<Buffer[]> {
   return files.map(readInput);
 }
 
-/** The stream of a command that takes one: its operand, or stdin. */
-export async function readOneStream(operands: readonly string[], complaint = 'give one stream'): Promise<Buffer> {
-  if (operands.length > 1) throw new UsageError(complaint);
+/** Reads the only stream of a command: the file that it names, or else stdin. */
+export async function readOneStream(operands: readonly string[], tooManyMessage = 'give one stream'): Promise<Buffer> {
+  if (operands.length > 1) throw new UsageError(tooManyMessage);
   const [stream = Buffer.alloc(0)] = await readStreams([operands[0] ?? '-']);
   return stream;
 }

@@ -1,5 +1,5 @@
 import { flux } from '../../src/commands/flux/flux.js';
-import { DEFAULT_HELM_VERSION } from '../../src/gitops/flux/view.js';
+import { DEFAULT_HELM_VERSION } from '../../src/gitops/flux/post-renderer-input.js';
 import { quirksOf } from '../../src/render/helm-versions.js';
 import { frozenFlux } from '../support/flux.js';
 

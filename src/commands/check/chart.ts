@@ -10,6 +10,7 @@ import { withStreamChecks } from './stream.js';
 /** 26 hours apart, so that even a date differs between the two renders. */
 const TIME_ZONES = ['Etc/GMT+12', 'Etc/GMT-14'] as const;
 
+/** What `check --chart` renders. */
 export interface ChartSource {
   chart: string;
   release: string | undefined;
@@ -24,6 +25,7 @@ export interface CheckedRun {
   outcome: RenderResult;
 }
 
+/** Two renders of a chart with one values file. */
 export interface ChartRun {
   first: Input;
   /** The same chart and values, rendered again. */
@@ -67,7 +69,7 @@ export async function checkChart(
 
   const { withholdsHooks } = quirksOf(await helm.version());
   const first = await renderAll(TIME_ZONES[0]);
-  // A timestamp in seconds has to move on too.
+  // Wait for the next second, so that a timestamp differs too.
   await clock.sleep(1001 - (clock.now() % 1000));
   const second = await renderAll(TIME_ZONES[1]);
   return runs.map((run, index) => ({

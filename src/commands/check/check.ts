@@ -5,6 +5,7 @@ import { checkChart, type ChartSource } from './chart.js';
 import { withStreamChecks } from './stream.js';
 import { talosctlValidator } from './talosctl.js';
 
+/** What to check: a chart to render, or streams that are already rendered. */
 export interface CheckRequest {
   source: ChartSource | { streams: readonly { file: string | undefined; input: Input }[] };
   options: GivenOptions;

@@ -33,24 +33,24 @@ const refused = (findings: Finding[]): Report => ({ ok: false, findings, templat
 /** `check` for streams, each of which may be one of HelmReleases. */
 export async function checkStreams(request: GitOpsCheckRequest, system: System): Promise<Report> {
   const { streams, options, validation, names, given, hasGitOpsFlags } = request;
-  const checkOne = (file: string | undefined, input: Input, judged: GivenOptions): Promise<Report> =>
-    check({ source: { streams: [{ file, input }] }, options: judged, validation }, system);
-  const asRead = hasGitOpsFlags
+  const checkOne = (file: string | undefined, input: Input, checkOptions: GivenOptions): Promise<Report> =>
+    check({ source: { streams: [{ file, input }] }, options: checkOptions, validation }, system);
+  const gitOpsByInput = hasGitOpsFlags
     ? readGitOpsStreams(
         streams.map(({ input }) => input),
         options,
         true,
       )
     : streams.map(({ input }) => readGitOpsStreams([input], options, false)?.[0]);
-  const gitOps = (asRead ?? []).filter((stream) => stream !== undefined);
+  const gitOps = (gitOpsByInput ?? []).filter((stream) => stream !== undefined);
   if (gitOps.length === 0) return check({ source: { streams }, options, validation }, system);
 
   const chosen = chooseHelmReleases(gitOps, names);
-  const more = objectsInFiles(given.valuesFrom, options.namespace, system.files);
+  const extraObjects = objectsInFiles(given.valuesFrom, options.namespace, system.files);
   const render = await helmReleaseRenderer(request, system);
   const reports: Report[] = [];
   for (const [index, { file, input }] of streams.entries()) {
-    const stream = asRead?.[index];
+    const stream = gitOpsByInput?.[index];
     if (!stream) {
       reports.push(await checkOne(file, input, options));
       continue;
@@ -58,9 +58,9 @@ export async function checkStreams(request: GitOpsCheckRequest, system: System):
     if (stream.unreadable.length > 0) reports.push(refused(stream.unreadable.map((each) => ({ ...each, run: file }))));
     if (stream.ownPools) reports.push(await checkOne(file, stream.ownPools, { ...options, asIs: true }));
     const helmReleases = chosen[gitOps.indexOf(stream)] ?? [];
-    const supplies = renderInputsFor(stream, helmReleases, given, more, system.files);
+    const inputs = renderInputsFor(stream, helmReleases, given, extraObjects, system.files);
     for (const helmRelease of helmReleases) {
-      const rendered = await render(helmRelease, supplies);
+      const rendered = await render(helmRelease, inputs);
       if (hasFailed(rendered)) {
         reports.push(refused([rendered.failure]));
         continue;

@@ -3,7 +3,7 @@ import type { Connection } from '../../system/kubectl/connection.js';
 import { flag } from '../../system/program.js';
 import { UsageError } from '../../lib/errors.js';
 import type { GitOpsRequest, GivenInputs } from '../../gitops/helmreleases/request.js';
-import { DEFAULT_HELM_VERSION } from '../../gitops/flux/view.js';
+import { DEFAULT_HELM_VERSION } from '../../gitops/flux/post-renderer-input.js';
 import { quirksOf } from '../../render/helm-versions.js';
 import type { GivenOptions } from '../../render/render.js';
 import type { Arguments, Flags } from './flags.js';

@@ -3,23 +3,23 @@ import { UsageError } from '../../lib/errors.js';
 import { listAt, stringAt } from '../../lib/json.js';
 import type { RenderVariant } from '../../gitops/flux/render-variants.js';
 import { composeValues, type ValuesSource } from '../../gitops/flux/values.js';
-import type { Rendering } from '../../gitops/flux/view.js';
+import type { HelmOutput } from '../../gitops/flux/post-renderer-input.js';
 import { splitHelmArguments } from '../../system/helm/pull.js';
 import type { System } from '../../system/system.js';
 import { loadChart } from '../../system/helm/load-chart.js';
-import type { Reconciliation } from './compile.js';
-import { canCapture, renderChart } from '../../gitops/flux/controller.js';
+import type { CompileSettings } from './compile.js';
+import { canCaptureInput, renderChart } from '../../gitops/flux/controller.js';
 
 export type ChartRenderer = (
   sources: readonly ValuesSource[],
-  circumstances?: readonly RenderVariant[],
-) => Promise<Rendering>;
+  variants?: readonly RenderVariant[],
+) => Promise<HelmOutput>;
 
 /** Renders the chart that `--chart` names, with the HelmRelease's release name, version and values. */
 export async function chartRenderer(
   chart: string,
   helmArgs: readonly string[],
-  { helmRelease: { resource, releaseName }, controllerHelm, options }: Reconciliation,
+  { helmRelease: { resource, releaseName }, controllerHelm, options }: CompileSettings,
   system: System,
 ): Promise<ChartRenderer> {
   const { helm, files } = system;
@@ -32,13 +32,13 @@ export async function chartRenderer(
     files.exists(chart) || hasFlag(/^--version/) ? undefined : stringAt(resource.value, ...chartSpec, 'version');
   const args = [...helmArgs, ...(version ? [`--version=${version}`] : [])];
   const render = { chart, release: releaseName, namespace: options.namespace, args };
-  const captures = await canCapture(controllerHelm, helm);
+  const captures = await canCaptureInput(controllerHelm, helm);
   const { pull, template } = splitHelmArguments(args);
   const load = lazy(() => loadChart(chart, files.exists(chart) ? [] : pull, system));
-  return async (sources, circumstances) => {
+  return async (sources, variants) => {
     const values = composeValues(resource, sources);
-    if (!circumstances) return renderChart(render, values, captures, helm);
-    const simulated = circumstances.reduce((result, { simulate }) => simulate(result), await load());
+    if (!variants) return renderChart(render, values, captures, helm);
+    const simulated = variants.reduce((result, { simulate }) => simulate(result), await load());
     return renderChart({ ...render, files: simulated, args: template }, values, captures, helm);
   };
 }

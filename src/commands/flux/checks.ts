@@ -1,13 +1,13 @@
-// What can be said of an entry without rendering the chart again.
+// The checks of an entry that need no further render of the chart.
 import { equal, getIn, startsWith, type JsonObject } from '../../lib/json.js';
 import { MEBIBYTE } from '../../lib/limits.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import { differingObjects, type Entry } from '../../gitops/flux/entry.js';
 import type { RenderVariant } from '../../gitops/flux/render-variants.js';
-import { patchedNamesakes } from '../../gitops/flux/duplicate-objects.js';
+import { patchedDuplicates } from '../../gitops/flux/duplicate-objects.js';
 import { committedEntry, type HelmRelease } from '../../gitops/flux/release.js';
-import { unsubstituted, type ValuesSource } from '../../gitops/flux/values.js';
-import { everything, type View } from '../../gitops/flux/view.js';
+import { unsubstitutedVariables, type ValuesSource } from '../../gitops/flux/values.js';
+import { allResources, type PostRendererInput } from '../../gitops/flux/post-renderer-input.js';
 import { DROPS_FINAL_NEWLINE } from '../../render/helm-versions.js';
 import type { Place } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
@@ -16,29 +16,28 @@ import type { Renaming } from '../../render/renaming.js';
 import { flowText } from '../../lib/yaml/write.js';
 import type { Compiled } from './compile.js';
 
-export type Recompile = (
-  sources: readonly ValuesSource[],
-  circumstances?: readonly RenderVariant[],
-) => Promise<Compiled>;
+/** Renders the chart with these values and variants, and compiles the entry for the result. */
+export type Recompile = (sources: readonly ValuesSource[], variants?: readonly RenderVariant[]) => Promise<Compiled>;
 
-export interface Generated {
+/** A new entry, with all that it was made from. */
+export interface GeneratedEntry {
   helmRelease: HelmRelease;
   sources: readonly ValuesSource[];
-  view: View;
+  input: PostRendererInput;
   renaming: Renaming;
   entry: Entry;
 }
 
 const POST_RENDERERS = ['spec', 'postRenderers'];
 
-/** The renaming ends these strings in one newline, however they arrive. */
+/** The renaming makes these strings end in exactly one newline, so no guess can affect them. */
 function getsOneNewline({ resource, path }: Place): boolean {
   return resource.kind === 'TalosConfigPatch' ? path[1] === 'strategicPatches' : isConfigText(resource, path);
 }
 
-function guessedNewlines({ view, entry }: Generated): Problem[] {
+function newlineGuessProblems({ input, entry }: GeneratedEntry): Problem[] {
   return entry.copied.flatMap(({ resource, path: guarded }) =>
-    view.guessed
+    input.guessedNewlines
       .filter(({ kind, name, path }) => kind === resource.kind && name === resource.name && startsWith(path, guarded))
       .filter(({ path }) => !getsOneNewline({ resource, path }))
       .map(({ path }): Problem => ({
@@ -51,39 +50,40 @@ function guessedNewlines({ view, entry }: Generated): Problem[] {
   );
 }
 
-function substitutions({ helmRelease, sources, entry }: Generated): Problem[] {
+function substitutions({ helmRelease, sources, entry }: GeneratedEntry): Problem[] {
   const guarded = entry.copied.map(({ resource, path }) => getIn(resource.value, ...path) ?? null);
-  const variables = unsubstituted(helmRelease, sources, guarded);
+  const variables = unsubstitutedVariables(helmRelease, sources, guarded);
   if (variables.length === 0) return [];
   const says = `has values with ${variables.join(', ')} that reach a guard, which fails if postBuild substitutes them`;
   const fix = 'render with the substituted values and pass --rendered, or write those values out.';
   return [{ code: 'flux-substitution', resource: helmRelease.resource, path: ['spec', 'values'], says, fix }];
 }
 
-export function entryProblems(generated: Generated): Problem[] {
-  const { view, renaming, entry } = generated;
+export function entryProblems(generated: GeneratedEntry): Problem[] {
+  const { input, renaming, entry } = generated;
   const patched = [...renaming.changes.keys(), ...entry.copied.map(({ resource }) => resource)];
   return [
-    ...patchedNamesakes(everything(Stream.of(view.text, renaming.options.namespace)), patched),
-    ...guessedNewlines(generated),
+    ...patchedDuplicates(allResources(Stream.of(input.text, renaming.options.namespace)), patched),
+    ...newlineGuessProblems(generated),
     ...substitutions(generated),
   ];
 }
 
 /** etcd's default limit, less room for the status and the server's own metadata. */
-const MOST_STORED_BYTES = 1.5 * MEBIBYTE - 32 * 1024;
+const MAX_STORED_BYTES = 1.5 * MEBIBYTE - 32 * 1024;
 
 /** `value` is the HelmRelease as it would be applied. */
 export function tooLarge(value: JsonObject, { resource }: HelmRelease): Problem[] {
   // The API server stores JSON, with six bytes for each of these characters.
   const bytes = Buffer.byteLength(flowText(value).replace(/[<>&]/g, '\\u0000'));
-  if (bytes <= MOST_STORED_BYTES) return [];
+  if (bytes <= MAX_STORED_BYTES) return [];
   const says = `takes ${(bytes / MEBIBYTE).toFixed(2)} MiB with its patches, and the API server stores 1.5 MiB, status included`;
   const fix = 'use "talos-hash embed", which needs no patches, or spread the pools over several HelmReleases.';
   return [{ code: 'flux-entry-too-large', resource, path: POST_RENDERERS, says, fix }];
 }
 
-export function stalePatches({ helmRelease, entry }: Generated, oldEntry: () => Entry): Problem[] {
+/** For `--check`: compares the entry in the HelmRelease with the one that would be written now. */
+export function stalePatches({ helmRelease, entry }: GeneratedEntry, oldEntry: () => Entry): Problem[] {
   const committed = committedEntry(helmRelease);
   if (equal(committed, entry.value)) return [];
   const place = { resource: helmRelease.resource, path: POST_RENDERERS };

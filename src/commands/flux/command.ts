@@ -1,7 +1,7 @@
 import { system } from '../../system/system.js';
 import { UsageError } from '../../lib/errors.js';
 import { flux, type FluxRequest } from './flux.js';
-import { DEFAULT_HELM_VERSION } from '../../gitops/flux/view.js';
+import { DEFAULT_HELM_VERSION } from '../../gitops/flux/post-renderer-input.js';
 import { quirksOf } from '../../render/helm-versions.js';
 import { formatFindings } from '../../lib/format.js';
 import { EXIT, type Command, type ExitStatus } from '../cli/command.js';

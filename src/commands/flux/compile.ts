@@ -1,7 +1,12 @@
 import { compileEntry, type Entry } from '../../gitops/flux/entry.js';
 import { duplicateObjects } from '../../gitops/flux/duplicate-objects.js';
 import type { HelmRelease } from '../../gitops/flux/release.js';
-import { controllerView, everything, type Rendering, type View } from '../../gitops/flux/view.js';
+import {
+  postRendererInput,
+  allResources,
+  type HelmOutput,
+  type PostRendererInput,
+} from '../../gitops/flux/post-renderer-input.js';
 import type { HelmQuirks } from '../../render/helm-versions.js';
 import { keyOf } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
@@ -13,48 +18,53 @@ import { flowText } from '../../lib/yaml/write.js';
 import { postRender } from '../../gitops/flux/controller.js';
 
 /** One HelmRelease, and how its controller will render it. */
-export interface Reconciliation {
+export interface CompileSettings {
   helmRelease: HelmRelease;
   controllerHelm: HelmQuirks;
   options: GivenOptions;
 }
 
+/** The result of renaming one render of the chart, and the entry that does the same. */
 export interface Compiled {
-  view: View;
+  input: PostRendererInput;
   outcome: RenderResult;
   /** Missing when the render is refused. */
   entry?: Entry;
-  /** The entry as talos-hash 0.1.0 wrote it, with guards that hold for one Helm's last newlines only. */
+  /** The entry in the format of 0.1.0, whose guards fit only one Helm's last newlines. `--check` still accepts it. */
   oldEntry?: () => Entry;
 }
 
-/** Names by what Kubernetes would read, so that names match Helm's, and guards on what kustomize will read. */
+/**
+ * Makes the entry. Names are hashed from the values as Kubernetes reads them, so that they equal the post-renderer's.
+ * Guards test the values as kustomize reads them, which can differ, as for a bare `yes`.
+ */
 export async function compile(
-  rendering: Rendering,
-  { helmRelease, controllerHelm, options }: Reconciliation,
+  helmOutput: HelmOutput,
+  { helmRelease, controllerHelm, options }: CompileSettings,
   kustomize: Kustomize,
 ): Promise<Compiled> {
   const { strategy, entryIndex } = helmRelease;
-  const view = controllerView(rendering, controllerHelm, strategy);
-  const stream = Stream.of(view.text, options.namespace);
-  const resources = everything(stream);
-  const clashes = duplicateObjects(resources, strategy);
-  if (clashes.length > 0) return { view, outcome: withProblems(runRender(view.text, options), clashes) };
+  const input = postRendererInput(helmOutput, controllerHelm, strategy);
+  const stream = Stream.of(input.text, options.namespace);
+  const resources = allResources(stream);
+  const duplicates = duplicateObjects(resources, strategy);
+  if (duplicates.length > 0) return { input, outcome: withProblems(runRender(input.text, options), duplicates) };
 
-  const throughEarlier = (text: string): Promise<string> => postRender(text, helmRelease, kustomize, entryIndex);
+  const runEarlierPostRenderers = (text: string): Promise<string> =>
+    postRender(text, helmRelease, kustomize, entryIndex);
   const asJson = resources.map(({ value }) => `---\n${flowText(value)}\n`).join('');
   const usesKustomize = entryIndex > 0 && stream.unreadable.length === 0;
-  const outcome = runRender(usesKustomize ? await throughEarlier(asJson) : view.text, options);
+  const outcome = runRender(usesKustomize ? await runEarlierPostRenderers(asJson) : input.text, options);
   const { renaming, report } = outcome;
-  if (!renaming || !report.ok) return { view, outcome };
+  if (!renaming || !report.ok) return { input, outcome };
 
-  const handedOver = Stream.of(asKustomizeReads(await throughEarlier(view.text)), options.namespace);
-  const seen = new Map(everything(handedOver).map((resource) => [keyOf(resource), resource.value]));
-  const seenOf = (resource: Resource): Resource['value'] => seen.get(keyOf(resource)) ?? resource.value;
+  const entryInput = Stream.of(asKustomizeReads(await runEarlierPostRenderers(input.text)), options.namespace);
+  const seen = new Map(allResources(entryInput).map((resource) => [keyOf(resource), resource.value]));
+  const readByKustomize = (resource: Resource): Resource['value'] => seen.get(keyOf(resource)) ?? resource.value;
   return {
-    view,
+    input,
     outcome,
-    entry: compileEntry(renaming, { seenOf, strategy, endsDocument: view.endsDocument }),
-    oldEntry: () => compileEntry(renaming, { seenOf, strategy, endsDocument: () => false }),
+    entry: compileEntry(renaming, { readByKustomize, strategy, endsDocument: input.endsDocument }),
+    oldEntry: () => compileEntry(renaming, { readByKustomize, strategy, endsDocument: () => false }),
   };
 }

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../lib/errors.js';
 import { getIn, listAt, setIn, stringAt, type JsonObject } from '../../lib/json.js';
 import type { Finding } from '../../lib/findings/finding.js';
-import { HelmReleaseFault, helmReleasesIn, readHelmRelease, type HelmRelease } from '../../gitops/flux/release.js';
+import { HelmReleaseError, helmReleasesIn, readHelmRelease, type HelmRelease } from '../../gitops/flux/release.js';
 import { describe } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
@@ -11,6 +11,7 @@ import { readText, type Files } from '../../system/files.js';
 import { unreadableFindings } from '../../render/render.js';
 import type { Decoded } from '../../lib/yaml/encoding.js';
 
+/** A YAML file that the user named: the HelmRelease's, or one of `--values-from`. */
 export interface ManifestFile {
   path: string;
   content: Decoded;
@@ -56,30 +57,32 @@ function listedAsPatchIn(files: Files, path: string): string | undefined {
   );
 }
 
-/** A patch holds only some of the values, so an entry made from it would guard specs that Flux never renders. */
+/** An overlay's patch holds only some of the values, so its entry would guard specs that Flux never renders. */
 function refuseOverlayPatch(files: Files, path: string, { value }: Resource): void {
   const required = [['interval'], ['chartRef'], ['chart', 'spec', 'sourceRef']];
   const isPartial = required.every((inSpec) => getIn(value, 'spec', ...inSpec) === undefined);
   const kustomization = path === '-' ? undefined : listedAsPatchIn(files, path);
   if (!isPartial && kustomization === undefined) return;
-  const sign = kustomization ? `${kustomization} lists it as one` : 'it has no interval and no source for its chart';
-  throw new HelmReleaseFault(
-    `is only an overlay's patch: ${sign}. Give the whole HelmRelease, as "kustomize build" prints it, or use "talos-hash embed", which needs no entry`,
+  const evidence = kustomization
+    ? `${kustomization} lists it as one`
+    : 'it has no interval and no source for its chart';
+  throw new HelmReleaseError(
+    `is only an overlay's patch: ${evidence}. Give the whole HelmRelease, as "kustomize build" prints it, or use "talos-hash embed", which needs no entry`,
   );
 }
 
-/** Names the file and the HelmRelease in any fault that `action` finds with it. */
-export function aboutHelmRelease<Result>({ path }: ManifestFile, resource: Resource, action: () => Result): Result {
+/** Puts the file and the HelmRelease's name before the message of any HelmReleaseError. */
+export function withErrorsLocated<Result>({ path }: ManifestFile, resource: Resource, action: () => Result): Result {
   try {
     return action();
   } catch (error) {
-    throw error instanceof HelmReleaseFault ? new UsageError(`${path}: ${describe(resource)} ${error.message}`) : error;
+    throw error instanceof HelmReleaseError ? new UsageError(`${path}: ${describe(resource)} ${error.message}`) : error;
   }
 }
 
 export function findHelmRelease(files: Files, file: ManifestFile, wanted: string | undefined): HelmRelease {
   const resource = choose(file, wanted);
-  return aboutHelmRelease(file, resource, () => {
+  return withErrorsLocated(file, resource, () => {
     const helmRelease = readHelmRelease(resource);
     refuseOverlayPatch(files, file.path, resource);
     return helmRelease;

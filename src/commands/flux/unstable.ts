@@ -5,16 +5,16 @@ import { unmatchedPatches } from '../../gitops/flux/entry.js';
 import { renderVariants, type RenderVariant } from '../../gitops/flux/render-variants.js';
 import { chartOriginOf } from '../../gitops/flux/sources.js';
 import { unstableSpecs } from '../../release/spec-checks.js';
-import type { Generated, Recompile } from './checks.js';
+import type { GeneratedEntry, Recompile } from './checks.js';
 
 /** The objects on which the entry would fail; undefined if the chart does not render at all then. */
 async function failingObjects(
-  { sources, entry }: Generated,
-  circumstances: readonly RenderVariant[],
+  { sources, entry }: GeneratedEntry,
+  variants: readonly RenderVariant[],
   recompile: Recompile,
 ): Promise<string[] | undefined> {
   try {
-    const later = await recompile(sources, circumstances);
+    const later = await recompile(sources, variants);
     return later.entry && unmatchedPatches(entry.value, later.entry.value);
   } catch (error) {
     if (error instanceof ProgramRefusal) return undefined;
@@ -22,17 +22,17 @@ async function failingObjects(
   }
 }
 
-export async function unstableProblems(generated: Generated, recompile: Recompile): Promise<Problem[]> {
+export async function unstableProblems(generated: GeneratedEntry, recompile: Recompile): Promise<Problem[]> {
   const { helmRelease, renaming, sources } = generated;
-  const circumstances = renderVariants(chartOriginOf(helmRelease, []));
-  // One render clears most charts. Only the others need one for each cause.
-  if ((await failingObjects(generated, circumstances, recompile))?.length === 0) return [];
+  const variants = renderVariants(chartOriginOf(helmRelease, []));
+  // Most charts pass with all variants at once. Only the others need a render for each, to find the cause.
+  if ((await failingObjects(generated, variants, recompile))?.length === 0) return [];
 
   const again = (await recompile(sources)).outcome.renaming;
   const problems = again ? unstableSpecs(renaming, again) : [];
   if (problems.length > 0) return problems;
-  for (const circumstance of circumstances) {
-    const objects = await failingObjects(generated, [circumstance], recompile);
+  for (const variant of variants) {
+    const objects = await failingObjects(generated, [variant], recompile);
     if (objects?.length === 0) continue;
     problems.push({
       code: 'flux-unstable-guard',
@@ -40,8 +40,8 @@ export async function unstableProblems(generated: Generated, recompile: Recompil
       path: [],
       isDoubtful: objects === undefined,
       says: objects
-        ? `would get guards that cannot keep passing: what they test in ${objects.join(', ')} depends on ${circumstance.what}`
-        : `may get guards that cannot keep passing: the chart is refused here with another ${circumstance.what}`,
+        ? `would get guards that cannot keep passing: what they test in ${objects.join(', ')} depends on ${variant.description}`
+        : `may get guards that cannot keep passing: the chart is refused here with another ${variant.description}`,
       fix: 'take that value out of the templates, and of the pod template of any Job that creates one.',
     });
   }

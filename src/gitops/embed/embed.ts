@@ -8,7 +8,10 @@ import { wrap } from './wrap.js';
 const OWN_FOLDER = 'templates/talos-hash/';
 const FILE_LIST = '_talos-hash-files.tpl';
 
-/** Every wrapped file calls the definition, so a chart that has lost this file fails, and never renders fixed names. */
+/**
+ * Runs the renaming. Every wrapped file calls its definition, so a chart that loses it fails rather than render fixed
+ * names.
+ */
 const FIRST_FILE = `{{- /* Helm runs the deepest file first. _embedded.tpl says what this one does. */ -}}
 {{- define "talos-hash.output" }}{{ template "talos-hash._renamed" . }}{{ end -}}
 {{- include "talos-hash._embedded" . -}}
@@ -20,12 +23,18 @@ function isRendered(path: string): boolean {
   return !posix.basename(path).startsWith('_') && !path.endsWith('NOTES.txt');
 }
 
-/** Latin-1 keeps every byte. Helm drops a byte order mark only at the very start of a file. */
+/**
+ * Reads as Latin-1, which keeps every byte. A byte order mark is removed, since Helm accepts one only at a file's
+ * start.
+ */
 function wrapped(content: Buffer): Buffer {
   return Buffer.from(wrap(content.toString('latin1').replace(/^\xef\xbb\xbf/, '')), 'latin1');
 }
 
-/** The files of an earlier run go, in the chart and in each subchart: the renaming has to see the whole release. */
+/**
+ * Removes what an earlier `embed` added to the chart and its subcharts, since one renaming must cover the whole
+ * release.
+ */
 function withoutOwnFiles(chart: ChartFiles, settings: Settings): Map<string, Buffer> {
   const files = new Map(chart);
   for (const folder of chartFolders(chart)) {
@@ -46,7 +55,7 @@ function withoutOwnFiles(chart: ChartFiles, settings: Settings): Map<string, Buf
 /** The same chart with the renaming built in. Its subcharts must be folders. */
 export function embedIn(chart: ChartFiles, settings: Settings): ChartFiles {
   const files = withoutOwnFiles(chart, settings);
-  // Helm has applied it already. It would now reach our files too, and those of subcharts that were archives.
+  // Helm applied it when it packed the chart. Kept, it would also hide our files and those of unpacked subcharts.
   files.delete('.helmignore');
 
   let deepest = 0;

@@ -6,7 +6,7 @@ import type { Settings } from './settings.js';
 const HEREDOC = /<<-?[ \t]*["'\\]?(\w+)[^\n]*\n([^]*?)^[ \t]*\1[ \t\r]*$/gm;
 const MAY_BE_SCRIPT = /(?:^|\/)templates\/(?!.*NOTES\.txt$)|\.(?:ba)?sh$/;
 
-/** What a refused chart needs. docs/gitops.md has the rest. */
+/** The advice for a chart that creates a template in a heredoc. docs/gitops.md has the rest. */
 export const LIBRARY_LINES = `Add charts/talos-hash from the talos-hash package to the chart's dependencies, and then:
 
   {{- define "worker.heredoc" -}}
@@ -26,7 +26,7 @@ export const LIBRARY_LINES = `Add charts/talos-hash from the talos-hash package 
 Write the same name in the configRef, the RBAC rules and the Job's own name. The chart then needs no embed.
 `;
 
-/** Reads the chart's source, since it may not render without values. Each render looks again, at the real scripts. */
+/** Searches the chart's source, since it may not render without values. The embedded chart checks each render too. */
 export function templatesInHeredocs(files: ChartFiles, { kinds, ignore }: Settings): Finding[] {
   if (ignore.includes('embed-script')) return [];
   return [...files].flatMap(([source, content]) => {

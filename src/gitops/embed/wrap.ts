@@ -25,7 +25,7 @@ function definitionsIn(text: string): { start: number; end: number }[] {
 }
 
 /** A comment that trims the white space around it as the definition did, and keeps the line numbers after it. */
-function standInFor(definition: string): string {
+function placeholderFor(definition: string): string {
   const left = /^\{\{-\s/.test(definition) ? '{{- ' : '{{';
   const right = /\s-\}\}$/.test(definition) ? ' -}}' : '}}';
   return `${left}/* Defined at the end of this file.${'\n'.repeat(countNewlines(definition))} */${right}`;
@@ -41,10 +41,10 @@ export function wrap(text: string): string {
   let moved = '';
   let offset = 0;
   for (const { start, end } of definitionsIn(text)) {
-    body += text.slice(offset, start) + standInFor(text.slice(start, end));
+    body += text.slice(offset, start) + placeholderFor(text.slice(start, end));
     moved += text.slice(start, end);
     offset = end;
   }
-  // A last brace would join those of the closing action.
+  // A final "{" would merge with the braces of the closing action.
   return OPENING + body + text.slice(offset).replace(/\{$/, '{{ "{" }}') + CLOSING + moved;
 }

@@ -1,7 +1,7 @@
 // The two steps of helm-controller that need a program: Helm renders the chart, then kustomize runs each post-renderer.
 import type { JsonObject } from '../../lib/json.js';
 import { kustomizeSettings, type HelmRelease } from './release.js';
-import { everything, type Rendering } from './view.js';
+import { allResources, type HelmOutput } from './post-renderer-input.js';
 import { quirksOf, type HelmQuirks } from '../../render/helm-versions.js';
 import { isHook } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
@@ -11,22 +11,23 @@ import { splitDocuments } from '../../lib/yaml/split.js';
 import { flowText } from '../../lib/yaml/write.js';
 
 /** Whether the local Helm can show what the controller's would hand to a post-renderer. */
-export async function canCapture(controllerHelm: HelmQuirks, helm: Helm): Promise<boolean> {
+export async function canCaptureInput(controllerHelm: HelmQuirks, helm: Helm): Promise<boolean> {
   const own = controllerHelm.reprints ? quirksOf(await helm.version()) : undefined;
   return own?.reprints === true && own.trimsEveryDocument === controllerHelm.trimsEveryDocument;
 }
 
-/** The HelmRelease's values come last, so that they beat any file that is passed on. */
+/** The HelmRelease's values come last, so that they override any values file among the user's arguments. */
 function withValues(chart: ChartRender, values: JsonObject): ChartRender {
   return { ...chart, args: [...chart.args, '--values=-'], input: flowText(values) };
 }
 
+/** `captures` also records the post-renderer's input, in a second run of Helm. */
 export async function renderChart(
   chart: ChartRender,
   values: JsonObject,
   captures: boolean,
   helm: Helm,
-): Promise<Rendering> {
+): Promise<HelmOutput> {
   const render = withValues(chart, values);
   return {
     printed: await helm.template(render),
@@ -35,19 +36,20 @@ export async function renderChart(
 }
 
 /**
- * For a chart that is given a cluster to `lookup` in. Helm 4 then refuses to print a kind that the cluster lacks, even
- * one that a post-renderer would drop, so its post-renderer's input is all that can be had.
+ * Renders with `lookup` reading a cluster. Helm 4 then refuses to print a kind that the cluster lacks, even one that a
+ * post-renderer would drop, so we capture the post-renderer's input instead.
  */
-export async function renderOnCluster(chart: ChartRender, values: JsonObject, helm: Helm): Promise<Rendering> {
+export async function renderOnCluster(chart: ChartRender, values: JsonObject, helm: Helm): Promise<HelmOutput> {
   const render = withValues(chart, values);
   const { reprints } = quirksOf(await helm.version());
   return { printed: await (reprints ? helm.postRendererInput(render) : helm.template(render)) };
 }
 
-function hooksApart(stream: string): string[] {
+/** The stream without its hooks, and the hooks alone. */
+function separateHooks(stream: string): string[] {
   const documents = splitDocuments(stream).map(({ text }) => ({
     text,
-    hook: everything(Stream.of(text)).some(isHook),
+    hook: allResources(Stream.of(text)).some(isHook),
   }));
   return [false, true]
     .map((wanted) => documents.flatMap(({ text, hook }) => (hook === wanted ? text : [])).join('\n---\n'))
@@ -64,7 +66,7 @@ export async function postRender(
   const allSettings = kustomizeSettings(postRenderers.slice(0, count));
   if (allSettings.length === 0) return stream;
   const results: string[] = [];
-  for (let text of strategy === 'separate' ? hooksApart(stream) : [stream]) {
+  for (let text of strategy === 'separate' ? separateHooks(stream) : [stream]) {
     for (const settings of allSettings) text = await kustomize(text, settings);
     results.push(text);
   }

@@ -10,16 +10,18 @@ import type { Renaming } from '../../render/renaming.js';
 import { matchFinalBlocks, type EndsDocument } from './final-newline.js';
 import { guardedPaths, isWatched, watchedKinds } from './guards.js';
 import { addedMetadata, editOperations, guardOperations, RERUN, withEditsGuarded } from './operations.js';
-import { exactly, jsonPatch, mappingText, mergePatch } from './patches.js';
-import { ENTRY_MARK, type Strategy } from './release.js';
+import { exactPattern, jsonPatch, mappingText, mergePatch } from './patches.js';
+import { ENTRY_MARK, type PostRenderStrategy } from './release.js';
 
-/** Set on each watched object that a patch knows, and removed again by the last patch. */
+/**
+ * Marks each object of a watched kind that has a patch. One left unmarked fails the build. The last patch removes it.
+ */
 const COVERED = 'talos-hash/covered';
 const COVERED_POINTER = toPointer(['metadata', 'annotations', COVERED]);
 
 /**
- * Only a merge patch with no target fails when its object is missing. It prints the name that it looked for, so the
- * object briefly takes a name that spells out what to do.
+ * Patches that fail if the object is missing. Only a merge patch with no target does that, and its error prints the
+ * name that it looked for. So the object is briefly renamed to a text that tells the user what to do.
  */
 function presenceGuard(target: JsonObject, { kind, name = '', value }: Resource): JsonObject[] {
   const rename = (to: string): JsonObject[] =>
@@ -31,43 +33,49 @@ function presenceGuard(target: JsonObject, { kind, name = '', value }: Resource)
 }
 
 /** A name without the revision or hash that ends it: `migrate-17` gives `migrate-`. */
-const stemOf = (name: string): string => name.replace(/-(?=[a-z]*\d)[a-z\d]+$|-[a-f]{6,}$/, '-');
+const withoutSuffix = (name: string): string => name.replace(/-(?=[a-z]*\d)[a-z\d]+$|-[a-f]{6,}$/, '-');
 
+/**
+ * Our item of `spec.postRenderers`. For a template named `workers`, its patches test that the spec is still the one
+ * that was hashed, rename it to `workers-3f21f9`, and do the same to each reference.
+ */
 export interface Entry {
+  /** `{ kustomize: { patches: […] } }` */
   value: JsonObject;
-  /** What the patches copy from the chart's output. */
+  /** The fields whose values the guards copy from the chart's output, and so into Git. */
   copied: Place[];
 }
 
-/** What the controller will hand to the entry. */
-export interface Handover {
+/** How the chart's objects will look when helm-controller passes them to the entry. */
+export interface KustomizeInput {
   /** An object as kustomize will read it. */
-  seenOf: (resource: Resource) => JsonObject;
+  readByKustomize: (resource: Resource) => JsonObject;
   /** Picks the strings whose last newline depends on the controller's Helm. */
   endsDocument: EndsDocument;
-  strategy: Strategy | undefined;
+  strategy: PostRenderStrategy | undefined;
 }
 
-export function compileEntry(renaming: Renaming, { seenOf, endsDocument, strategy }: Handover): Entry {
+export function compileEntry(renaming: Renaming, { readByKustomize, endsDocument, strategy }: KustomizeInput): Entry {
   const watched = watchedKinds(renaming);
   const guards = guardedPaths(renaming);
   const documents = [...new Set([...renaming.resources, ...guards.keys(), ...renaming.changes.keys()])].filter(
     ({ host }) => !host,
   );
-  const namesakes = groupBy(documents, keyInAnyNamespace);
-  const guardedStems = new Set([...guards.keys()].map(({ name = '' }) => stemOf(name)));
+  const byName = groupBy(documents, keyInAnyNamespace);
+  const guardedPrefixes = new Set([...guards.keys()].map(({ name = '' }) => withoutSuffix(name)));
 
   const targetOf = (resource: Resource): JsonObject => {
     const { group, kind, name = '', value } = resource;
-    const hasNamesake = (namesakes.get(keyInAnyNamespace(resource))?.length ?? 0) > 1;
-    const namespace = stringAt(value, 'metadata', 'namespace') || (hasNamesake ? 'default' : undefined);
-    // A Job that is none of ours may change its suffix with every release.
-    const varies = group === 'batch' && stemOf(name) !== name && !guardedStems.has(stemOf(name));
+    const isInSeveralNamespaces = (byName.get(keyInAnyNamespace(resource))?.length ?? 0) > 1;
+    const namespace = stringAt(value, 'metadata', 'namespace') || (isInSeveralNamespaces ? 'default' : undefined);
+    // A Job that we do not touch may get a new suffix with every release, and must still match.
+    const hasVaryingSuffix =
+      group === 'batch' && withoutSuffix(name) !== name && !guardedPrefixes.has(withoutSuffix(name));
     return {
-      ...(group && { group: exactly(group) }),
-      kind: exactly(kind),
-      ...(namespace && { namespace: exactly(namespace) }),
-      name: varies ? `${exactly(stemOf(name))}[a-z0-9]+` : exactly(name),
+      ...(group && { group: exactPattern(group) }),
+      kind: exactPattern(kind),
+      ...(namespace && { namespace: exactPattern(namespace) }),
+      name: hasVaryingSuffix ? `${exactPattern(withoutSuffix(name))}[a-z0-9]+` : exactPattern(name),
     };
   };
 
@@ -81,13 +89,20 @@ export function compileEntry(renaming: Renaming, { seenOf, endsDocument, strateg
     const guarded: Path[] = withEditsGuarded(before, after, guards.get(resource) ?? []);
     copied.push(...guarded.map((path) => ({ resource, path })));
 
-    // Without a TalosConfigPatch its patches would live on, and a renamed role would grant the old names. With
-    // "separate", the entry also runs on the hooks alone, where everything else is missing.
-    const isNeeded = change && (change.value === null || resource.group === RBAC_GROUP) && strategy !== 'separate';
-    // Matching overwrites a string, so it is only for the fields that the edits write back.
+    // If the chart dropped a TalosConfigPatch, the entry would go on applying it, and a role under a new name would
+    // grant the old template names. With "separate", the entry also runs on the hooks alone, so nothing can be
+    // required.
+    const mustExist = change && (change.value === null || resource.group === RBAC_GROUP) && strategy !== 'separate';
+    // `matchFinalBlocks` overwrites each string that it matches, so it gets only fields that the edits write back.
     const writtenBack = guarded.filter((path) => path[0] !== 'metadata' && getIn(after, ...path) !== undefined);
-    const { patches: matching, seen } = matchFinalBlocks(resource, target, seenOf(resource), writtenBack, endsDocument);
-    const opening = [...(isNeeded ? presenceGuard(target, resource) : []), ...matching];
+    const { patches: matching, seen } = matchFinalBlocks(
+      resource,
+      target,
+      readByKustomize(resource),
+      writtenBack,
+      endsDocument,
+    );
+    const opening = [...(mustExist ? presenceGuard(target, resource) : []), ...matching];
     const tests = guardOperations(resource, seen, guarded);
     if (change?.value === null)
       return [...opening, ...jsonPatch(target, tests), mergePatch(target, { $patch: 'delete' })];
@@ -104,7 +119,7 @@ export function compileEntry(renaming: Renaming, { seenOf, endsDocument, strateg
     ];
   };
 
-  // Helm's order depends on its version, and the entry must not. Committed entries hold this very order.
+  // Helm's order depends on its version, so we sort. Committed entries have this order: do not change it.
   const sortKey = ({ kind, namespace, name }: Resource): string => `${kind}/${namespace}/${name}`;
   const sorted = [...groupBy(documents, sortKey)]
     .sort(([left], [right]) => (left < right ? -1 : 1))
@@ -113,7 +128,7 @@ export function compileEntry(renaming: Renaming, { seenOf, endsDocument, strateg
   const patches = [
     { ...dropRequired, patch: `${ENTRY_MARK}\n${stringAt(dropRequired, 'patch')}` },
     ...sorted.flatMap(patchesFor),
-    // A target that matches nothing passes in silence, so these fail on any watched object that no patch above knew.
+    // kustomize ignores a patch whose target matches nothing. These fail on any watched object that got no patch.
     ...watched.flatMap(({ group, kind }) =>
       jsonPatch({ group, kind, annotationSelector: `!${COVERED}` }, [
         {
@@ -146,7 +161,7 @@ export function differingObjects(left: Json | undefined, right: Json): string[] 
   return [...new Set([...now.keys(), ...old.keys()])].filter((object) => !equal(old.get(object), now.get(object)));
 }
 
-/** The objects for which `needed` has other patches than `entry`. One that only `entry` knows fails no guard. */
+/** The objects whose patches in `needed` are not those in `entry`. An object that only `entry` has fails no guard. */
 export function unmatchedPatches(entry: Json, needed: Json): string[] {
   const present = patchesByObject(needed);
   return differingObjects(entry, needed).filter((object) => present.has(object));

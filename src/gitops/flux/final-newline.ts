@@ -7,18 +7,19 @@ import { toPointer } from '../../lib/pointer.js';
 import { withoutFinalNewlines } from '../../lib/text.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { staleKey } from './operations.js';
-import { exactly, jsonPatch } from './patches.js';
+import { exactPattern, jsonPatch } from './patches.js';
 
 const MATCHED = 'matched by talos-hash';
 /** The annotation that holds the real `apiVersion` meanwhile. */
-const PARKED = 'talos-hash/api-version';
-const PARKED_POINTER = toPointer(['metadata', 'annotations', PARKED]);
+const SAVED_API_VERSION = 'talos-hash/api-version';
+const SAVED_POINTER = toPointer(['metadata', 'annotations', SAVED_API_VERSION]);
 
+/** Whether a string was written as a `|` block at the very end of a document. */
 export type EndsDocument = (text: string) => boolean;
 
 /** kustomize splits an `apiVersion` at its first slash. An empty pattern would match any text, so each is a group. */
 function apiVersionPattern(text: string): JsonObject {
-  const pattern = exactly(withoutFinalNewlines(text)).replaceAll('\n', '\\n');
+  const pattern = exactPattern(withoutFinalNewlines(text)).replaceAll('\n', '\\n');
   const slash = pattern.indexOf('/');
   return { group: `(${pattern.slice(0, Math.max(slash, 0))})`, version: `${pattern.slice(slash + 1)}\\n*` };
 }
@@ -26,22 +27,24 @@ function apiVersionPattern(text: string): JsonObject {
 function matchingPatches(resource: Resource, target: JsonObject, path: Path, text: string): JsonObject[] {
   const [stale, root] = [staleKey(resource), path.slice(0, 1)];
   const { kind = null, namespace, name = null } = target;
-  const parked = { kind, ...(namespace && { namespace }), name, annotationSelector: PARKED };
+  const savedTarget = { kind, ...(namespace && { namespace }), name, annotationSelector: SAVED_API_VERSION };
   return [
     ...jsonPatch(target, [
-      { op: 'move', from: '/apiVersion', path: PARKED_POINTER },
-      // By way of this key, so that a string which is gone fails with the usual advice.
+      { op: 'move', from: '/apiVersion', path: SAVED_POINTER },
+      // The copy goes through this key, so that the error for a missing string says to run the command again.
       { op: 'add', path: toPointer([stale]), value: {} },
       { op: 'copy', from: toPointer(root), path: toPointer([stale, ...root]) },
       { op: 'copy', from: toPointer([stale, ...path]), path: '/apiVersion' },
       { op: 'remove', path: toPointer([stale]) },
     ]),
-    ...jsonPatch({ ...parked, ...apiVersionPattern(text) }, [{ op: 'replace', path: toPointer(path), value: MATCHED }]),
-    ...jsonPatch(parked, [{ op: 'move', from: PARKED_POINTER, path: '/apiVersion' }]),
+    ...jsonPatch({ ...savedTarget, ...apiVersionPattern(text) }, [
+      { op: 'replace', path: toPointer(path), value: MATCHED },
+    ]),
+    ...jsonPatch(savedTarget, [{ op: 'move', from: SAVED_POINTER, path: '/apiVersion' }]),
   ];
 }
 
-/** The patches that match each such string in `regions` of `seen`, and the object as they leave it. */
+/** Patches that replace each such string in `regions` with the fixed word, and the object after them. */
 export function matchFinalBlocks(
   resource: Resource,
   target: JsonObject,

@@ -18,7 +18,7 @@ export interface KindPattern {
   kind: string;
 }
 
-/** The kinds of which every object has to be known to the patches, since a new one may be a template, use one, or be due a shared patch. */
+/** The kinds for which a new object must fail the build: it may be a template, refer to one, or need a shared patch. */
 export function watchedKinds({ options, templates, resources }: Renaming): KindPattern[] {
   const { kinds } = options;
   const onlyBootstrap = kinds.every((kind) => kind.endsWith('ConfigTemplate'));
@@ -30,7 +30,7 @@ export function watchedKinds({ options, templates, resources }: Renaming): KindP
     { group: String.raw`.+\.cluster\.x-k8s\.io`, kind: kinds.map((kind) => kind.replaceAll('*', '.*')).join('|') },
     { group: String.raw`cluster\.x-k8s\.io`, kind: consumers.join('|') },
     ...(onlyBootstrap ? [] : [{ group: escapeRegExp(CONTROL_PLANE_GROUP), kind: '.*ControlPlane' }]),
-    // A chart may hash its Job's name itself, and a patch aimed at the old name would then pass in silence.
+    // A chart may put a hash in its Job's name, and kustomize would ignore our patch for the old name.
     ...(templates.some(({ resource }) => resource.host) ? [{ group: 'batch', kind: 'Job|CronJob' }] : []),
     ...patched.map((kind) => ({
       group: kind.startsWith('Server') ? escapeRegExp(SIDERO_GROUP) : String.raw`.+\.cluster\.x-k8s\.io`,
@@ -64,7 +64,7 @@ function workloadPlaces(resource: Resource, isRenamed: boolean): Place[] {
   return [['spec', 'volumes'], ...inContainers].map((path) => ({ resource, path: [...template, ...path] }));
 }
 
-/** Without those that lie inside another. */
+/** Drops duplicates, and each path that lies inside another. */
 export function outermost(paths: readonly Path[]): Path[] {
   return paths.filter(
     (path, index) => !paths.some((other, at) => startsWith(path, other) && (other.length < path.length || at < index)),
@@ -79,7 +79,7 @@ export function guardedPaths(renaming: Renaming): Map<Resource, Path[]> {
     ...renaming.links.flatMap(({ resource, via }) => resource.host?.workload ?? (via === 'command' ? resource : [])),
     ...renamedJobs,
   ]);
-  // The link of a command in a mounted script is in the ConfigMap.
+  // A command in a mounted script belongs to the ConfigMap, so that counts as well as the workload.
   const scripts = renaming.scripts.filter(
     ({ container, host }) => involved.has(container.workload) || involved.has(host.resource),
   );
@@ -112,7 +112,7 @@ export function guardedPaths(renaming: Renaming): Map<Resource, Path[]> {
   return new Map([...ofDocuments].map(([resource, own]) => [resource, outermost(own.map(({ path }) => path))]));
 }
 
-/** Lists in which a further item would be a further consumer. */
+/** Lists whose length is guarded, since a new item would refer to a template too. */
 export function countedLists(resource: Resource): Path[] {
   return isClusterClass(resource) ? WORKER_LISTS.map(({ list }) => ['spec', 'workers', list]) : [];
 }

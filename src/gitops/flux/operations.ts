@@ -20,7 +20,7 @@ function changedPaths(before: JsonObject, after: JsonObject): Path[] {
   return compare(before, after).map(({ path }) => fromPointer(path));
 }
 
-/** An edit that no guard covers gets one: on the outermost list that it touches, or else on its own field. */
+/** Adds a guarded path for each edit that has none: the outermost list that it touches, or else its own field. */
 export function withEditsGuarded(before: JsonObject, after: JsonObject, guarded: readonly Path[]): Path[] {
   const isNewRule = (path: Path): boolean => path[0] === 'rules' && path.length === 2;
   const unguarded = changedPaths(before, after).filter(
@@ -35,11 +35,14 @@ export function withEditsGuarded(before: JsonObject, after: JsonObject, guarded:
 }
 
 /**
- * A failed operation prints its path and nothing else. So guards work on a copy of the object, under this key, which
- * spells out what to do.
+ * kustomize's error for a failed operation holds only its path. So guards test a copy of the object under this key,
+ * which tells the user what to do.
  */
 export const staleKey = ({ kind, name }: Resource): string => `STALE ${kind} ${name}, ${RERUN}`;
 
+/**
+ * JSON Patch operations that fail unless each guarded field has its value in `seen`, the object as kustomize reads it.
+ */
 export function guardOperations(resource: Resource, seen: JsonObject, guarded: readonly Path[]): JsonObject[] {
   const at = (path: Path): string => toPointer([staleKey(resource), ...path]);
   // A missing key tests equal to null, but only where its parent exists. kustomize itself adds annotations.
@@ -80,8 +83,8 @@ export function addedMetadata(key: 'labels' | 'annotations', before: JsonObject,
 }
 
 /**
- * From what kustomize sees to what was planned. Each guarded field is brought to its planned value even where the
- * renaming left it alone, since kustomize may have read it otherwise than it was hashed.
+ * The operations that turn `seen`, the object as kustomize reads it, into `after`. They also set guarded fields that
+ * the renaming left alone, since kustomize may read a value differently from how it was hashed.
  */
 export function editOperations(
   before: JsonObject,

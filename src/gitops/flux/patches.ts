@@ -7,9 +7,9 @@ import { flowText } from '../../lib/yaml/write.js';
 const line = (value: Json): string => `${flowText(value).replaceAll('$', '\\u0024')}\n`;
 
 /** The fields of a patch's target are regular expressions. This one matches only `text`, and holds no "$". */
-export const exactly = (text: string): string => escapeRegExp(text).replaceAll('\\$', '\\x24');
+export const exactPattern = (text: string): string => escapeRegExp(text).replaceAll('\\$', '\\x24');
 
-/** As YAML, not JSON: kustomize would otherwise compare `<`, `>` and `&` by how they are escaped. */
+/** A JSON Patch, written as YAML. In JSON text, kustomize would compare `<`, `>` and `&` by how they are escaped. */
 export function jsonPatch(target: JsonObject, operations: readonly JsonObject[]): JsonObject[] {
   return operations.length === 0
     ? []
@@ -22,7 +22,7 @@ export function mappingText(mapping: JsonObject): string {
     .join('');
 }
 
-/** The target says which objects are meant; this patch's own identity is ignored. */
+/** A strategic merge patch. kustomize requires a kind and a name in it, but selects objects by the target alone. */
 export function mergePatch(target: JsonObject, body: JsonObject): JsonObject {
   const whole = { apiVersion: 'v1', kind: 'Any', ...body, metadata: { name: 'any', ...(body.metadata as JsonObject) } };
   return { target, patch: mappingText(whole) };

@@ -2,6 +2,7 @@ import { stringAt } from '../../lib/json.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import type { HelmRelease } from './release.js';
 
+/** A HelmRelease and the name of its chart, which together identify a Helm release for helm-controller. */
 export interface Installation {
   helmRelease: HelmRelease;
   chartName: string | undefined;

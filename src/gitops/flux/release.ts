@@ -6,38 +6,41 @@ import type { Stream } from '../../lib/kube/stream.js';
 
 export const HELM_RELEASE_GROUP = 'helm.toolkit.fluxcd.io';
 
-/** Opens the first patch of our entry in `spec.postRenderers`, which is how we know it again. */
+/** The first line of our entry's first patch, by which we find the entry in `spec.postRenderers`. */
 export const ENTRY_MARK = '# Written by "talos-hash flux". Do not edit: run it again.';
 
 /** Whether hooks pass through the post-renderers with the other objects, on their own, or not at all. */
 const STRATEGIES = ['combined', 'separate', 'nohooks'] as const;
-export type Strategy = (typeof STRATEGIES)[number];
+export type PostRenderStrategy = (typeof STRATEGIES)[number];
 
-/** Flux's object, which tells helm-controller to install one chart. */
+/**
+ * Flux's object that tells helm-controller to install one chart, with Flux's defaults applied. One named `demo` with
+ * `targetNamespace: tenant-a` has the release name `tenant-a-demo`.
+ */
 export interface HelmRelease {
   resource: Resource;
   /** What the chart sees as `.Release.Name`. */
   releaseName: string;
   /** Where the chart's objects go; undefined when the HelmRelease does not say. */
   targetNamespace: string | undefined;
-  strategy: Strategy | undefined;
+  strategy: PostRenderStrategy | undefined;
   /** The entries of `spec.postRenderers`. */
   postRenderers: Json[];
   /** Where our entry is among them, or else where it would be added. */
   entryIndex: number;
 }
 
-/** What a HelmRelease asks for cannot be done. The message continues a sentence that starts with the HelmRelease. */
-export class HelmReleaseFault extends UsageError {}
+/** A HelmRelease that cannot be rendered. The message follows its name, as in "needs a name and a spec". */
+export class HelmReleaseError extends UsageError {}
 
-/** As helm-controller fits a name into Helm's 53 characters. */
-function shortened(name: string): string {
+/** Shortens a name to Helm's limit of 53 characters, as helm-controller does. */
+function shortenReleaseName(name: string): string {
   return name.length <= 53
     ? name
     : `${name.slice(0, 40)}-${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
 }
 
-function isOurs(entry: Json): boolean {
+function isOurEntry(entry: Json): boolean {
   return listAt(entry, 'kustomize', 'patches').some((patch) => stringAt(patch, 'patch')?.startsWith(ENTRY_MARK));
 }
 
@@ -49,29 +52,31 @@ export function helmReleasesIn(stream: Stream): Resource[] {
 
 export function readHelmRelease(resource: Resource): HelmRelease {
   const { value, name, namespace } = resource;
-  if (name === undefined || !isObject(value.spec)) throw new HelmReleaseFault('needs a name and a spec');
-  if (!isObject(value.spec.values ?? {})) throw new HelmReleaseFault('has values that are not a mapping');
+  if (name === undefined || !isObject(value.spec)) throw new HelmReleaseError('needs a name and a spec');
+  if (!isObject(value.spec.values ?? {})) throw new HelmReleaseError('has values that are not a mapping');
   for (const key of ['postRenderers', 'valuesFrom'])
-    if (!Array.isArray(value.spec[key] ?? [])) throw new HelmReleaseFault(`has ${key} that are not a list`);
+    if (!Array.isArray(value.spec[key] ?? [])) throw new HelmReleaseError(`has ${key} that are not a list`);
   const given = value.spec.postRenderStrategy ?? undefined;
   const strategy = STRATEGIES.find((each) => each === given);
   if (given !== strategy)
-    throw new HelmReleaseFault(`has a postRenderStrategy that is none of ${STRATEGIES.join(', ')}`);
+    throw new HelmReleaseError(`has a postRenderStrategy that is none of ${STRATEGIES.join(', ')}`);
 
   const postRenderers = listAt(value, 'spec', 'postRenderers');
-  if (postRenderers.filter(isOurs).length > 1)
-    throw new HelmReleaseFault('has several entries of ours in postRenderers; delete all but one');
+  if (postRenderers.filter(isOurEntry).length > 1)
+    throw new HelmReleaseError('has several entries of ours in postRenderers; delete all but one');
   const target = stringAt(value, 'spec', 'targetNamespace');
-  const releaseName = shortened(stringAt(value, 'spec', 'releaseName') || (target ? `${target}-${name}` : name));
+  const releaseName = shortenReleaseName(
+    stringAt(value, 'spec', 'releaseName') || (target ? `${target}-${name}` : name),
+  );
   // Helm would take it for a flag.
-  if (releaseName.startsWith('-')) throw new HelmReleaseFault('has a release name that starts with "-"');
+  if (releaseName.startsWith('-')) throw new HelmReleaseError('has a release name that starts with "-"');
   return {
     resource,
     releaseName,
     targetNamespace: target || namespace,
     strategy,
     postRenderers,
-    entryIndex: postRenderers.some(isOurs) ? postRenderers.findIndex(isOurs) : postRenderers.length,
+    entryIndex: postRenderers.some(isOurEntry) ? postRenderers.findIndex(isOurEntry) : postRenderers.length,
   };
 }
 

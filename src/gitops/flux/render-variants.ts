@@ -1,4 +1,5 @@
-// An entry is made from a first install of the chart as it is on disk. Flux will also render it in other circumstances.
+// We make an entry from a first install of the chart as it is on disk. Flux also renders it for upgrades, with later
+// revisions, and sometimes with another chart version. The entry's guards have to pass for all of these.
 import { stringAt } from '../../lib/json.js';
 import type { ChartFiles } from '../../system/helm/chart.js';
 import { decode } from '../../lib/yaml/encoding.js';
@@ -6,14 +7,18 @@ import { readValues } from '../../lib/yaml/values.js';
 import { flowText } from '../../lib/yaml/write.js';
 import type { ChartOrigin } from './sources.js';
 
+/** One way in which a later render by Flux differs from ours, such as `.Release.Revision` being 2. */
 export interface RenderVariant {
-  /** What differs, as a chart writes it, and why. */
-  what: string;
-  /** A chart that renders now as the given one will then. */
+  /** The value that differs, as a template names it. For messages. */
+  description: string;
+  /** Changes a chart so that `helm template` renders it as Flux would in this case. */
   simulate: (chart: ChartFiles) => ChartFiles;
 }
 
-/** Helm has no flag for the revision, but all templates share one `.Release`, and the deepest file runs first. */
+/**
+ * Helm has no flag for the revision. But all templates share one `.Release`, so we add one that changes it, in a deep
+ * folder, since Helm runs the deepest file first.
+ */
 function withReleaseSet(name: string, fields: string): RenderVariant['simulate'] {
   const path = `templates/${'z/'.repeat(24)}talos-hash-${name}.yaml`;
   const text = `{{ range $key, $value := dict ${fields} }}{{ $_ := set $.Release $key $value }}{{ end }}`;
@@ -27,13 +32,16 @@ function withVersionExtended(chart: ChartFiles): ChartFiles {
 }
 
 export function renderVariants(origin: ChartOrigin | undefined): RenderVariant[] {
-  const version = { what: ".Chart.Version, to which Flux adds its source's digest", simulate: withVersionExtended };
+  const version = {
+    description: ".Chart.Version, to which Flux adds its source's digest",
+    simulate: withVersionExtended,
+  };
   return [
     {
-      what: '.Release.IsUpgrade or .Release.IsInstall',
+      description: '.Release.IsUpgrade or .Release.IsInstall',
       simulate: withReleaseSet('upgrade', '"IsUpgrade" true "IsInstall" false'),
     },
-    { what: '.Release.Revision', simulate: withReleaseSet('revision', '"Revision" 2') },
+    { description: '.Release.Revision', simulate: withReleaseSet('revision', '"Revision" 2') },
     ...(origin?.extendsVersion ? [version] : []),
   ];
 }

@@ -8,56 +8,60 @@ import { readConfigText } from '../../talos/text.js';
 import { printablePath } from '../../talos/unknown.js';
 import type { ValuesSource } from './values.js';
 
-export const WAYS_OUT =
+export const SECRET_FIX =
   'let a Job read it from a Secret at run time; or keep the whole HelmRelease encrypted, and pass --ignore secret-in-patch, as you may if it is no secret.';
 
 const SHORTEST_SECRET = 6;
 
-/** A value as it may stand in text: plain, in hex, or at any offset in base64. */
-export function spellingsOf(secret: string): string[] {
+/** The forms in which a value may appear in text: plain, in hex, or at any offset in base64. */
+export function encodingsOf(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const inBase64 = [0, 1, 2].map((skipped) => {
     const rest = bytes.subarray(skipped);
     return rest.subarray(0, rest.length - (rest.length % 3)).toString('base64');
   });
-  return [secret, bytes.toString('hex'), ...inBase64].filter((spelling) => spelling.length >= SHORTEST_SECRET);
+  return [secret, bytes.toString('hex'), ...inBase64].filter((encoding) => encoding.length >= SHORTEST_SECRET);
 }
 
-/** A script is free text by nature. It is searched for credentials, and its heredocs are read field by field. */
+/** A script is not reported just for being free text. We search it for credentials, and read its heredocs by field. */
 function isScript({ secrecy, place }: Sensitive): boolean {
   return secrecy === 'opaque' && (place[0] === 'data' || place.includes('command') || place.includes('args'));
 }
 
-const MOST_FIELDS = 3;
+const MAX_FIELDS = 3;
 
 function fieldsOf(found: readonly Sensitive[]): string {
   const fields = unique(found.map(({ place }) => printablePath(place))).filter(Boolean);
   return fields.length === 0
     ? ''
-    : ` (${fields.slice(0, MOST_FIELDS).join(', ')}${fields.length > MOST_FIELDS ? ', …' : ''})`;
+    : ` (${fields.slice(0, MAX_FIELDS).join(', ')}${fields.length > MAX_FIELDS ? ', …' : ''})`;
 }
 
-/** `held` is the text of the HelmRelease without our entry; `secrets` are values known to come from a Secret. */
-export function secretsCopied(
+/**
+ * Finds secrets that the guards would copy into Git. What is in `helmReleaseText` is in Git already, and so is
+ * allowed. `secrets` are values known to come from a Secret.
+ */
+export function copiedSecretProblems(
   renaming: Renaming,
   copied: readonly Place[],
-  held: string,
+  helmReleaseText: string,
   secrets: readonly { label: string; text: string }[],
 ): Problem[] {
   const isNew = (text: string): boolean =>
-    !held.includes(text) && !(text.length >= 8 && held.includes(Buffer.from(text, 'base64').toString() || text));
+    !helmReleaseText.includes(text) &&
+    !(text.length >= 8 && helmReleaseText.includes(Buffer.from(text, 'base64').toString() || text));
   const known = secrets.filter(({ text }) => text.length >= SHORTEST_SECRET && isNew(text));
   return copied.flatMap(({ resource, path }): Problem[] => {
     const value = getIn(resource.value, ...path) ?? null;
     const text = stringsIn(value).join('\n');
-    const leak = known.find((secret) => spellingsOf(secret.text.trim()).some((spelling) => text.includes(spelling)));
+    const leak = known.find((secret) => encodingsOf(secret.text.trim()).some((encoding) => text.includes(encoding)));
     const refusal = (what: string): Problem[] => [
       {
         code: 'secret-in-patch',
         resource,
         path,
         says: `has ${what}, and a guard would copy it into Git`,
-        fix: WAYS_OUT,
+        fix: SECRET_FIX,
       },
     ];
     if (leak) return refusal(`a value of ${leak.label}`);
@@ -97,7 +101,9 @@ function altered(value: Json): Json {
   return mapStrings(value, (text) => text.replace(/[A-Za-z0-9]/g, swap));
 }
 
-/** Alters the values at `path` of one source. A patch that then changes depends on them, whatever the chart did to them. */
+/**
+ * Alters the values at `path` of one source. Output that then changes depends on them, however the chart encodes them.
+ */
 export function withAltered(source: ValuesSource, path: Path): ValuesSource {
   const alter = (value: Json, [step, ...rest]: Path): Json =>
     step === undefined || !isObject(value) ? altered(value) : { ...value, [step]: alter(value[step] ?? null, rest) };

@@ -3,10 +3,11 @@ import { posix } from 'node:path';
 import { getIn, stringAt, stringsAt, type Json } from '../../lib/json.js';
 import { describe, inNamespace } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
-import { HelmReleaseFault, type HelmRelease } from './release.js';
+import { HelmReleaseError, type HelmRelease } from './release.js';
 
 export const SOURCE_GROUP = 'source.toolkit.fluxcd.io';
 
+/** Which chart a HelmRelease asks for, such as the path `charts/pools` in the GitRepository `flux-system`. */
 export interface ChartOrigin {
   source: { kind: string; namespace: string | undefined; name: string };
   /** The source's spec; undefined when the stream does not hold the source. */
@@ -21,10 +22,11 @@ export interface ChartOrigin {
   extendsVersion: boolean;
 }
 
-/** As Flux reads a path in a source: it cannot lead out of it. */
+/** Normalizes a path as Flux does, so that `..` cannot lead out of the source. */
 const pathInSource = (path: string): string => posix.join('.', posix.normalize(`/${path}`));
 
-function follow(
+/** Looks up the source that a `sourceRef` or `chartRef` names. */
+function findSource(
   reference: Json | undefined,
   holder: Resource,
   objects: readonly Resource[],
@@ -38,18 +40,19 @@ function follow(
 
 /** Undefined for a HelmRelease that names no source. */
 export function chartOriginOf({ resource }: HelmRelease, objects: readonly Resource[]): ChartOrigin | undefined {
-  const referred = follow(getIn(resource.value, 'spec', 'chartRef'), resource, objects);
+  const referred = findSource(getIn(resource.value, 'spec', 'chartRef'), resource, objects);
   // A HelmChart object holds what a HelmRelease otherwise holds under `chart`.
   const helmChart = referred?.source.kind === 'HelmChart' ? referred.object : undefined;
   const spec = helmChart ? helmChart.value.spec : getIn(resource.value, 'spec', 'chart', 'spec');
-  const found = referred && !helmChart ? referred : follow(getIn(spec, 'sourceRef'), helmChart ?? resource, objects);
+  const found =
+    referred && !helmChart ? referred : findSource(getIn(spec, 'sourceRef'), helmChart ?? resource, objects);
   if (!found) return undefined;
   const { source, object } = found;
   const hasVersions = source.kind === 'HelmRepository';
   const version = getIn(spec, 'version') ?? undefined;
   // YAML reads an unquoted 1.10 as a number, and the API server refuses it.
   if (version !== undefined && typeof version !== 'string')
-    throw new HelmReleaseFault('has a chart version that is not a string; quote it');
+    throw new HelmReleaseError('has a chart version that is not a string; quote it');
   return {
     source,
     sourceSpec: object?.value.spec,
@@ -104,7 +107,7 @@ export function downloadOf({ source, sourceSpec: spec, chart, version }: ChartOr
   }
   if (source.kind !== 'GitRepository') return 'cannot be fetched from here';
   if (!/^(https?|ssh):\/\//.test(url)) return 'has no http, https or ssh URL';
-  // A branch may be the very one under review. Fetched for both sides, it would hide every change to the chart.
+  // A branch may be the one under review. Fetching it for both sides of a diff would hide every change to the chart.
   const named = ref('name') ?? (ref('tag') && !ref('semver') ? `refs/tags/${ref('tag')}` : undefined);
   const revision = ref('commit') ?? (named?.startsWith('refs/tags/') ? named : undefined);
   return revision === undefined ? 'is not pinned to a tag or a commit' : { by: 'git', url, revision };

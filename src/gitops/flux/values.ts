@@ -14,10 +14,10 @@ import {
 import { inNamespace } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { readValues } from '../../lib/yaml/values.js';
-import { HelmReleaseFault, withoutEntry, type HelmRelease } from './release.js';
+import { HelmReleaseError, withoutEntry, type HelmRelease } from './release.js';
 import { assign, readSetPath, readSetValue } from './strvals.js';
 
-/** One entry of `valuesFrom`, looked up. */
+/** One entry of `valuesFrom` with its content. `label` is for messages, as in "Secret demo, key values.yaml". */
 export interface ValuesSource {
   label: string;
   isSecret: boolean;
@@ -39,9 +39,9 @@ function readValuesText(text: string, label: string): JsonObject {
   try {
     const [values = {}] = readValues(text);
     if (isObject(values)) return values;
-    throw new HelmReleaseFault(`takes values from ${label}, which is not a mapping`);
+    throw new HelmReleaseError(`takes values from ${label}, which is not a mapping`);
   } catch (error) {
-    throw error instanceof InputError ? new HelmReleaseFault(`cannot read ${label}: ${error.message}`) : error;
+    throw error instanceof InputError ? new HelmReleaseError(`cannot read ${label}: ${error.message}`) : error;
   }
 }
 
@@ -69,7 +69,10 @@ export function describeValuesFrom(reference: Json): string {
   return `${stringAt(reference, 'kind')} ${stringAt(reference, 'name')}, key ${keyNamedBy(reference)}`;
 }
 
-/** With `lenient`, one that is missing or encrypted is passed over. Otherwise the error asks for it through `flag`. */
+/**
+ * Looks up each entry of `valuesFrom`. A missing or encrypted one is skipped if `lenient`, and otherwise gives an
+ * error that tells the user to pass `flag`.
+ */
 export function valuesSources(
   helmRelease: Resource,
   manifests: readonly Resource[],
@@ -88,54 +91,58 @@ export function valuesSources(
     const text = manifest && dataOf(manifest).get(keyNamedBy(reference));
     if (manifest && !readable.includes(manifest)) {
       if (lenient) return [];
-      throw new HelmReleaseFault(`needs ${kind} ${name}, which is encrypted; give ${flag} a decrypted copy`);
+      throw new HelmReleaseError(`needs ${kind} ${name}, which is encrypted; give ${flag} a decrypted copy`);
     }
     if (text === undefined) {
       if (lenient || getIn(reference, 'optional') === true) return [];
-      throw new HelmReleaseFault(`needs ${label}; give its manifest with ${flag}`);
+      throw new HelmReleaseError(`needs ${label}; give its manifest with ${flag}`);
     }
     const isSecret = kind === 'Secret';
     const targetPath = stringAt(reference, 'targetPath');
     if (!targetPath) return [{ label, isSecret, value: readValuesText(text, label), targetPath: undefined }];
     const value = getIn(reference, 'literal') === true ? text : readSetValue(text);
     if (value === undefined)
-      throw new HelmReleaseFault(`needs ${label}, which Flux would cut at its comma; write "\\," or set literal: true`);
+      throw new HelmReleaseError(`needs ${label}, which Flux would cut at its comma; write "\\," or set literal: true`);
     return [{ label, isSecret, value, targetPath: readSetPath(targetPath) }];
   });
 }
 
-/** Shares the branches that only one side has, as helm-controller does. */
-export function merged(base: JsonObject, overlay: JsonObject): JsonObject {
+/** A deep merge. As in helm-controller, a mapping that only one side has is shared, and not copied. */
+export function mergeValues(base: JsonObject, overlay: JsonObject): JsonObject {
   const entries = Object.entries(overlay).map(([key, value]): [string, Json] => {
     const below = getIn(base, key);
-    return [key, isObject(below) && isObject(value) ? merged(below, value) : value];
+    return [key, isObject(below) && isObject(value) ? mergeValues(below, value) : value];
   });
   return { ...base, ...Object.fromEntries(entries) };
 }
 
 /**
- * helm-controller merges the inline values in before each `targetPath` and again at the end. A `targetPath` therefore
- * beats them only where it writes into a branch that the merge left shared, and this does the same.
+ * The values that the chart gets. helm-controller merges the inline values in before each `targetPath` and again at
+ * the end. So a `targetPath` overrides them only where it writes into a mapping that the merge shared. We do the same.
  */
 export function composeValues(helmRelease: Resource, sources: readonly ValuesSource[]): JsonObject {
   const given = structuredClone(getIn(helmRelease.value, 'spec', 'values'));
   const inline = isObject(given) ? given : {};
   let result: JsonObject = {};
   for (const { value, targetPath } of structuredClone(sources)) {
-    result = merged(result, targetPath ? inline : (value as JsonObject));
+    result = mergeValues(result, targetPath ? inline : (value as JsonObject));
     if (targetPath) assign(result, targetPath, value);
   }
-  return merged(result, inline);
+  return mergeValues(result, inline);
 }
 
 /** All the text that the user has put into a HelmRelease. */
-export function ownText(helmRelease: HelmRelease): string {
+export function userWrittenText(helmRelease: HelmRelease): string {
   return stringsIn(withoutEntry(helmRelease)).join('\n');
 }
 
 /** Each `${VAR}` of the values that is still there in `rendered`. A Flux Kustomization's `postBuild` may fill it in. */
-export function unsubstituted(helmRelease: HelmRelease, sources: readonly ValuesSource[], rendered: Json): string[] {
-  const given = [ownText(helmRelease), ...sources.flatMap(({ value }) => stringsIn(value))].join('\n');
+export function unsubstitutedVariables(
+  helmRelease: HelmRelease,
+  sources: readonly ValuesSource[],
+  rendered: Json,
+): string[] {
+  const given = [userWrittenText(helmRelease), ...sources.flatMap(({ value }) => stringsIn(value))].join('\n');
   const result = stringsIn(rendered).join('\n');
   const reaching = [...given.matchAll(/\$\{(\w+)[^}]*\}/g)].filter(([text]) => result.includes(text.slice(1)));
   return unique(reaching.map(([, name]) => `\${${name}}`));

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { InputError } from '../../lib/errors.js';
 import { isObject, type JsonObject } from '../../lib/json.js';
 import type { ChartFiles } from '../../system/helm/chart.js';
-import { HelmReleaseFault } from '../flux/release.js';
+import { HelmReleaseError } from '../flux/release.js';
 import { downloadOf, type ChartOrigin } from '../flux/sources.js';
-import { merged } from '../flux/values.js';
+import { mergeValues } from '../flux/values.js';
 import { splitHelmArguments } from '../../system/helm/pull.js';
 import { describe } from '../../lib/kube/identity.js';
 import type { System } from '../../system/system.js';
@@ -13,13 +13,13 @@ import { readValues } from '../../lib/yaml/values.js';
 import { flowText } from '../../lib/yaml/write.js';
 import { loadChart } from '../../system/helm/load-chart.js';
 
-/** What the user has said about the charts of one stream. */
+/** Where the user says to find one stream's charts, with `--chart` or `--source`. */
 export interface ChartChoice {
   /** One chart for every HelmRelease, in place of its own. */
   chart: string | undefined;
-  /** Folders that stand for sources, by the source's NAME or NAMESPACE/NAME. */
+  /** Local folders to use in place of sources, by the source's NAME or NAMESPACE/NAME. */
   checkouts: ReadonlyMap<string, string>;
-  /** The flags that supply this stream, for messages. */
+  /** The names of the flags for this stream, such as `--chart` or `--old-chart`, for messages. */
   flags: { chart: string; source: string; valuesFrom: string };
 }
 
@@ -32,22 +32,22 @@ function withValuesFiles(
   if (!origin?.valuesFiles.length) return chart;
   const layers = origin.valuesFiles.map((path): JsonObject => {
     const content = read(path);
-    if (!content && !origin.ignoresMissingValuesFiles) throw new HelmReleaseFault(`has no values file ${path}`);
+    if (!content && !origin.ignoresMissingValuesFiles) throw new HelmReleaseError(`has no values file ${path}`);
     try {
       const [values] = content ? readValues(decode(content).text) : [];
       return isObject(values) ? values : {};
     } catch (error) {
-      throw error instanceof InputError ? new HelmReleaseFault(`cannot read ${path}: ${error.message}`) : error;
+      throw error instanceof InputError ? new HelmReleaseError(`cannot read ${path}: ${error.message}`) : error;
     }
   });
-  return new Map([...chart, ['values.yaml', Buffer.from(flowText(layers.reduce(merged)))]]);
+  return new Map([...chart, ['values.yaml', Buffer.from(flowText(layers.reduce(mergeValues)))]]);
 }
 
 async function fromFolder(root: string, origin: ChartOrigin, system: System): Promise<ChartFiles> {
   const { files } = system;
   const folder = join(root, origin.chart);
   if (!files.exists(folder))
-    throw new HelmReleaseFault(`has no chart at ${origin.chart} in ${describe(origin.source)}`);
+    throw new HelmReleaseError(`has no chart at ${origin.chart} in ${describe(origin.source)}`);
   const chart = await loadChart(folder, [], system);
   const base = origin.source.kind === 'HelmRepository' ? folder : root;
   return withValuesFiles(chart, origin, (path) =>
@@ -74,7 +74,7 @@ async function fromSource(origin: ChartOrigin, { flags }: ChartChoice, system: S
   const download = downloadOf(origin);
   if (typeof download === 'string') {
     const advice = `give a checkout with ${flags.source} ${origin.source.name}=DIR, or the chart with ${flags.chart}`;
-    throw new HelmReleaseFault(`needs ${describe(origin.source)}, which ${download}; ${advice}`);
+    throw new HelmReleaseError(`needs ${describe(origin.source)}, which ${download}; ${advice}`);
   }
   if (download.by === 'git')
     return system.git.withCheckout(download.url, download.revision, (root) => fromFolder(root, origin, system));
@@ -94,7 +94,7 @@ export function chartFinder(helmArgs: readonly string[], system: System): FindCh
     const find = (): Promise<ChartFiles> => {
       if (choice.chart !== undefined) return fromGiven(choice.chart, origin, helmArgs, system);
       if (!origin)
-        throw new HelmReleaseFault(`names no source for its chart; give the chart with ${choice.flags.chart}`);
+        throw new HelmReleaseError(`names no source for its chart; give the chart with ${choice.flags.chart}`);
       return checkout === undefined ? fromSource(origin, choice, system) : fromFolder(checkout, origin, system);
     };
     const download = origin && downloadOf(origin);

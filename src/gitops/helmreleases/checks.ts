@@ -1,9 +1,9 @@
-// What is wrong with a rendered HelmRelease only because Flux applies it, with no talos-hash after it.
+// Problems of a rendered HelmRelease that arise only under Flux, where talos-hash does not run as the post-renderer.
 import { listAt } from '../../lib/json.js';
 import { isClusterApiGroup } from '../../lib/kube/groups.js';
 import type { Finding, Problem } from '../../lib/findings/finding.js';
 import { committedEntry } from '../flux/release.js';
-import { describeValuesFrom, unsubstituted } from '../flux/values.js';
+import { describeValuesFrom, unsubstitutedVariables } from '../flux/values.js';
 import { describe } from '../../lib/kube/identity.js';
 import { ANNOTATION, annotationOf } from '../../lib/kube/resource.js';
 import { endsInOwnHash } from '../../naming/name.js';
@@ -12,16 +12,16 @@ import type { Renaming } from '../../render/renaming.js';
 import { isOwnDocument } from '../../render/shared-patches.js';
 import { helmReleaseFindings, type RenderedRelease } from './render.js';
 
-type Complaint = Omit<Problem, 'resource' | 'path'>;
+type HelmReleaseProblem = Omit<Problem, 'resource' | 'path'>;
 
-function notRenamed({ helmRelease }: RenderedRelease, { resources, templates }: Renaming): Complaint[] {
+function notRenamed({ helmRelease }: RenderedRelease, { resources, templates }: Renaming): HelmReleaseProblem[] {
   const fix = 'use a chart that "talos-hash embed" wrote, or run "talos-hash flux --write" on the HelmRelease.';
   const own = resources.find(isOwnDocument);
   if (own) {
     const says = `gets no renaming, so its ${own.kind} document reaches the cluster, which refuses it`;
     return [{ code: 'flux-not-renamed', says, fix }];
   }
-  // A pinned template in a heredoc has neither sign, but only our entry can pin one.
+  // A pinned template in a heredoc has neither the annotation nor a hash, so a HelmRelease with our entry passes.
   const fixed = templates.find(
     ({ resource, managed, name, digest = '' }) =>
       managed && !annotationOf(resource.value, ANNOTATION.digest) && !endsInOwnHash(name, digest),
@@ -31,15 +31,15 @@ function notRenamed({ helmRelease }: RenderedRelease, { resources, templates }: 
   return [{ code: 'flux-not-renamed', says, fix, isDoubtful: true }];
 }
 
-function substitutions({ helmRelease, sources }: RenderedRelease, { resources }: Renaming): Complaint[] {
+function substitutions({ helmRelease, sources }: RenderedRelease, { resources }: Renaming): HelmReleaseProblem[] {
   const ofClusterApi = resources.filter(({ group }) => isClusterApiGroup(group)).map(({ value }) => value);
-  const variables = unsubstituted(helmRelease, sources, ofClusterApi);
+  const variables = unsubstitutedVariables(helmRelease, sources, ofClusterApi);
   if (variables.length === 0) return [];
   const says = `has values with ${variables.join(', ')} that reach a pool, and a change to what postBuild puts there is not seen`;
   return [{ code: 'flux-substitution', says, fix: 'give the stream that "flux build kustomization" prints.' }];
 }
 
-function absentValues({ helmRelease, sources }: RenderedRelease, { resources }: Renaming): Complaint[] {
+function absentValues({ helmRelease, sources }: RenderedRelease, { resources }: Renaming): HelmReleaseProblem[] {
   if (resources.length === 0) return [];
   return listAt(helmRelease.resource.value, 'spec', 'valuesFrom')
     .map(describeValuesFrom)
@@ -54,10 +54,10 @@ function absentValues({ helmRelease, sources }: RenderedRelease, { resources }: 
 export function fluxFindings(rendered: RenderedRelease): Finding[] {
   const { renaming } = runRender(rendered.stream, rendered.options);
   if (!renaming) return [];
-  const complaints = [notRenamed, substitutions, absentValues].flatMap((check) => check(rendered, renaming));
+  const problems = [notRenamed, substitutions, absentValues].flatMap((check) => check(rendered, renaming));
   const { resource } = rendered.helmRelease;
   return helmReleaseFindings(
-    complaints.map((complaint) => ({ ...complaint, resource, path: [] })),
+    problems.map((problem) => ({ ...problem, resource, path: [] })),
     rendered.options,
   );
 }

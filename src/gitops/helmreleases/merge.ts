@@ -5,7 +5,7 @@ import { sumOf } from '../../capi/machines.js';
 import type { GivenOptions } from '../../render/render.js';
 import type { Diff } from '../../release/results.js';
 
-/** Says which HelmRelease a finding came from. Its line would be one of a stream that the user never sees. */
+/** Marks findings with their HelmRelease. It drops line numbers, which refer to a stream that the user never sees. */
 export function attributeTo(findings: readonly Finding[], helmRelease: Resource): Finding[] {
   return findings.map((finding) => ({ ...finding, line: null, run: describe(helmRelease) }));
 }

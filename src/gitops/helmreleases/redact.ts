@@ -6,8 +6,8 @@ import { getIn, stringsIn, walk, type Json } from '../../lib/json.js';
 import { escapeRegExp } from '../../lib/text.js';
 import { runDiff } from '../../release/diff.js';
 import type { Finding } from '../../lib/findings/finding.js';
-import { HelmReleaseFault } from '../flux/release.js';
-import { spellingsOf, withSecretsAltered } from '../flux/secrets.js';
+import { HelmReleaseError } from '../flux/release.js';
+import { encodingsOf, withSecretsAltered } from '../flux/secrets.js';
 import type { ValuesSource } from '../flux/values.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import type { Cause, Diff } from '../../release/results.js';
@@ -30,48 +30,53 @@ function wordsOf(values: readonly Json[]): RegExp | undefined {
 }
 
 /** Returns a function that takes the secrets of these HelmReleases' values out of a text. */
-function scrubber(resources: readonly Resource[], sources: readonly ValuesSource[]): (text: string) => string {
+function redactor(resources: readonly Resource[], sources: readonly ValuesSource[]): (text: string) => string {
   const ofSecrets = sources.filter(({ isSecret }) => isSecret).map(({ value }) => value);
   const inline = resources.map(({ value }) => getIn(value, 'spec', 'values') ?? null);
   const sensitive = [...inline, ...sources.map(({ value }) => value)].flatMap((values) =>
     sensitiveValues(values, [], readConfigText),
   );
   const secrets = [...stringsIn(ofSecrets), ...sensitive.flatMap(({ parts }) => parts)];
-  const spellings = unique(secrets.flatMap((secret) => spellingsOf(secret.trim()))).sort((a, b) => b.length - a.length);
+  const encodings = unique(secrets.flatMap((secret) => encodingsOf(secret.trim()))).sort((a, b) => b.length - a.length);
   const words = wordsOf(ofSecrets);
   return (text) => {
-    const result = spellings.reduce((rest, spelling) => rest.replaceAll(spelling, REDACTED), text);
+    const result = encodings.reduce((rest, encoding) => rest.replaceAll(encoding, REDACTED), text);
     return words ? result.replace(words, REDACTED) : result;
   };
 }
 
 const isRefusal = (error: unknown): error is Error =>
-  error instanceof ProgramRefusal || error instanceof HelmReleaseFault;
+  error instanceof ProgramRefusal || error instanceof HelmReleaseError;
 
-/** Helm quotes values freely. A word of its message is shown only if it says the same with other secrets. */
+/**
+ * Helm's errors may quote any value. We render again with other secrets, and show only the words that both errors
+ * share.
+ */
 export async function redactFailure(
   { message }: Error,
   resource: Resource,
   sources: readonly ValuesSource[],
   withOtherSecrets: (() => Promise<string>) | undefined,
 ): Promise<string> {
-  const scrubbed = credentialsInText(message).reduce(
+  const redacted = credentialsInText(message).reduce(
     (text, credential) => text.replaceAll(credential, REDACTED),
-    scrubber([resource], sources)(message),
+    redactor([resource], sources)(message),
   );
-  if (!withOtherSecrets) return scrubbed;
+  if (!withOtherSecrets) return redacted;
   try {
     await withOtherSecrets();
     return 'the reason depends on a Secret; at your own terminal, --show-secrets prints it';
   } catch (error) {
     if (!isRefusal(error)) throw error;
     const shared = new Set(error.message.split(/\s+/));
-    const masked = scrubbed.split(/\s+/).map((word) => (shared.has(word) ? word : REDACTED));
+    const masked = redacted.split(/\s+/).map((word) => (shared.has(word) ? word : REDACTED));
     return masked.filter((word, index) => word !== REDACTED || masked[index - 1] !== REDACTED).join(' ');
   }
 }
 
-/** Where that cannot be tested, every value counts as depending on a Secret. */
+/**
+ * Tells whether a changed field depends on a Secret. If rendering again cannot show that, every field counts as one.
+ */
 async function dependsOnSecret(rendered: RenderedRelease): Promise<(cause: Cause) => boolean> {
   const { sources, stream, options } = rendered;
   if (!sources.some(({ isSecret }) => isSecret)) return () => false;
@@ -88,22 +93,22 @@ async function dependsOnSecret(rendered: RenderedRelease): Promise<(cause: Cause
   }
 }
 
-function scrubberFor(renders: readonly RenderedRelease[]): (text: string) => string {
+function redactorFor(renders: readonly RenderedRelease[]): (text: string) => string {
   if (renders.some(({ options }) => options.showSecrets)) return (text) => text;
-  return scrubber(
+  return redactor(
     renders.map(({ helmRelease }) => helmRelease.resource),
     renders.flatMap(({ sources }) => sources),
   );
 }
 
 export function redactFindings(findings: readonly Finding[], renders: readonly RenderedRelease[]): Finding[] {
-  const scrub = scrubberFor(renders);
+  const redact = redactorFor(renders);
   return findings.map(({ message, fix, ...finding }) => ({
     ...finding,
-    message: scrub(message),
-    fix: scrub(fix),
-    ...(finding.path !== undefined && { path: scrub(finding.path) }),
-    ...(finding.value !== undefined && { value: scrub(finding.value) }),
+    message: redact(message),
+    fix: redact(fix),
+    ...(finding.path !== undefined && { path: redact(finding.path) }),
+    ...(finding.value !== undefined && { value: redact(finding.value) }),
   }));
 }
 
@@ -113,20 +118,20 @@ export async function redactDiff(diff: Diff, renders: readonly RenderedRelease[]
   const tests: ((cause: Cause) => boolean)[] = [];
   if (diff.pools.some(({ causes }) => causes.length > 0))
     for (const rendered of renders) tests.push(await dependsOnSecret(rendered));
-  const scrub = scrubberFor(renders);
-  const safeCause = (cause: Cause): Cause => {
+  const redact = redactorFor(renders);
+  const redactCause = (cause: Cause): Cause => {
     const isHidden = tests.some((test) => test(cause));
     const sides = (['before', 'after'] as const).filter((side) => cause[side] !== undefined);
     const values = sides.map((side) => {
       const value = isHidden ? REDACTED : cause[side];
-      return [side, typeof value === 'string' ? scrub(value) : value] as const;
+      return [side, typeof value === 'string' ? redact(value) : value] as const;
     });
-    return { ...cause, field: scrub(cause.field), ...Object.fromEntries(values) };
+    return { ...cause, field: redact(cause.field), ...Object.fromEntries(values) };
   };
   const pools = diff.pools.map((pool) => ({
     ...pool,
-    causes: pool.causes.map(safeCause),
-    notes: pool.notes.map(scrub),
+    causes: pool.causes.map(redactCause),
+    notes: pool.notes.map(redact),
   }));
   return { ...diff, pools, findings: redactFindings(diff.findings, renders) };
 }

@@ -3,11 +3,11 @@ import { entriesAt, getIn } from '../../lib/json.js';
 import { chartName, type ChartFiles } from '../../system/helm/chart.js';
 import { toFindings, type Finding, type Problem } from '../../lib/findings/finding.js';
 import { duplicateObjects } from '../flux/duplicate-objects.js';
-import { committedEntry, HelmReleaseFault, readHelmRelease, type HelmRelease } from '../flux/release.js';
+import { committedEntry, HelmReleaseError, readHelmRelease, type HelmRelease } from '../flux/release.js';
 import { withSecretsAltered } from '../flux/secrets.js';
 import { chartOriginOf } from '../flux/sources.js';
 import { composeValues, isEncrypted, valuesSources, type ValuesSource } from '../flux/values.js';
-import { controllerView, everything } from '../flux/view.js';
+import { postRendererInput, allResources } from '../flux/post-renderer-input.js';
 import { splitHelmArguments } from '../../system/helm/pull.js';
 import type { HelmQuirks } from '../../render/helm-versions.js';
 import { describe } from '../../lib/kube/identity.js';
@@ -19,10 +19,11 @@ import { Draft } from '../../render/draft.js';
 import type { GivenOptions } from '../../render/render.js';
 import { asKustomizeReads } from '../../lib/yaml/kustomize.js';
 import { flowText } from '../../lib/yaml/write.js';
-import { canCapture, postRender, renderChart, renderOnCluster } from '../flux/controller.js';
+import { canCaptureInput, postRender, renderChart, renderOnCluster } from '../flux/controller.js';
 import { chartFinder, type ChartChoice } from './charts.js';
 import { redactFailure } from './redact.js';
 
+/** What is the same for every HelmRelease of one run. */
 export interface RenderSettings {
   options: GivenOptions;
   controllerHelm: HelmQuirks;
@@ -32,7 +33,7 @@ export interface RenderSettings {
   clusterArgs?: readonly string[];
 }
 
-/** What one stream's HelmReleases are rendered from. */
+/** All that one stream's HelmReleases need for rendering: their charts, and the objects that they refer to. */
 export interface RenderInputs extends ChartChoice {
   /** Sources, ConfigMaps and Secrets. Of two with one name, the later counts. */
   objects: readonly Resource[];
@@ -45,12 +46,13 @@ export interface RenderedRelease {
   chartName: string;
   sources: readonly ValuesSource[];
   stream: string;
-  /** For judging the stream. Nothing runs after Flux's own post-renderers, so its names are taken as they stand. */
+  /** The options for checking the stream. They set `asIs`, since nothing renames it after Flux's post-renderers. */
   options: GivenOptions;
   /** Renders it again, with these values. */
   again(sources: readonly ValuesSource[]): Promise<string>;
 }
 
+/** A HelmRelease that could not be rendered, and the finding that says why. */
 export interface RenderFailure {
   failure: Finding;
 }
@@ -75,7 +77,7 @@ export function renderFailure(resource: Resource, says: string): RenderFailure {
 function withCommonMetadata(text: string, { resource }: HelmRelease): string {
   if (getIn(resource.value, 'spec', 'commonMetadata') === undefined) return text;
   const [stream, draft] = [Stream.of(text), new Draft()];
-  for (const object of everything(stream))
+  for (const object of allResources(stream))
     for (const part of ['labels', 'annotations'])
       for (const [key, value] of entriesAt(resource.value, 'spec', 'commonMetadata', part))
         draft.set(object, ['metadata', part, key], value);
@@ -84,18 +86,15 @@ function withCommonMetadata(text: string, { resource }: HelmRelease): string {
 
 const callsLookup = (chart: ChartFiles): boolean => [...chart.values()].some((content) => content.includes('lookup'));
 
-export type RenderHelmRelease = (
-  resource: Resource,
-  supplies: RenderInputs,
-) => Promise<RenderedRelease | RenderFailure>;
+export type RenderHelmRelease = (resource: Resource, inputs: RenderInputs) => Promise<RenderedRelease | RenderFailure>;
 
-/** Renders as helm-controller would. Only a program that is missing or killed ends the whole run. */
+/** Renders as helm-controller would. A HelmRelease that fails gives a finding; a missing or killed program throws. */
 export async function helmReleaseRenderer(
   { options, controllerHelm, helmArgs, clusterArgs }: RenderSettings,
   system: System,
 ): Promise<RenderHelmRelease> {
   const findChart = chartFinder(helmArgs, system);
-  const isExactPossible = await canCapture(controllerHelm, system.helm);
+  const canCapture = await canCaptureInput(controllerHelm, system.helm);
 
   const render = async (
     helmRelease: HelmRelease,
@@ -106,40 +105,41 @@ export async function helmReleaseRenderer(
     const lookupArgs = callsLookup(chart) ? clusterArgs : undefined;
     const args = [...(lookupArgs ?? []), ...splitHelmArguments(helmArgs).template];
     const request = { chart: chartName(chart), files: chart, release: releaseName, namespace: targetNamespace, args };
-    // A guess at a last newline is the same on both sides of a diff, but could fail a guard or differ from the cluster.
-    const captures = isExactPossible && (clusterArgs !== undefined || committedEntry(helmRelease) !== undefined);
+    // Capturing avoids a guess at last newlines. A wrong guess is harmless in a diff, where both sides share it, but
+    // could fail a guard or differ from the cluster.
+    const captures = canCapture && (clusterArgs !== undefined || committedEntry(helmRelease) !== undefined);
     const values = composeValues(resource, sources);
-    const rendering = await (lookupArgs
+    const helmOutput = await (lookupArgs
       ? renderOnCluster(request, values, system.helm)
       : renderChart(request, values, captures, system.helm));
-    const view = controllerView(rendering, controllerHelm, strategy);
-    const [clash] = duplicateObjects(everything(Stream.of(view.text)), strategy);
-    if (clash) throw new HelmReleaseFault(`renders ${describe(clash.resource)}, which ${clash.says}`);
-    // The controller has kustomize add its labels even where there is no post-renderer.
+    const input = postRendererInput(helmOutput, controllerHelm, strategy);
+    const [duplicate] = duplicateObjects(allResources(Stream.of(input.text)), strategy);
+    if (duplicate) throw new HelmReleaseError(`renders ${describe(duplicate.resource)}, which ${duplicate.says}`);
+    // helm-controller adds its labels with kustomize, so kustomize reads the stream even with no post-renderer.
     const text =
       postRenderers.length > 0
-        ? await postRender(view.text, helmRelease, system.kustomize)
-        : asKustomizeReads(view.text);
-    const hooks = view.withheld.map(({ value }) => `---\n${flowText(value)}\n`);
+        ? await postRender(input.text, helmRelease, system.kustomize)
+        : asKustomizeReads(input.text);
+    const hooks = input.withheldHooks.map(({ value }) => `---\n${flowText(value)}\n`);
     return withCommonMetadata(text, helmRelease) + hooks.join('');
   };
 
-  return async (resource, supplies) => {
+  return async (resource, inputs) => {
     let sources: readonly ValuesSource[] = [];
     let withOtherSecrets: (() => Promise<string>) | undefined;
     try {
       const helmRelease = readHelmRelease(resource);
       if (isEncrypted(resource.value))
-        throw new HelmReleaseFault('is encrypted; decrypt it before you build the stream');
-      sources = valuesSources(resource, supplies.objects, { flag: supplies.flags.valuesFrom });
-      const chart = await findChart(chartOriginOf(helmRelease, supplies.objects), supplies);
+        throw new HelmReleaseError('is encrypted; decrypt it before you build the stream');
+      sources = valuesSources(resource, inputs.objects, { flag: inputs.flags.valuesFrom });
+      const chart = await findChart(chartOriginOf(helmRelease, inputs.objects), inputs);
       const again = (values: readonly ValuesSource[]): Promise<string> => render(helmRelease, chart, values);
       if (sources.some(({ isSecret }) => isSecret)) withOtherSecrets = () => again(withSecretsAltered(sources));
       const stream = await again(sources);
-      const judged = { ...options, namespace: helmRelease.targetNamespace, asIs: true };
-      return { helmRelease, chart, chartName: chartName(chart), sources, stream, options: judged, again };
+      const checkOptions = { ...options, namespace: helmRelease.targetNamespace, asIs: true };
+      return { helmRelease, chart, chartName: chartName(chart), sources, stream, options: checkOptions, again };
     } catch (error) {
-      if (!(error instanceof HelmReleaseFault || error instanceof ProgramRefusal)) throw error;
+      if (!(error instanceof HelmReleaseError || error instanceof ProgramRefusal)) throw error;
       const reason = options.showSecrets
         ? error.message
         : await redactFailure(error, resource, sources, withOtherSecrets);

@@ -1,6 +1,6 @@
 import { unique } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
-import { HelmReleaseFault, readHelmRelease } from '../flux/release.js';
+import { HelmReleaseError, readHelmRelease } from '../flux/release.js';
 import { chartOriginOf, likelyChartName, type ChartOrigin } from '../flux/sources.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
@@ -9,12 +9,13 @@ import type { ChartChoice } from './charts.js';
 import type { RenderSettings, RenderInputs } from './render.js';
 import type { GitOpsStream } from './stream.js';
 
-/** What the user gives for one stream. */
+/** The values of `--chart`, `--source` and `--values-from` for one stream. */
 export interface GivenInputs extends ChartChoice {
   /** Files with ConfigMaps, Secrets and sources that the stream lacks, or holds encrypted. */
   valuesFrom: readonly string[];
 }
 
+/** What `check`, `diff` and `plan` take from their flags to render a stream of HelmReleases. */
 export interface GitOpsRequest extends RenderSettings {
   /** Patterns for the HelmReleases to render; all of them if there is none. */
   names: readonly string[];
@@ -33,12 +34,12 @@ export function objectsInFiles(paths: readonly string[], namespace: string | und
   });
 }
 
-/** Undefined also for a HelmRelease at fault, which rendering reports. */
+/** Undefined also for an invalid HelmRelease, whose error is reported when it is rendered. */
 export function originOf(helmRelease: Resource, objects: readonly Resource[]): ChartOrigin | undefined {
   try {
     return chartOriginOf(readHelmRelease(helmRelease), objects);
   } catch (error) {
-    if (error instanceof HelmReleaseFault) return undefined;
+    if (error instanceof HelmReleaseError) return undefined;
     throw error;
   }
 }
@@ -47,16 +48,17 @@ export function renderInputsFor(
   stream: GitOpsStream,
   helmReleases: readonly Resource[],
   given: GivenInputs,
-  more: readonly Resource[],
+  extraObjects: readonly Resource[],
   files: Files,
 ): RenderInputs {
-  const objects = [...stream.objects, ...more];
+  const objects = [...stream.objects, ...extraObjects];
   const origins = helmReleases.flatMap((helmRelease) => originOf(helmRelease, objects) ?? []);
   const charts = unique(origins.flatMap((origin) => likelyChartName(origin) ?? []));
   if (given.chart !== undefined && charts.length > 1)
     throw new UsageError(
       `${given.flags.chart} gives one chart, and the HelmReleases use ${charts.join(', ')}; pick some with --name`,
     );
+  // Fails early on a folder that cannot be read.
   for (const folder of given.checkouts.values()) files.list(folder);
   return { ...given, objects };
 }

@@ -15,6 +15,7 @@ import { Stream } from '../../lib/kube/stream.js';
 import { runRender, unreadableFindings, type GivenOptions, type Input } from '../../render/render.js';
 import { decode } from '../../lib/yaml/encoding.js';
 
+/** Such a stream, sorted into its parts. */
 export interface GitOpsStream {
   helmReleases: Resource[];
   /** Sources, ConfigMaps and Secrets. */
@@ -33,7 +34,7 @@ function mentionsHelmRelease(input: Input): boolean {
   }
 }
 
-/** The HelmReleases of a stream that Helm did not print. */
+/** The HelmReleases that have no `# Source:` comment, and so were not rendered by a chart. */
 export function helmReleasesOutsideCharts(input: Input): Resource[] {
   const all = mentionsHelmRelease(input) ? helmReleasesIn(Stream.of(decode(input).text)) : [];
   return all.filter(({ source }) => source === undefined);
@@ -54,22 +55,22 @@ function read(input: Input, options: GivenOptions): GitOpsStream {
 }
 
 /**
- * The inputs as GitOps streams, or undefined if they are rendered charts. A chart may render HelmReleases beside its
- * pools, for the add-ons of its cluster, and those are left alone unless the user has `asked` for them.
+ * The inputs as GitOps streams, or undefined if they are rendered charts. A chart may render HelmReleases for add-ons
+ * beside its pools. Those are not rendered unless the user passed a flag such as `--name`.
  */
 export function readGitOpsStreams(
   inputs: readonly Input[],
   options: GivenOptions,
-  asked: boolean,
+  hasGitOpsFlags: boolean,
 ): GitOpsStream[] | undefined {
-  if (!asked && !inputs.some(mentionsHelmRelease)) return undefined;
+  if (!hasGitOpsFlags && !inputs.some(mentionsHelmRelease)) return undefined;
   const streams = inputs.map((input) => read(input, options));
   const holding = streams.filter(({ helmReleases, unreadable }) => helmReleases.length + unreadable.length > 0);
-  if (holding.length === 0 && asked)
+  if (holding.length === 0 && hasGitOpsFlags)
     throw new UsageError(
       'no stream holds a HelmRelease, which --chart with files, --name, --source, --values-from and arguments after -- are for',
     );
-  return asked || (holding.length > 0 && holding.every(({ ownPools }) => !ownPools)) ? streams : undefined;
+  return hasGitOpsFlags || (holding.length > 0 && holding.every(({ ownPools }) => !ownPools)) ? streams : undefined;
 }
 
 export function isWanted({ namespace, name = '' }: Resource, patterns: readonly string[]): boolean {
@@ -93,7 +94,7 @@ export function chooseHelmReleases(streams: readonly GitOpsStream[], patterns: r
   });
 }
 
-/** The commands take an empty stream for a render that failed. This one did not fail, and so gets an object to hold. */
+/** Adds an object, since the commands treat an empty stream as a failed render, and this one may rightly be empty. */
 export function withPlaceholderObject(stream = ''): string {
   return `${stream}\n---\nkind: Nothing\nmetadata: {name: nothing}\n`;
 }

@@ -1,11 +1,12 @@
 import { UsageError } from '../../lib/errors.js';
 
-/** What each flag takes, by every spelling: `--values` and `-f` both give `values`. */
+/** The flags that Helm knows, by spelling: `--values` and `-f` both give `{ name: 'values', takesValue: true }`. */
 export type HelmFlags = ReadonlyMap<string, { name: string; takesValue: boolean }>;
 
+/** One flag of a command line, under its long name: `-f a.yaml` is `{ name: 'values', value: 'a.yaml' }`. */
 export interface HelmFlag {
   name: string;
-  /** Undefined for a bare switch. */
+  /** Undefined for a flag that was given no value, such as `--wait`. */
   value: string | undefined;
 }
 
@@ -24,7 +25,7 @@ export function helmFlagsIn(help: string): HelmFlags {
   return new Map([...UNLISTED.map((name) => [`--${name}`, { name, takesValue: false }] as const), ...listed]);
 }
 
-/** Takes Helm's flags out of a command line, read as Helm reads them. `rest` is operands and anyone else's flags. */
+/** Takes Helm's flags out of a command line, parsed as Helm does. `rest` holds the operands and all other flags. */
 export function takeHelmFlags(words: readonly string[], known: HelmFlags): { flags: HelmFlag[]; rest: string[] } {
   const [queue, flags, rest]: [string[], HelmFlag[], string[]] = [[...words], [], []];
   for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
@@ -53,6 +54,7 @@ export function valuesOf(flags: readonly HelmFlag[], name: string): string[] {
   return flags.filter((flag) => flag.name === name).map(({ value }) => value ?? 'true');
 }
 
+/** Whether any of these flags is set. The last value counts, and `--wait=false` or `--dry-run=none` is off. */
 export function isFlagOn(flags: readonly HelmFlag[], ...names: string[]): boolean {
   return names.some((name) => !/^(0|f|false|none)$/i.test(valuesOf(flags, name).at(-1) ?? 'false'));
 }

@@ -3,10 +3,10 @@ import { stringAt } from '../../lib/json.js';
 import { decode } from '../../lib/yaml/encoding.js';
 import { readValues } from '../../lib/yaml/values.js';
 
-/** A chart's files, by their path from its folder. */
+/** A chart in memory: its files by their path in the chart, such as `templates/pool.yaml`. */
 export type ChartFiles = ReadonlyMap<string, Buffer>;
 
-/** Helm passes over whatever in charts/ starts with a dot or an underscore. */
+/** Helm ignores whatever in charts/ starts with a dot or an underscore. */
 const SUBCHARTS = String.raw`(?:charts/[^_./][^/]*/)*`;
 const CHART_FILE = new RegExp(String.raw`^(${SUBCHARTS})Chart\.yaml$`);
 const SUBCHART_ARCHIVE = new RegExp(String.raw`^(${SUBCHARTS}charts/[^_./][^/]*)\.tgz$`);

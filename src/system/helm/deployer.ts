@@ -10,7 +10,7 @@ import { flag, runProgram, runWithOutputShown } from '../program.js';
 import { withPlainScratch } from '../scratch.js';
 import { asWords, helmFlagsIn, type HelmFlag, type HelmFlags } from './arguments.js';
 import { helm, pluginFolders } from './helm.js';
-import { ownPostRenderer } from './own-post-renderer.js';
+import { userPostRenderer } from './user-post-renderer.js';
 import { PULL_FLAGS } from './pull.js';
 import { withRelay, type PostRender, type Relay } from './relay.js';
 
@@ -103,7 +103,7 @@ function unlessRefused<Result>(run: Promise<Result>): Promise<Result | undefined
 
 async function helmUpgradeFor({ release, chart, flags, quirks, isDryRun, output }: UpgradeLine): Promise<HelmUpgrade> {
   const plugins = quirks.takesPlugin ? await pluginFolders() : undefined;
-  const first = ownPostRenderer(flags, plugins);
+  const first = userPostRenderer(flags, plugins);
   const isOwnWork = ({ name }: HelmFlag): boolean => name.startsWith('post-renderer') || name === 'dry-run';
   const passed = asWords(flags.filter((each) => !isOwnWork(each)));
   let values: Json = {};

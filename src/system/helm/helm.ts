@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { UsageError } from '../../lib/errors.js';
 import { EMPTY_STREAM } from '../../render/helm-refusal.js';
 import { type PostRender, withRelay } from './relay.js';
-
 import { runProgram } from '../program.js';
 import { withScratch } from '../scratch.js';
 import type { ChartFiles } from './chart.js';
 
+/** The arguments of one `helm template`, such as `{ chart: './pools', release: 'prod', args: ['--set=a=1'] }`. */
 export interface ChartRender {
   chart: string;
-  /** The chart's files. `chart` is then only its name. */
+  /** Set for a chart that is in memory. `chart` is then only its name, for messages. */
   files?: ChartFiles;
   release?: string | undefined;
   namespace?: string | undefined;
@@ -23,7 +23,10 @@ export interface ChartRender {
   timeZone?: string;
 }
 
-/** A program that says no fails with a ProgramRefusal; one that is missing, killed or too slow with a UsageError. */
+/**
+ * The Helm commands that change no cluster. An error of Helm's is a ProgramRefusal. A Helm that is missing, killed or
+ * too slow gives a plain UsageError.
+ */
 export interface Helm {
   version(): Promise<string>;
   template(render: ChartRender): Promise<string>;
@@ -62,11 +65,11 @@ export async function pluginFolders(): Promise<string> {
 
 async function postRendererInput(render: ChartRender): Promise<string> {
   let input = '';
-  const keep: PostRender = (stream) => {
+  const capture: PostRender = (stream) => {
     input = stream;
     return Promise.resolve(EMPTY_STREAM);
   };
-  await withRelay(await pluginFolders(), keep, ({ args, env }) =>
+  await withRelay(await pluginFolders(), capture, ({ args, env }) =>
     template({ ...render, args: [...render.args, ...args] }, env),
   );
   return input;

@@ -7,7 +7,7 @@ import type { Resource } from '../../lib/kube/resource.js';
 export type Scope = string | typeof ALL_NAMESPACES;
 export const ALL_NAMESPACES = Symbol('all namespaces');
 
-/** A namespaced type that the server can list. */
+/** A namespaced resource type that the server can list: one line of `kubectl api-resources`. */
 export interface ApiType {
   /** As kubectl takes it: `machinedeployments.cluster.x-k8s.io`. */
   name: string;
@@ -20,7 +20,7 @@ export interface ApiType {
 /** `refused` is any other answer of the server, such as a failed validation. */
 export type ClusterFailure = 'forbidden' | 'not-found' | 'conflict' | 'unreachable' | 'refused';
 
-/** A request that failed. The message is kubectl's own; code goes by the reason. */
+/** A request that failed. The message is kubectl's, for the user. Code tests `reason`, never the message. */
 export class ClusterError extends UsageError {
   constructor(
     readonly reason: ClusterFailure,
@@ -46,6 +46,7 @@ export interface Listing {
   everywhere: boolean;
 }
 
+/** An object that the server refused in a dry run, such as a template whose immutable spec has changed. */
 export interface Refusal {
   object: Resource;
   /** `denied` is by a policy, a webhook or RBAC; `invalid` is any other failed validation. */
@@ -54,7 +55,10 @@ export interface Refusal {
   reason: string;
 }
 
-/** One cluster. Each method is one call of kubectl, however many objects it concerns, and fails with a ClusterError. */
+/**
+ * The management cluster, as in `cluster.list(types, 'tenant-a')`. Each method is one call of kubectl, however many
+ * objects it concerns, and fails with a ClusterError.
+ */
 export interface Cluster {
   readonly context: string;
   /** The namespace that was asked for, else the context's. */
@@ -64,13 +68,13 @@ export interface Cluster {
   list(types: readonly ApiType[], scope: Scope, options?: ListOptions): Promise<Resource[]>;
   /** Lists every namespace, and leaves out the types for which that is forbidden. */
   listPermitted(types: readonly ApiType[]): Promise<Listing>;
-  /** Undefined when this account may not ask. */
+  /** Undefined when this account may not read namespaces. */
   hasNamespace(name: string): Promise<boolean | undefined>;
-  /** An object of that name that exists already is a `conflict`. */
+  /** Fails with `conflict` if the object exists. `what` names the action in the message. */
   create(object: JsonObject, what: string): Promise<void>;
   /** Applies one JSON merge patch to each object. */
   patch(objects: readonly Resource[], patch: JsonObject, what: string): Promise<void>;
-  /** Applies a merge patch that Helm should have sent, in Helm's name. It may hold secrets. */
+  /** Applies a merge patch with Helm as the field manager. The patch may hold secrets, so it is passed in a file. */
   patchForHelm(object: Resource, patch: JsonObject): Promise<void>;
   /** Writes an object back. One that has changed since it was read is a `conflict`. */
   replace(object: Resource): Promise<void>;

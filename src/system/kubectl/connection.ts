@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { flag, tryProgram, type ProgramResult } from '../program.js';
 import { withPlainScratch } from '../scratch.js';
 
-/** Helm's flags for another server or identity, each with its variable, which a plugin gets in place of the flag. */
+/** Helm's flags for another server or identity. Helm passes each to a plugin as the variable given here. */
 export const HELM_OVERRIDES = {
   'kube-apiserver': 'HELM_KUBEAPISERVER',
   'kube-ca-file': 'HELM_KUBECAFILE',
@@ -14,6 +14,7 @@ export const HELM_OVERRIDES = {
   'kube-as-group': 'HELM_KUBEASGROUPS',
 } as const;
 
+/** Which cluster kubectl talks to, and as whom: `--kubeconfig`, `--kube-context`, `--kube-token` and so on. */
 export interface Connection {
   kubeconfig: string | undefined;
   context: string | undefined;
@@ -42,9 +43,9 @@ export function runKubectl(connection: Connection, args: readonly string[], inpu
 
   // On a command line the token would show in every process list, so it goes into a kubeconfig of its own.
   const user = { apiVersion: 'v1', kind: 'Config', users: [{ name: 'talos-hash-token', user: { token } }] };
-  const own = kubeconfig ?? (process.env.KUBECONFIG || join(homedir(), '.kube/config'));
+  const userKubeconfig = kubeconfig ?? (process.env.KUBECONFIG || join(homedir(), '.kube/config'));
   return withPlainScratch({ user: JSON.stringify(user) }, (folder) => {
-    const env = { KUBECONFIG: [own, join(folder, 'user')].join(delimiter) };
+    const env = { KUBECONFIG: [userKubeconfig, join(folder, 'user')].join(delimiter) };
     return tryProgram('kubectl', ['--user=talos-hash-token', ...all], { input, timeoutSeconds, env });
   });
 }

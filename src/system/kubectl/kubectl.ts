@@ -21,13 +21,13 @@ import { refusalsIn } from './refusals.js';
 import { flag, ProgramTimeout, type ProgramResult } from '../program.js';
 import { withScratch } from '../scratch.js';
 
-/** kubectl's warnings and log lines, which come beside any result. */
-const CHATTER = /^(Warning: |[IWE]\d{4} |$)/;
+/** kubectl's warnings and log lines, which say nothing about why a request failed. */
+const LOG_LINE = /^(Warning: |[IWE]\d{4} |$)/;
 
 /** kubectl gives the server's reason only as prose. This is the one place that reads it. */
 const REASONS: readonly [ClusterFailure, RegExp][] = [
   ['forbidden', /^Error from server \(Forbidden\)/],
-  // Without a name, it is the whole type that the server does not know.
+  // A NotFound that quotes no name means that the server lacks the whole type.
   ['not-found', /^Error from server \(NotFound\).*" not found/],
   ['conflict', /^Error from server \((Conflict|AlreadyExists)\)/],
   [
@@ -37,7 +37,7 @@ const REASONS: readonly [ClusterFailure, RegExp][] = [
 ];
 
 function failure(what: string, { stderr }: ProgramResult): ClusterError {
-  const lines = stderr.split(/\r?\n/).filter((line) => !CHATTER.test(line));
+  const lines = stderr.split(/\r?\n/).filter((line) => !LOG_LINE.test(line));
   const [reason] = REASONS.find(([, text]) => lines.length > 0 && lines.every((line) => text.test(line))) ?? [];
   return new ClusterError(reason ?? 'refused', `${what} failed:\n${stderr.trim()}`);
 }
@@ -45,7 +45,7 @@ function failure(what: string, { stderr }: ProgramResult): ClusterError {
 const listOf = (items: readonly JsonObject[]): object => ({ apiVersion: 'v1', kind: 'List', items });
 
 /** Enough for kubectl to find an object. */
-function headOf({ kind, namespace = '', name = '', value: { apiVersion = null } }: Resource): JsonObject {
+function referenceTo({ kind, namespace = '', name = '', value: { apiVersion = null } }: Resource): JsonObject {
   return { apiVersion, kind, metadata: { namespace, name } };
 }
 
@@ -55,7 +55,7 @@ function itemsOf(list: string): Resource[] {
     .map(liveResource);
 }
 
-/** Without the version, kubectl takes the group's first word for one, and asks the server again when that fails. */
+/** Such as `machines.v1beta1.cluster.x-k8s.io`. Without a version, kubectl first tries `cluster` as one. */
 function typeArgument({ name, plural, group, apiVersion }: ApiType): string {
   return apiVersion.includes('/') ? `${plural}.${apiVersion.slice(group.length + 1)}.${group}` : name;
 }
@@ -72,8 +72,8 @@ export class Kubectl implements Cluster {
   ) {}
 
   /**
-   * Settles the context once, so that switching it in another terminal cannot split a run between two clusters.
-   * `chooseNamespace` gets the context's own.
+   * Reads the current context once, so that switching it in another terminal cannot split a run between two clusters.
+   * `chooseNamespace` gets the context's namespace.
    */
   static async connect(connection: Connection, chooseNamespace: (ofContext: string) => string): Promise<Kubectl> {
     const { kubeconfig, context, overrides } = connection;
@@ -138,13 +138,13 @@ export class Kubectl implements Cluster {
     if (objects.length === 0) return;
     // Never an apply: that takes over the fields of a client-side "kubectl apply", and so erases the spec.
     const how = ['--type=merge', `--patch=${JSON.stringify(patch)}`, '--field-manager=talos-hash'];
-    await this.run(['patch', ...how, '--filename=-'], what, listOf(objects.map(headOf)));
+    await this.run(['patch', ...how, '--filename=-'], what, listOf(objects.map(referenceTo)));
   }
 
   patchForHelm(object: Resource, patch: JsonObject): Promise<void> {
     return withScratch({ patch: JSON.stringify(patch) }, async (folder) => {
       const how = ['--type=merge', `--patch-file=${join(folder, 'patch')}`, '--field-manager=helm'];
-      await this.run(['patch', ...how, '--filename=-'], `patching ${describe(object)}`, headOf(object));
+      await this.run(['patch', ...how, '--filename=-'], `patching ${describe(object)}`, referenceTo(object));
     });
   }
 

@@ -11,7 +11,7 @@ const CAUSES = [
   ['denied', /denied|forbidden/i],
 ] as const;
 
-/** kubectl echoes the whole patch, and the server quotes values. Either may be a machine config. */
+/** Removes the patch that kubectl echoes and the values that the server quotes. Either may be a machine config. */
 function withoutValues(error: string): string {
   const lines = error.split('\n');
   const [start, end] = [lines.findLastIndex((line) => line.startsWith('for: ')), lines.length];
@@ -27,11 +27,11 @@ function withoutValues(error: string): string {
     .replace(/^(for: |Error from server.*?: |error: )|(error when \w+ )?"STDIN": /g, '');
 }
 
-/** Reads a `kubectl apply --output=name` that failed. It goes on after an error, and prints what it could apply. */
+/** Reads a failed `kubectl apply --output=name`. kubectl goes on after an error, and prints each object that passed. */
 export function refusalsIn({ stdout, stderr }: ProgramResult, objects: readonly Resource[]): Refusal[] {
-  const taken = new Set(stdout.split('\n'));
+  const accepted = new Set(stdout.split('\n'));
   const refused = objects.filter(
-    ({ kind, group, name }) => !taken.has(`${kind.toLowerCase()}${group && `.${group}`}/${name}`),
+    ({ kind, group, name }) => !accepted.has(`${kind.toLowerCase()}${group && `.${group}`}/${name}`),
   );
   const errors = stderr
     .split(/^(?=Error from server|The \S+ ".*" is invalid|error: |Apply failed|resource mapping|Warning: )/m)

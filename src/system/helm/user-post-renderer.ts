@@ -27,7 +27,7 @@ function findPlugin(name: string, pluginFolders: string): { folder: string; mani
   );
 }
 
-/** Helm takes the command that names most of this platform, and expands variables in it. */
+/** As Helm does, picks the plugin's most specific command for this platform, and expands the variables in it. */
 function pluginCommand(name: string, pluginFolders: string): { words: string[]; env: Record<string, string> } {
   const { folder, manifest } = findPlugin(name, pluginFolders);
   const { os, arch } = GO_PLATFORM;
@@ -51,8 +51,11 @@ function pluginCommand(name: string, pluginFolders: string): { words: string[]; 
   };
 }
 
-/** Helm takes one post-renderer, so we run the user's as Helm would have. `pluginFolders` is for Helm 4. */
-export function ownPostRenderer(flags: readonly HelmFlag[], pluginFolders: string | undefined): PostRender {
+/**
+ * Runs the post-renderer that `--post-renderer` names. Helm takes only one, which has to be ours, so we run the user's
+ * as Helm would have. `pluginFolders` is undefined for Helm 3.
+ */
+export function userPostRenderer(flags: readonly HelmFlag[], pluginFolders: string | undefined): PostRender {
   const name = valuesOf(flags, 'post-renderer').at(-1);
   if (!name) return (stream) => Promise.resolve(stream);
   if (/(^|\/)talos-hash(\.js)?$/.test(name))
@@ -61,7 +64,7 @@ export function ownPostRenderer(flags: readonly HelmFlag[], pluginFolders: strin
   const [file = '', ...args] = [...words, ...valuesOf(flags, 'post-renderer-args')];
   return async (input) => {
     const output = await runProgram({ file }, args, `the post-renderer ${name}`, { input, env });
-    // It would pass for a chart that removes every pool.
+    // Empty output would look like a chart that removes every pool.
     if (output.trim() === '' && input.trim() !== '') throw new UsageError(`the post-renderer ${name} printed nothing`);
     return output;
   };

@@ -9,7 +9,7 @@ import { Draft } from '../../render/draft.js';
 import { refolded } from '../../lib/yaml/kustomize.js';
 import { splitDocuments } from '../../lib/yaml/split.js';
 import type { EndsDocument } from './final-newline.js';
-import type { Strategy } from './release.js';
+import type { PostRenderStrategy } from './release.js';
 
 /**
  * The Helm inside helm-controller 1.6.0. An entry holds under later ones too, but a name can depend on a newline that
@@ -17,27 +17,33 @@ import type { Strategy } from './release.js';
  */
 export const DEFAULT_HELM_VERSION = '4.2.1';
 
-export interface Rendering {
+/** What the local Helm rendered for a HelmRelease. */
+export interface HelmOutput {
   /** What `helm template` printed. */
   printed: string;
-  /** What a Helm of the controller's behaviour handed to a post-renderer. */
+  /** What it passed to a post-renderer. Set only if it treats the stream as the controller's Helm does. */
   captured?: string | undefined;
 }
 
-export interface View {
+/**
+ * What helm-controller's Helm passes to the post-renderers. It differs from what `helm template` prints: hooks may be
+ * left out, and Helm 4.2.1, for example, drops the last newline of a `|` block that ends a document.
+ */
+export interface PostRendererInput {
   text: string;
   /** The hooks that bypass the post-renderers, and are applied as the chart wrote them. */
-  withheld: Resource[];
+  withheldHooks: Resource[];
   endsDocument: EndsDocument;
   /** The strings whose last newline is a guess. */
-  guessed: { kind: string; name: string | undefined; path: Path }[];
+  guessedNewlines: { kind: string; name: string | undefined; path: Path }[];
 }
 
-export const everything = (stream: Stream): Resource[] => stream.mentioning(['']);
+export const allResources = (stream: Stream): Resource[] => stream.mentioning(['']);
 
 /**
- * Helm 4.2.0 to 4.2.3 leave a document its last newline only at the end of a chart file. They also print that newline,
- * as a blank line. Other versions do not, and then a file's only document is taken to have kept it.
+ * Tells whether a document is the last of its chart file, the only place where Helm 4.2.0 to 4.2.3 keep its last
+ * newline. Those versions print that newline as a blank line. With output of another version, we assume that only a
+ * file's sole document keeps it.
  */
 function endsItsFile(printed: string, resources: readonly Resource[]): (resource: Resource) => boolean {
   const files = groupBy(resources, ({ source }) => source);
@@ -47,7 +53,7 @@ function endsItsFile(printed: string, resources: readonly Resource[]): (resource
   const shown = new Set(
     texts
       .filter(endsBlank)
-      .flatMap((text) => everything(Stream.of(text)))
+      .flatMap((text) => allResources(Stream.of(text)))
       .map(keyInAnyNamespace),
   );
   return (resource) => {
@@ -59,49 +65,52 @@ function endsItsFile(printed: string, resources: readonly Resource[]): (resource
   };
 }
 
-/** Goes by the text, since a post-renderer may move a string, and without newlines, since Helm alters those. */
+/**
+ * Recognizes the `|` blocks that end a document. It compares their text, since a post-renderer may move a string, and
+ * ignores newlines, since Helm changes those.
+ */
 function finalBlocksOf(printed: readonly Resource[]): EndsDocument {
-  const letters = (text: string): string => text.replaceAll('\n', '');
+  const withoutNewlines = (text: string): string => text.replaceAll('\n', '');
   const finals = printed.flatMap(({ blocks, finalScalar }) =>
     blocks.filter(({ path, value }) => value.endsWith('\n') && samePath(path, finalScalar)),
   );
-  const texts = new Set(finals.map(({ value }) => letters(value)).filter(Boolean));
-  return (text) => texts.has(letters(text));
+  const texts = new Set(finals.map(({ value }) => withoutNewlines(value)).filter(Boolean));
+  return (text) => texts.has(withoutNewlines(text));
 }
 
-/** The stream as the controller's Helm would hand it to kustomize. */
-export function controllerView(
-  { printed, captured }: Rendering,
+/** Works out the input from the local Helm's output. `helm` describes the controller's Helm. */
+export function postRendererInput(
+  { printed, captured }: HelmOutput,
   helm: HelmQuirks,
-  strategy: Strategy | undefined,
-): View {
+  strategy: PostRenderStrategy | undefined,
+): PostRendererInput {
   const stream = Stream.of(captured ?? printed);
-  const resources = everything(stream);
-  const asPrinted = captured === undefined ? resources : everything(Stream.of(printed));
+  const resources = allResources(stream);
+  const asPrinted = captured === undefined ? resources : allResources(Stream.of(printed));
   const isWithheld = (resource: Resource): boolean =>
     isHook(resource) && (helm.withholdsHooks || strategy === 'nohooks');
   const isExact = !helm.reprints || resources.some(cameThroughHelm4);
   const keepsNewline = endsItsFile(printed, resources);
   // These strategies sort each file's documents into install order first, so only the last of those can end the file.
-  const resorts = helm.trimsEveryDocument && (strategy === 'nohooks' || strategy === 'separate');
-  const sortedFiles = groupBy(resorts ? asPrinted : [], (resource) => `${isHook(resource)} ${resource.source}`);
+  const sortsDocuments = helm.trimsEveryDocument && (strategy === 'nohooks' || strategy === 'separate');
+  const sortedFiles = groupBy(sortsDocuments ? asPrinted : [], (resource) => `${isHook(resource)} ${resource.source}`);
   const isMovedUp = (resource: Resource): boolean => {
     const last = sortedFiles.get(`${isHook(resource)} ${resource.source}`)?.at(-1);
     return last !== undefined && (last.kind !== resource.kind || last.name !== resource.name);
   };
 
   const draft = new Draft();
-  const guessed: View['guessed'] = [];
+  const guessedNewlines: PostRendererInput['guessedNewlines'] = [];
   for (const resource of resources) {
     for (const { path, folded, value } of resource.blocks) {
       const reprinted = folded && !isExact ? refolded(value) : value;
       const isFinal = helm.trimsEveryDocument && value.endsWith('\n') && samePath(path, resource.finalScalar);
-      const loses = isFinal && (isMovedUp(resource) || (!isExact && !keepsNewline(resource)));
-      draft.set(resource, path, loses ? withoutFinalNewlines(reprinted) : reprinted);
-      if (isFinal && !isExact) guessed.push({ kind: resource.kind, name: resource.name, path });
+      const losesNewline = isFinal && (isMovedUp(resource) || (!isExact && !keepsNewline(resource)));
+      draft.set(resource, path, losesNewline ? withoutFinalNewlines(reprinted) : reprinted);
+      if (isFinal && !isExact) guessedNewlines.push({ kind: resource.kind, name: resource.name, path });
     }
     if (isWithheld(resource)) draft.drop(resource);
   }
   const { text } = stream.edited(draft.changes);
-  return { text, withheld: asPrinted.filter(isWithheld), endsDocument: finalBlocksOf(asPrinted), guessed };
+  return { text, withheldHooks: asPrinted.filter(isWithheld), endsDocument: finalBlocksOf(asPrinted), guessedNewlines };
 }
