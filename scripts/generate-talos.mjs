@@ -82,7 +82,9 @@ function writeTable(file) {
   ]).filter(([, ...cells]) => cells.some(Boolean));
   const header = ['Talos', 'Provider releases', 'Kubernetes', 'New rules', 'Rules that no longer hold'];
   const table = [header, header.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |\n`).join('');
-  update(file, read(file).replace(/^\| Talos \| Provider releases \|.*\n(\|.*\n)*/m, table));
+  const oldTable = /^\| Talos \| Provider releases \|.*\n(\|.*\n)*/m;
+  if (!oldTable.test(read(file))) throw new Error(`${file} has no table of Talos versions`);
+  update(file, read(file).replace(oldTable, table));
 }
 
 writeRules('src/talos/rules');

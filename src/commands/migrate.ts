@@ -18,11 +18,11 @@ export const command: Command = {
     const bytes = await readOneStream(args.operands, 'migrate takes one machine config or patch');
     try {
       const input = decode(bytes);
-      const { text, stays, notes } = migrate(input.text, { allLinksNamed: args.has('all-links-named') });
+      const { text, unmigrated, notes } = migrate(input.text, { allLinksNamed: args.has('all-links-named') });
       print(input.encode(text));
       printMessages('note', notes);
-      printMessages('not migrated', stays);
-      return stays.length > 0 ? EXIT.findings : EXIT.fine;
+      printMessages('not migrated', unmigrated);
+      return unmigrated.length > 0 ? EXIT.findings : EXIT.fine;
     } catch (error) {
       // The usual advice for unreadable YAML is about Helm, which has no part here.
       if (!(error instanceof ConfigFailure || error instanceof InputError)) throw error;

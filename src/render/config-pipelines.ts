@@ -9,16 +9,20 @@ import { patchSteps, providerSteps, type ConfigSpec, type Step } from '../talos/
 import type { MachineContext } from '../talos/validation/node.js';
 import { valueAfter, type Renaming } from './renaming.js';
 
-/** The Sidero objects whose patches follow the provider's. */
+/** The Sidero Server that a machine gets, and its ServerClass. Their patches follow the provider's. */
 interface ServerAllocation {
+  /** The machine is on Sidero. If it is not, nothing else is set. */
   isMetal: boolean;
   serverClass?: Resource | undefined;
   server?: Resource;
-  /** The class may never get this Server: its hardware may not fit, or it is not free to take. */
+  /** The class may never get this Server: its hardware may not match, or it is reserved, cordoned or not accepted. */
   isDoubtful?: boolean;
 }
 
-/** One way in which a machine gets its config. */
+/**
+ * All the steps that make the config of a machine. For example: the config that a TalosConfigTemplate generates, then
+ * its patches, then those of a ServerClass and of one Server. There is one for each spec and each Server that it may get.
+ */
 export interface ConfigPipeline extends ServerAllocation {
   configSpec: ConfigSpec;
   steps: Step[];
@@ -81,7 +85,7 @@ function allocationsFor(
     : allocations;
 }
 
-/** `server` stands in for the Servers that the stream ties to each config. */
+/** With `server`, every spec gets that Server, in place of those that the stream allocates to it. */
 export function configPipelinesOf(renaming: Renaming, server?: Resource): ConfigPipeline[] {
   const sidero = renaming.resources.filter(isSidero);
   const metal = groupBy(
@@ -120,7 +124,8 @@ export function configPipelinesOf(renaming: Renaming, server?: Resource): Config
     const machineSpecs =
       resource.kind === 'TalosControlPlane'
         ? [{ resource, path: ['spec'] }]
-        : links.map((link) => ({ resource: link.resource, path: link.path.slice(0, -3) }));
+        : // A link's path ends in bootstrap.configRef.name, or in the like for a class.
+          links.map((link) => ({ resource: link.resource, path: link.path.slice(0, -3) }));
     const machineTemplates =
       metal.size > 0
         ? unique(machineSpecs.flatMap((machineSpec) => machineTemplatesAt(machineSpec.resource, machineSpec.path)))

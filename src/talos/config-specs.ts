@@ -3,13 +3,17 @@ import { isProviderGroup } from '../lib/kube/groups.js';
 import type { Resource } from '../lib/kube/resource.js';
 
 export const SIDERO_GROUP = 'metal.sidero.dev';
+/** The kinds that have lists of patches. */
 export const PATCHED_KINDS = ['TalosConfigTemplate', 'TalosControlPlane', 'ServerClass', 'Server'];
 
 export function isSidero({ group }: Resource): boolean {
   return group === SIDERO_GROUP;
 }
 
-/** The mappings of an object that hold `configPatches` and `strategicPatches`. */
+/**
+ * Where an object has `configPatches` and `strategicPatches`. Names depend on this, since patches are ordered
+ * before hashing.
+ */
 export function patchedSpecPaths(resource: Resource): Path[] {
   const { group, kind, value } = resource;
   if (isSidero(resource)) return kind === 'Server' || kind === 'ServerClass' ? [['spec']] : [];
@@ -26,7 +30,7 @@ function controlPlaneSpecPaths(value: JsonObject, spec: Path): Path[] {
   return ['init', 'controlplane'].map((key) => [...spec, 'controlPlaneConfig', key]).filter(isUsed);
 }
 
-/** The mappings from which the provider makes a config. Unlike `patchHolders`, this decides no name. */
+/** Where an object has a TalosConfig's spec, from which the provider makes a config. No name depends on this. */
 export function configSpecPaths(resource: Resource): Path[] {
   const { group, kind, value } = resource;
   if (!isProviderGroup(group) || resource.isOperand) return [];

@@ -1,6 +1,13 @@
 import type { JsonObject, Path } from '../lib/json.js';
 
-/** A machine config: its documents, in order. Strings may hold placeholders, which stand for any value. */
+/**
+ * A machine config: its documents, in order. One has no kind, and is called the v1alpha1 or the legacy document. The
+ * others are typed documents. For example:
+ *
+ *     [{ version: 'v1alpha1', machine: {…}, cluster: {…} }, { apiVersion: 'v1alpha1', kind: 'HostnameConfig', auto: 'stable' }]
+ *
+ * A string may hold a placeholder, for a value that is known only at run time.
+ */
 export type Config = readonly JsonObject[];
 
 /** The minor version of Talos 1.x: 12 for v1.12. A 0.x version counts as 0. */
@@ -13,7 +20,7 @@ export type FailureReason =
   | 'does-not-apply'
   /** A JSON patch, or an empty strategic one, meets several documents. */
   | 'multi-document'
-  /** Two typed documents claim one name. */
+  /** Two typed documents have one name, such as a LinkConfig and a BondConfig. */
   | 'conflict'
   /** Talos cannot load the text or the result. */
   | 'invalid'
@@ -27,9 +34,9 @@ export class ConfigFailure extends Error {
   constructor(
     readonly reason: FailureReason,
     message: string,
-    /** As a JSON pointer: the shortest path that had to exist and does not. */
+    /** The first part of a patch's path that does not exist, as a JSON pointer. */
     readonly missing?: string,
-    /** For a field or a kind that does not fit: where it is in its document, and how to mend it. */
+    /** For a wrong field or kind: where it is in its document, and how to correct it. */
     readonly badField?: { path: Path; advice: string; isUnknown: boolean },
   ) {
     super(message);

@@ -4,7 +4,9 @@ import { REDACTED, shown, shownPath } from '../lib/secrets/show.js';
 import { flowText } from '../lib/yaml/write.js';
 import type { Config } from './config.js';
 
-/** For each field, what takes the place of a whole value that holds a placeholder. The first match counts. */
+// talosctl cannot validate a config that holds placeholders, so each is replaced by a dummy value that suits its field.
+
+/** For each field, the value that replaces one that holds a placeholder. The first match counts. */
 const DUMMY_VALUES: readonly [RegExp, Json][] = [
   [/\.(crt|key|ca)$/, 'AAAA'],
   [/(Key|clusterSecret)$/, `${'A'.repeat(43)}=`],
@@ -20,16 +22,16 @@ const DUMMY_VALUES: readonly [RegExp, Json][] = [
 
 function filled(value: Json, field: string): Json {
   if (Array.isArray(value)) return value.map((item) => filled(item, field));
-  const inPart = (text: string): string => replacePlaceholders(text, () => 'stand-in');
+  const withinText = (text: string): string => replacePlaceholders(text, () => 'stand-in');
   if (isObject(value))
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [inPart(key), filled(item, `${field}.${key}`)]),
+      Object.entries(value).map(([key, item]) => [withinText(key), filled(item, `${field}.${key}`)]),
     );
   if (typeof value !== 'string' || !hasPlaceholder(value)) return value;
-  return DUMMY_VALUES.find(([pattern]) => pattern.test(field))?.[1] ?? inPart(value);
+  return DUMMY_VALUES.find(([pattern]) => pattern.test(field))?.[1] ?? withinText(value);
 }
 
-/** Talos 1.14 loads the keys in these documents, so no stand-in would do. It validates a config without them. */
+/** Talos 1.14 loads the keys in these documents, so no dummy value would do. It validates a config without them. */
 function holdsGeneratedKeys(document: JsonObject): boolean {
   return /^Kube(\w+CA|ServiceAccount)Config$/.test(stringAt(document, 'kind') ?? '') && originsIn(document).length > 0;
 }
@@ -42,7 +44,7 @@ export function withDummyValues(config: Config): string {
     .join('---\n');
 }
 
-/** Whether talosctl may be complaining of a stand-in for one of the chart's run-time values. */
+/** Whether talosctl may be complaining of a dummy value for one of the chart's run-time values. */
 export function mayBlameDummyValue(config: Config, output: string): boolean {
   return (
     originsIn([...config]).some((origin) => placeholder(origin) !== GENERATED) &&
@@ -50,7 +52,10 @@ export function mayBlameDummyValue(config: Config, output: string): boolean {
   );
 }
 
-/** talosctl quotes values, whole or cut short, and prints an unknown key with all that it holds. */
+/**
+ * Removes secrets from talosctl's output. It quotes values, whole or cut short, and prints an unknown key with its
+ * value.
+ */
 export function redactOutput(config: Config, output: string): string {
   const secrets: string[] = [];
   walk([...config], (value, path: Path) => {

@@ -17,7 +17,10 @@ export interface Provider {
 export interface PossibleProviders {
   /** Oldest first. */
   likely: [Provider, ...Provider[]];
-  /** One that is not released yet. A config that it accepts is not certain to fail, but what it refuses is not reported. */
+  /**
+   * One that is not released yet. A config that it accepts is not certain to fail, but what it refuses is not
+   * reported.
+   */
   future?: Provider;
 }
 
@@ -33,7 +36,10 @@ export function libraryOf(providerVersion: string): Minor | undefined {
   return minor < 6 ? builtInto('0.5 and older') : (builtInto(release) ?? builtInto(`0.${minor}.${patch}`));
 }
 
-/** `stated` is the spec's `talosVersion`. A config that is not generated is given whole, and depends little on the provider. */
+/**
+ * `stated` is the spec's `talosVersion`. A config that is not generated is given whole, and depends little on the
+ * provider.
+ */
 export function possibleProviders(
   stated: Minor | undefined,
   providerVersion: string | undefined,

@@ -12,7 +12,7 @@ export function* configDocuments(text: string, dialect = TALOS): Generator<Json,
     yield* eachValue(placeholdersToTokens(text), dialect);
   } catch (error) {
     if (!isInvalidYaml(error)) throw error;
-    // A placeholder may stand for whole lines, and so mend the text.
+    // A placeholder may expand to whole lines, which could make the text valid.
     throw new ConfigFailure(hasPlaceholder(text) ? 'unknowable' : 'invalid', error.message);
   }
 }
@@ -26,12 +26,15 @@ function documentsIfReadable(text: string, dialect: Dialect): Json[] | undefined
   }
 }
 
-/** For showing and comparing. Undefined for what Talos cannot read. */
+/** The documents with numbers as they are written, for showing and comparing. Undefined for what Talos cannot read. */
 export function readConfigSpelling(text: string): Json[] | undefined {
   return documentsIfReadable(text, TALOS)?.map(asSpelled);
 }
 
-/** For finding secrets, also in inline manifests and in text that Talos refuses: the more lenient dialect. */
+/**
+ * The documents as Kubernetes reads them. That is more lenient, so secrets are also found in text that Talos
+ * refuses.
+ */
 export function readConfigText(text: string): Json[] | undefined {
   return documentsIfReadable(text, KUBERNETES)?.map((document) => mapStrings(document, tokensToPlaceholders));
 }

@@ -5,7 +5,7 @@ import { describeWith, scratch, talosHash } from '../support/programs.js';
 import { LONG, SEED } from '../support/runs.js';
 import { patchedText } from '../support/talos/engine.js';
 import { completeMigrations } from '../support/talos/legacy-patches.js';
-import { DISK } from '../support/talos/machines.js';
+import { DISK } from '../support/talos/metal.js';
 import { talosctl, talosctlComplaint, talosctlGenerate, talosctlVerdict } from '../support/talosctl.js';
 
 const KEY = Buffer.alloc(32, 7).toString('base64');
@@ -42,7 +42,7 @@ describeWith(['talosctl'], 'migrate', () => {
 
   function expectMoved(patch, documents, options) {
     const result = migrated(patch, options);
-    expect(result.stays).toEqual([]);
+    expect(result.unmigrated).toEqual([]);
     expect(result.documents).toEqual(documents);
     return result;
   }
@@ -213,7 +213,7 @@ describeWith(['talosctl'], 'migrate', () => {
   });
 
   test('selectors of one NIC become aliases', () => {
-    const { documents, notes, stays } = migrated(
+    const { documents, notes, unmigrated } = migrated(
       interfaces(
         '{deviceSelector: {hardwareAddr: "aa:00:00:00:00:01", driver: "e1*", pciID: "8086:*", physical: true}, dhcp: true, vlans: [{vlanId: 7}]}',
         '{interface: bond0, bond: {deviceSelectors: [{hardwareAddr: "aa:00:00:00:00:02"}, {busPath: "0000:01:00.0"}]}}',
@@ -234,7 +234,7 @@ describeWith(['talosctl'], 'migrate', () => {
       alias(third, 'glob("0000:01:00.0", link.bus_path)'),
       doc('BondConfig', { name: 'bond0', links: [second, third], bondMode: 'balance-rr' }),
     ]);
-    expect(stays).toEqual([]);
+    expect(unmigrated).toEqual([]);
     expect(paths(notes)).toEqual(['interfaces', 'interfaces[0].vlans[0]', 'interfaces[1].bond.deviceSelectors[0]']);
   });
 
@@ -252,8 +252,8 @@ describeWith(['talosctl'], 'migrate', () => {
     ['bridgePort', '{interface: eth0, bridgePort: {master: br0}}'],
     ['deviceSelector', '{deviceSelector: {busPath: "0000:01:00.0", physical: false}}'],
   ])('%s stays, with its whole entry', (path, entry) => {
-    const { text, stays, documents } = migrated(interfaces(entry, UPLINK));
-    expect(paths(stays)).toEqual([`interfaces[0].${path}`]);
+    const { text, unmigrated, documents } = migrated(interfaces(entry, UPLINK));
+    expect(paths(unmigrated)).toEqual([`interfaces[0].${path}`]);
     expect(text.split('---')[0]).toBe(interfaces(entry));
     expect(documents.slice(1)).toEqual([link('eth9'), dhcp('eth9')]);
   });
@@ -304,8 +304,8 @@ describeWith(['talosctl'], 'migrate', () => {
       ['interfaces[0]'],
     ],
   ])('leaves alone: %s', (_, patch, expected) => {
-    const { text, stays } = migrated(patch);
-    expect(paths(stays)).toEqual(expected);
+    const { text, unmigrated } = migrated(patch);
+    expect(paths(unmigrated)).toEqual(expected);
     expect(text).toBe(patch);
   });
 
@@ -321,8 +321,8 @@ describeWith(['talosctl'], 'migrate', () => {
       'interfaces[0].bond.arpIPTarget',
     ],
   ])('does not guess at what Talos already refuses (%#)', (patch, path) => {
-    const { text, stays } = migrate(patch);
-    expect([text, paths(stays)]).toEqual([patch, [path]]);
+    const { text, unmigrated } = migrate(patch);
+    expect([text, paths(unmigrated)]).toEqual([patch, [path]]);
     expect(talosctlVerdict('controlplane', 12, [DISK, patch])).toMatch(
       /already set|not allowed on non-controlplane|not supported/,
     );
@@ -331,7 +331,10 @@ describeWith(['talosctl'], 'migrate', () => {
   test('links stay while the node may depend on default DHCP', () => {
     const patch = interfaces('{interface: eth1, addresses: [10.1.0.5/24]}');
     const storage = link('eth1', { addresses: [{ address: '10.1.0.5/24' }] });
-    expect(migrated(patch)).toMatchObject({ text: patch, stays: [{ text: expect.stringContaining('default DHCP') }] });
+    expect(migrated(patch)).toMatchObject({
+      text: patch,
+      unmigrated: [{ text: expect.stringContaining('default DHCP') }],
+    });
     expectMoved(patch, [storage], { allLinksNamed: true });
     expectMoved(plus(patch, dhcp('eth0')), [storage, dhcp('eth0')]);
     expect(talosHash(['migrate', '--all-links-named'], patch).status).toBe(0);
@@ -376,9 +379,9 @@ describeWith(['talosctl'], 'migrate', () => {
       /^ {4}network: \{\}\n|(?<=^machine:\n)(?![^]*^ {4}network: \{\})/m,
       '    network:\n        hostname: cp1\n',
     );
-    const { text, stays } = migrate(config);
+    const { text, unmigrated } = migrate(config);
     validate(text);
-    expect(stays).toEqual([]);
+    expect(unmigrated).toEqual([]);
     expect(values(text).slice(1)).toEqual([hostname('cp1')]);
     const lines = new Set(text.split('\n'));
     const lost = config.split('\n').filter((line) => !lines.has(line));

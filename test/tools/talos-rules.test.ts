@@ -4,7 +4,7 @@ import { findRule } from '../../src/talos/known-rules.js';
 import { describeWith, ROOT, run } from '../support/programs.js';
 import { LONG, SEED } from '../support/runs.js';
 import { patchedText } from '../support/talos/engine.js';
-import { DISK, refusalsOf } from '../support/talos/machines.js';
+import { DISK, refusalsOf } from '../support/talos/metal.js';
 import { mutatedPatches } from '../support/talos/mutations.js';
 import { examplesThat, patchIn } from '../support/talos/rule-examples.js';
 import { VALID_PATCHES } from '../support/talos/valid-patches.js';

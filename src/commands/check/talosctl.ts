@@ -11,12 +11,14 @@ import { mayBlameDummyValue, redactOutput, withDummyValues } from '../../talos/d
 import { minorOf } from '../../talos/known-versions.js';
 import { Build } from '../../talos/patching/build.js';
 import type { Provider } from '../../talos/providers.js';
-import { requiredVersionOf } from '../../talos/validation/bad-values.js';
+import { requiredVersionOf } from '../../talos/validation/required-version.js';
 
+/** Finds the machine configs of a stream that `talosctl validate` refuses. */
 export type Validator = (renaming: Renaming) => Promise<Problem[]>;
 
 interface Validation {
   config: Config;
+  /** What talosctl printed, if it refuses the config. */
   complaint: string | undefined;
 }
 

@@ -22,7 +22,7 @@ export function explainRule({ id, code, meaning, fix, source, since, only }: Rul
   return `${id} (a rule of ${code})\n\n${meaning}\n\nFix: ${fix}\n\nHolds for ${machines}${versions}.\nSource: ${source}\n`;
 }
 
-/** A colon ends it too, unless it is quoted as code. */
+/** A full stop or a colon ends the sentence, unless it is quoted as code. */
 const firstSentence = (text: string): string => text.replace(/^((?:[^`]|`[^`]*`)*?)[.:] .*/, '$1.');
 
 const summaries = (): [Code, string, string][] =>

@@ -20,7 +20,7 @@ import { isGenerated } from '../../talos/patching/steps.js';
 interface Preview {
   text: string;
   pipeline: ConfigPipeline;
-  /** The objects whose findings bear on it. */
+  /** The objects that its steps come from. */
   involved: Resource[];
 }
 
@@ -89,7 +89,7 @@ export interface PreviewRequest {
   server: string | undefined;
 }
 
-/** `text` is missing when the findings that bear on this config are errors. */
+/** `text` is missing when this config has an error. */
 export function preview({ input, options, template, server }: PreviewRequest): { findings: Finding[]; text?: string } {
   const { renaming, report } = runRender(input, options);
   if (!renaming) return { findings: report.findings };

@@ -22,7 +22,7 @@ const asWarning = (problem: Problem): Problem => ({ ...problem, isDoubtful: true
 const withAdvice = (problem: Problem, advice: string): Problem => ({ ...problem, fix: `${problem.fix} ${advice}` });
 const keyOf = ({ code, path, says }: Problem): string => [code, ...path, says].join(' ');
 
-/** An error stays one only if the config fails under every provider that it may meet. */
+/** An error becomes a warning unless the config fails under every provider that it may meet. */
 function pipelineProblems(pipeline: ConfigPipeline, options: Options): Problem[] {
   const { likely, future } = providersOf(pipeline, options);
   const isError = (problem: Problem): boolean =>
@@ -52,7 +52,7 @@ function pipelineProblems(pipeline: ConfigPipeline, options: Options): Problem[]
   const isCommonToAll = (error: Problem): boolean =>
     failing.every((others) => others.some((other) => keyOf(other) === keyOf(error)));
   const withVersion = (error: Problem): Problem => {
-    // Only these turn on which config is generated.
+    // Only these codes depend on which config is generated.
     if (
       !isGenerated(pipeline.configSpec) ||
       !['patch-fails', 'json-patch-multidoc', 'schema-conflict'].includes(error.code)
@@ -70,7 +70,7 @@ function pipelineProblems(pipeline: ConfigPipeline, options: Options): Problem[]
         )
       : error;
   };
-  // Where each provider fails for a reason of its own, the oldest one's stands for them all.
+  // Where each provider fails for a reason of its own, only the oldest one's is reported.
   const reported = errors.some(isCommonToAll)
     ? failing.flat().map((error) => (isCommonToAll(error) ? withVersion(error) : dependsOnProvider(error)))
     : errors.map(withVersion);
@@ -91,7 +91,7 @@ function unknownProvider([pipeline]: readonly ConfigPipeline[], { providerVersio
   return [{ code: 'unknown-provider-version', resource: pipeline.configSpec.resource, path: [], says, fix }];
 }
 
-/** Builds each machine config as the provider and Sidero will, and judges it. */
+/** Builds each machine config as the provider and Sidero will, and checks it. */
 export function machineConfigs(
   renaming: Renaming,
   pipelines: readonly ConfigPipeline[] = configPipelinesOf(renaming),
@@ -101,7 +101,7 @@ export function machineConfigs(
     ...pipelineProblems(pipeline, options),
     ...newerVersion(pipeline, options),
   ]);
-  // Several Servers, or several scenarios, often lead to one fault.
+  // Several Servers, or several providers, often lead to one fault.
   const distinct = [...groupBy(problems, ({ resource }) => resource).values()].flatMap((own) =>
     [...groupBy(own, keyOf).values()].map((same) => same.find(({ isDoubtful }) => !isDoubtful) ?? same[0]),
   );

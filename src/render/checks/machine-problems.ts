@@ -14,8 +14,11 @@ import { printablePath } from '../../talos/unknown.js';
 import { violationsOf, type Violation } from '../../talos/validation/validate.js';
 import { machineContextOf, type ConfigPipeline } from '../config-pipelines.js';
 
-/** A finding stands where the step was written, and names the config if that is another object's. */
-function at({ configSpec }: ConfigPipeline, { place }: Step, code: Code, says: string, fix: string): Problem {
+/**
+ * A problem at the place where the step was written. If that is not in the object whose config it is, it names that
+ * one too.
+ */
+function problemAt({ configSpec }: ConfigPipeline, { place }: Step, code: Code, says: string, fix: string): Problem {
   const whose = place.resource === configSpec.resource ? '' : ` (in the config of ${describe(configSpec.resource)})`;
   return { code, ...place, says: says + whose, fix };
 }
@@ -29,7 +32,7 @@ function multiDocument(pipeline: ConfigPipeline, step: Step): Problem {
       ]
     : ['a JSON patch', 'write it as a strategic patch, in strategicPatches.'];
   const says = `has ${what} against a config of several documents, as every generated one is from Talos 1.12`;
-  return at(pipeline, step, 'json-patch-multidoc', says, fix);
+  return problemAt(pipeline, step, 'json-patch-multidoc', says, fix);
 }
 
 function doesNotApply(pipeline: ConfigPipeline, step: Step, { message, missing }: ConfigFailure): Problem {
@@ -44,7 +47,7 @@ function doesNotApply(pipeline: ConfigPipeline, step: Step, { message, missing }
       ? 'correct the path, add its parent first, or use a strategic patch, which creates parents.'
       : 'delete only what exists.');
   return {
-    ...at(pipeline, step, 'patch-fails', `has a patch that does not apply: ${why}`, fix),
+    ...problemAt(pipeline, step, 'patch-fails', `has a patch that does not apply: ${why}`, fix),
     value: stringAt(step.patch, 'path'),
   };
 }
@@ -56,7 +59,7 @@ function failureOf(pipeline: ConfigPipeline, step: Step, failure: ConfigFailure)
       return [];
     case 'conflict':
       return [
-        at(
+        problemAt(
           pipeline,
           step,
           'schema-conflict',
@@ -67,7 +70,7 @@ function failureOf(pipeline: ConfigPipeline, step: Step, failure: ConfigFailure)
     case 'invalid': {
       const rule = badField?.isUnknown ? unknownKey : unloadable;
       const says = `yields a config that Talos cannot load: ${message}`;
-      return [{ ...at(pipeline, step, rule.code, says, badField?.advice || rule.fix), rule: rule.id }];
+      return [{ ...problemAt(pipeline, step, rule.code, says, badField?.advice || rule.fix), rule: rule.id }];
     }
     case 'multi-document':
       return [multiDocument(pipeline, step)];
@@ -81,7 +84,7 @@ function problemOf(pipeline: ConfigPipeline, { rule, fault, step }: Violation): 
   const fix = (fault.fix ?? rule.fix) + (patch ? ` Or add this strategic patch: ${flowText(patch)}` : '');
   const problem =
     field === undefined
-      ? at(pipeline, step, rule.code, `yields a config that ${says}`, fix)
+      ? problemAt(pipeline, step, rule.code, `yields a config that ${says}`, fix)
       : { code: rule.code, ...pipeline.configSpec.placeOf(field), says, fix };
   return { ...problem, rule: rule.id, isDoubtful };
 }
@@ -90,7 +93,7 @@ function problemOf(pipeline: ConfigPipeline, { rule, fault, step }: Violation): 
 export function problemsIn(pipeline: ConfigPipeline, provider: Provider): Problem[] {
   const build = new Build(pipeline.steps, provider);
   const overwritten = overwrites(build).map(({ step, earlier, lost, fix }) =>
-    at(
+    problemAt(
       pipeline,
       step,
       'patch-overwritten',

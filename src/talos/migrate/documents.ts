@@ -37,7 +37,7 @@ export class Documents {
     this.given = this.current = new Map(typed.map((document) => [uniqueKeyOf(document), document]));
   }
 
-  /** Takes the documents of all these moves, or of none if one has or meets an obstacle. */
+  /** Takes the documents of all these moves, or of none if one is blocked or conflicts with a document. */
   accept(moves: readonly Move[]): void {
     const blocked = (): boolean => moves.some(({ blockers }) => blockers.length > 0);
     if (blocked()) return;
@@ -58,7 +58,7 @@ export class Documents {
       move.note(move.path, `its DHCP options are left out, since the ${old.kind} for this link already overrides them`);
       return old;
     }
-    // A LinkConfig says nothing of what the link is, so it fits into any other kind.
+    // A LinkConfig says nothing of what the link is, so it merges into any other kind.
     const kind = old.kind === 'LinkConfig' && !given ? added.kind : old.kind;
     const clashes: string[] = [];
     const wanted: TypedDocument = { ...added, kind: added.kind === 'LinkConfig' ? kind : added.kind };
@@ -71,7 +71,7 @@ export class Documents {
       wanted.mtu = given.mtu;
     }
     const merged = combine(base, wanted, kind !== 'ResolverConfig', clashes) as TypedDocument;
-    // On the node, such a document resets the legacy options that it omits, so joining the two would revive them.
+    // On the node, such a document resets the legacy options that it omits, so joining the two would bring them back.
     if (given && ['bondMode', 'stp', 'privateKey'].some((key) => key in added)) {
       move.block(move.path, `a ${given.kind} already defines this link; keep one of the two`);
     } else if (clashes.length > 0) {

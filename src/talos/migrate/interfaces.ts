@@ -10,7 +10,7 @@ import { Aliases, isBroad } from './selectors.js';
 export interface NetworkContext {
   typed: readonly TypedDocument[];
   isWorker: boolean;
-  /** The user vouches that no NIC relies on default DHCP. */
+  /** The user states that no NIC relies on default DHCP. */
   allLinksNamed: boolean;
 }
 
@@ -51,13 +51,13 @@ function blockRest(entries: readonly Entry[], text: string): void {
   for (const { move } of entries) if (move.blockers.length === 0) move.block(move.path, text);
 }
 
-export function moveInterfaces({ network, directives }: Legacy, documents: Documents, setting: NetworkContext): Move[] {
+export function moveInterfaces({ network, directives }: Legacy, documents: Documents, context: NetworkContext): Move[] {
   const entries = (network.interfaces ?? []).map((device, index): Entry => ({
     move: new Move([[...NETWORK_PATH, 'interfaces', index]], directives),
     device,
   }));
   const devices = entries.map(({ device }) => device);
-  const { typed, isWorker, allLinksNamed } = setting;
+  const { typed, isWorker, allLinksNamed } = context;
   const bridges = new Set([
     ...devices.flatMap((device) => (device.bridge && device.interface) ?? []),
     ...typed.flatMap((document) => (document.kind === 'BridgeConfig' ? (stringAt(document, 'name') ?? []) : [])),

@@ -87,11 +87,11 @@ export function readLegacy(document: JsonObject): Legacy {
       throw new BadField(`${printablePath(path)} is empty`, [...path]);
   });
   try {
-    const reading = { library: NEWEST_KNOWN, title: 'the v1alpha1 document' };
-    const fitted = withoutUnset(decode(withoutDirectives(part) as JsonObject, legacyShape(), reading));
+    const options = { library: NEWEST_KNOWN, title: 'the v1alpha1 document' };
+    const decoded = withoutUnset(decode(withoutDirectives(part) as JsonObject, legacyShape(), options));
     return {
-      network: (getIn(fitted, ...NETWORK_PATH) ?? {}) as Network,
-      stableHostname: getIn(fitted, ...STABLE_HOSTNAME_PATH) === true,
+      network: (getIn(decoded, ...NETWORK_PATH) ?? {}) as Network,
+      stableHostname: getIn(decoded, ...STABLE_HOSTNAME_PATH) === true,
       directives,
       has: (path) => getIn(document, ...path) !== undefined,
     };

@@ -22,12 +22,12 @@ export interface Message {
 export interface Migration {
   text: string;
   /** What is still in the legacy form, and why. */
-  stays: Message[];
+  unmigrated: Message[];
   /** What the reader should check about the fields that moved. */
   notes: Message[];
 }
 
-function planMoves(legacy: Legacy, documents: Documents, setting: NetworkContext): Move[] {
+function planMoves(legacy: Legacy, documents: Documents, context: NetworkContext): Move[] {
   const { network, directives } = legacy;
   if (directives.some((path) => samePath(path, NETWORK_PATH))) return [new Move([NETWORK_PATH], directives)];
   // A list with no entries goes as it is, unless it is a deletion.
@@ -44,10 +44,10 @@ function planMoves(legacy: Legacy, documents: Documents, setting: NetworkContext
   const isPatch = !legacy.has(['machine', 'token']);
   const names = [...moveHostname(legacy, isPatch), ...moveResolver(legacy), ...moveHosts(legacy)];
   for (const move of names) documents.accept([move]);
-  return [...names, ...moveInterfaces(legacy, documents, setting), ...others];
+  return [...names, ...moveInterfaces(legacy, documents, context), ...others];
 }
 
-/** Every field of a move that stays is named, whichever of them is the cause. */
+/** Names every field of a blocked move, whichever of them is the cause. */
 function reasonsToStay({ blockers, fields }: Move): FieldNote[] {
   const [cause] = blockers;
   if (!cause) return [];
@@ -60,7 +60,7 @@ function reasonsToStay({ blockers, fields }: Move): FieldNote[] {
 /** Translates legacy `machine.network` into Talos 1.12 documents. Throws an InputError or a ConfigFailure. */
 export function migrate(text: string, { allLinksNamed = false } = {}): Migration {
   const { legacy, typed, deletionsEnd = 0 } = sortDocuments(text);
-  if (!legacy) return { text, stays: [], notes: [] };
+  if (!legacy) return { text, unmigrated: [], notes: [] };
   const { document, start } = legacy;
   const lineOf = (path: Path): number => countNewlines(text, start + document.locate(path).offset) + 1;
   try {
@@ -95,7 +95,7 @@ export function migrate(text: string, { allLinksNamed = false } = {}): Migration
         .sort((left, right) => left.line - right.line);
     return {
       text: applySplices(text, splices),
-      stays: messages(moves.flatMap(reasonsToStay)),
+      unmigrated: messages(moves.flatMap(reasonsToStay)),
       notes: messages(made.flatMap(({ notes }) => notes)),
     };
   } catch (error) {

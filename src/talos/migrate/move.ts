@@ -19,13 +19,16 @@ export interface TypedDocument extends JsonObject {
   kind: string;
 }
 
-/** Legacy fields and the documents that replace them. With any obstacle, all of the fields stay. */
+/**
+ * Legacy fields that migrate together, and the documents that replace them: for example `nameservers` and `searchDomains`,
+ * and a ResolverConfig. If anything blocks the move, all of its fields stay as they are.
+ */
 export class Move {
   readonly documents: TypedDocument[] = [];
   readonly blockers: FieldNote[] = [];
   readonly notes: FieldNote[] = [];
 
-  /** A `$patch` in any of the fields is an obstacle: `directives` lists all those of the document. */
+  /** A `$patch` in any of the fields blocks the move. `directives` lists all those of the document. */
   constructor(
     readonly fields: [Path, ...Path[]],
     directives: readonly Path[],

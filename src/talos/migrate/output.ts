@@ -11,12 +11,13 @@ import { uniqueKeyOf } from '../schema/documents.js';
 import { NETWORK_PATH } from './legacy.js';
 import { BadField, type Move, type TypedDocument } from './move.js';
 
+/** The v1alpha1 document, and where it is in the input. */
 export interface Source {
   document: YamlDocument;
   /** As written, where the document's own text has no byte order mark or lone CR. */
   text: string;
   start: number;
-  /** Where a later deletion ends, and whether its line does. It would delete a new document that stood before it. */
+  /** Where a later deletion ends, and whether its line does. It would delete a new document that came before it. */
   deletion?: { end: number; endsLine: boolean };
 }
 
@@ -25,15 +26,18 @@ function isEmptied(value: Json | undefined): boolean {
 }
 
 /** The document less the moved fields and the lists that they leave empty. It goes too, if nothing else is in it. */
-function remainderOf(document: Json, fields: readonly Path[], mayVanish: boolean): Json {
+function remainderOf(document: Json, fields: readonly Path[], mayBeRemoved: boolean): Json {
   const remove = (value: Json, path: Path): Json => setIn(value, path, REMOVED);
   const rest = fields.reduce(remove, document);
-  if (mayVanish && isEmptied(rest)) return REMOVED;
+  if (mayBeRemoved && isEmptied(rest)) return REMOVED;
   const lists = ['interfaces', 'extraHostEntries'].map((name) => [...NETWORK_PATH, name]);
   return lists.filter((path) => isEmptied(getIn(rest, ...path))).reduce(remove, rest);
 }
 
-/** The comments that the cuts take, for each added document: a field's go above the first document made of it. */
+/**
+ * For each added document, the comments to put above it: those that are cut out with the fields that it is made
+ * from.
+ */
 function carriedComments(
   document: YamlDocument,
   cuts: Splice[],
@@ -82,19 +86,21 @@ export function legacySplices(
   eol: string,
 ): Splice[] {
   const { document, text, start, deletion } = source;
-  const waits = deletion !== undefined;
+  const followsDeletion = deletion !== undefined;
   const remainder = remainderOf(
     document.value,
     moves.flatMap(({ fields }) => fields),
-    added.length > 0 && !waits,
+    added.length > 0 && !followsDeletion,
   );
-  const vanishes = remainder === REMOVED;
-  const cuts = splicesFor(document, remainder).map((cut) => (vanishes ? cut : withHeading(document.text, cut)));
+  const isRemoved = remainder === REMOVED;
+  const cuts = splicesFor(document, remainder).map((cut) => (isRemoved ? cut : withHeading(document.text, cut)));
 
   const comments = carriedComments(document, cuts, moves, added);
   const lines = added.flatMap((typed, index) => ['---', ...(comments[index] ?? []), ...blockLines(typed)]);
   const written = (list: string[]): string => list.map((line) => line + eol).join('');
-  const tail = written(added.length === 0 ? (comments[0] ?? []) : waits ? [] : lines.slice(vanishes ? 1 : 0));
+  const tail = written(
+    added.length === 0 ? (comments[0] ?? []) : followsDeletion ? [] : lines.slice(isRemoved ? 1 : 0),
+  );
 
   const rootEnd = contentEnd(document.root as Node);
   const endMarker = document.text.slice(rootEnd).search(/^\.\.\.(\s|$)/m);
@@ -102,7 +108,7 @@ export function legacySplices(
   let head = applySplices(text.slice(0, at), [...cuts, ...(tail ? keepLastScalar(document, cuts) : [])]);
   if (tail && /[^\r\n\uFEFF]$/.test(head)) head += eol;
   const result = head + tail + text.slice(at);
-  verify(result, remainder, waits ? 0 : added.length);
+  verify(result, remainder, followsDeletion ? 0 : added.length);
   const rewritten = { start, end: start + text.length, text: result };
   if (!deletion) return [rewritten];
   const after = (deletion.endsLine ? '' : eol) + written(lines);

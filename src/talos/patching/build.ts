@@ -15,14 +15,17 @@ interface Replacement {
   before: Json;
 }
 
-/** Runs the steps that make a machine config, up to the first that fails. */
+/**
+ * The result of running the steps that make a machine config, up to the first that fails. It can trace a fault to
+ * its step.
+ */
 export class Build {
   /** After the last step that applied. */
   readonly config: Config;
   readonly failed?: { step: Step; failure: ConfigFailure };
   readonly hasRunOperations: boolean = false;
   readonly replacements: Replacement[] = [];
-  /** The config after so many steps, where one has been asked for. */
+  /** The configs that `configAfter` has built, by their number of steps. */
   private readonly snapshots = new Map<number, Config>([[0, []]]);
 
   constructor(
@@ -55,7 +58,7 @@ export class Build {
     return patcher.config;
   }
 
-  /** By bisection, the step that brought in something which the config has after `count` steps. */
+  /** Finds by bisection the step after which `isIn` becomes true. It must be true after `count` steps. */
   stepThatIntroduced(isIn: (config: Config) => boolean, count = this.steps.length): Step {
     let [without, within] = [0, count];
     while (within - without > 1) {

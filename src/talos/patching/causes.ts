@@ -24,7 +24,7 @@ export function nameOfStep({ place: { resource, path } }: Step): string {
   return `${formatPath(path.slice(-2))} of ${describe(resource)}`;
 }
 
-/** What a step writes at `path`, judged from the step alone. */
+/** What a step writes at `path`, as far as the step alone shows. */
 function writtenAt({ form, patch }: Step, path: Path): Json | undefined {
   if (form === 'json') {
     const target = fromPointer(stringAt(patch, 'path') ?? '');
@@ -37,7 +37,10 @@ function writtenAt({ form, patch }: Step, path: Path): Json | undefined {
 
 const INTERFACES = ['machine', 'network', 'interfaces'];
 
-/** No order can mend a floating VIP, since a JSON "add" inserts an interface where a merge is meant. */
+/**
+ * The fix for a control plane's VIP on an interface that a Server's patch creates. Reordering cannot help, since a JSON
+ * "add" inserts a second interface where a merge is meant.
+ */
 function vipPatches(first: Step, later: Step): string | undefined {
   const [index = 0, field] = fromPointer(stringAt(first.patch, 'path') ?? '').slice(INTERFACES.length);
   const vip = field === 'vip' ? getIn(first.patch, 'value') : getIn(first.patch, 'value', 'vip');
@@ -52,7 +55,7 @@ function vipPatches(first: Step, later: Step): string | undefined {
   );
 }
 
-/** For a step that misses a path: the later step that creates it, and what to do about that. */
+/** For a step that fails because a path does not exist: the later step that creates it, and what to do about that. */
 export function laterStepThatCreates(
   failed: Step,
   missing: string,

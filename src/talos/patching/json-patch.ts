@@ -15,8 +15,8 @@ import { asDocument } from '../schema/documents.js';
 import { containsUnknown, isUnknown, mayHaveUnknownChild } from '../unknown.js';
 import { Drafts, remove } from './drafts.js';
 
-/** Where a pointer leads. In a list the key is an index from the start, and is in range. */
-interface Place {
+/** Where a JSON pointer leads. In a list the key is an index from the start, and is in range. */
+interface Target {
   readonly parentPath: Path;
   readonly parent: JsonObject | Json[];
   readonly key: string | number;
@@ -37,14 +37,14 @@ function indexIn(length: number, step: string): number | undefined {
   return index >= -length && index < length ? (index + length) % length : undefined;
 }
 
-/** Two interfaces may be one, when the name of either is not known yet. */
+/** Two interfaces may turn out to merge into one, when the name of either is not known yet. */
 function mayHaveMerged(items: Json[]): boolean {
   return (
     items.length > 1 && items.some((item) => containsUnknown(getIn(item, 'interface') ?? getIn(item, 'deviceSelector')))
   );
 }
 
-function locate(document: JsonObject, pointer: string, need: Need): Place {
+function locate(document: JsonObject, pointer: string, need: Need): Target {
   // Whatever precedes the first slash is dropped.
   const steps = pointer.split('/').slice(1).map(unescapePathComponent);
   const parentPath: (string | number)[] = [];
@@ -78,7 +78,7 @@ function locate(document: JsonObject, pointer: string, need: Need): Place {
   throw new ConfigFailure('does-not-apply', 'the path has no slash');
 }
 
-function editAt(document: JsonObject, { parentPath, key }: Place, op: Edit, value: Json, drafts: Drafts): JsonObject {
+function editAt(document: JsonObject, { parentPath, key }: Target, op: Edit, value: Json, drafts: Drafts): JsonObject {
   return drafts.editAt(document, parentPath, (parent) => {
     // To the library, this key is the prototype. To Talos it is a key like any other.
     if (key === '__proto__') return op === 'remove' ? remove(parent, key) : drafts.set(parent, key, value);
@@ -95,8 +95,8 @@ function pointerOf(operation: Json, key: 'path' | 'from'): string {
 }
 
 function applyOne(document: JsonObject, operation: Json, drafts: Drafts): JsonObject {
-  const edit = (from: JsonObject, place: Place, op: Edit, value: Json = null): JsonObject =>
-    editAt(from, place, op, value, drafts);
+  const edit = (from: JsonObject, target: Target, op: Edit, value: Json = null): JsonObject =>
+    editAt(from, target, op, value, drafts);
   const op = stringAt(operation, 'op');
   if (isUnknown(op) || mayHaveUnknownChild(operation))
     throw new ConfigFailure('unknowable', 'the operation is not known yet');
@@ -119,10 +119,10 @@ function applyOne(document: JsonObject, operation: Json, drafts: Drafts): JsonOb
       return edit(rest, locate(rest, path, 'room'), 'add', source.value);
     }
     case 'test': {
-      const place = path === '' ? undefined : locate(document, path, value === YAML_NULL ? 'value' : 'parent');
-      const found = place ? (place.value ?? null) : document;
+      const target = path === '' ? undefined : locate(document, path, value === YAML_NULL ? 'value' : 'parent');
+      const found = target ? (target.value ?? null) : document;
       if (value === YAML_NULL ? typeof found === 'object' && !hasChildren(found) : equal(found, value)) return document;
-      const doubt = containsUnknown(found) || containsUnknown(value) || mayHaveUnknownChild(place?.parent);
+      const doubt = containsUnknown(found) || containsUnknown(value) || mayHaveUnknownChild(target?.parent);
       throw new ConfigFailure(doubt ? 'unknowable' : 'does-not-apply', `${path} does not have the tested value`);
     }
     default:

@@ -14,9 +14,13 @@ export interface PatchAction {
   readonly deletion?: Deletion;
 }
 
+/**
+ * An entry of `strategicPatches`: documents to merge, or a list of JSON patch operations, which Talos takes there
+ * too.
+ */
 export type Patch = { readonly actions: readonly PatchAction[] } | { readonly operations: readonly Json[] };
 
-/** Talos skips a document that has only these. */
+/** Talos skips a document that has only a version, a kind or a name. */
 function hasOnlyHeader(document: JsonObject): boolean {
   return Object.entries(document).every(
     ([key, value]) => ['version', 'kind', 'name'].includes(key) && (typeof value !== 'object' || value === null),

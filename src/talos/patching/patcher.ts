@@ -21,7 +21,7 @@ export class Patcher {
   /** Whether a JSON patch has run, after which scalars need not have the types of their fields. */
   hasRunOperations = false;
   private readonly drafts = new Drafts();
-  /** Between strategic patches: the decoded documents by identity, which `written` lags behind. */
+  /** Between strategic patches: the decoded documents by identity. `written` is out of date while this is set. */
   private decoded: Map<string, JsonObject> | undefined;
 
   constructor(

@@ -9,17 +9,24 @@ import { loadConfig } from '../schema/load.js';
 import { readPatch, type Patch } from './patch-text.js';
 import { Patcher } from './patcher.js';
 
-/** A mapping that holds patches, as it will be applied. */
+/**
+ * A mapping with `configPatches` and `strategicPatches`, after they have been ordered. For example, `spec.template.spec`
+ * of a TalosConfigTemplate, `spec.controlPlaneConfig.controlplane` of a TalosControlPlane, or `spec` of a Sidero Server.
+ */
 export interface ConfigSpec extends Place {
   value: Json | undefined;
   /** Where the author wrote one of its fields, which may be in a TalosConfigPatch. */
   placeOf(...path: Path): Place;
 }
 
-/** One thing that is done to make a machine config: the base, a patch, or the provider's hostname. */
+/**
+ * One thing that is done to make a machine config. A template with two patches has three steps: the base config and
+ * each patch. `hostname.source` adds steps of the provider's own, which have the form `base` too.
+ */
 export interface Step {
+  /** Where the author wrote it, which may be in a TalosConfigPatch. */
   place: Place;
-  /** The object whose lists it runs from. */
+  /** The object whose spec it is part of. */
   owner: Resource;
   form: 'base' | 'json' | 'strategic';
   /** The operation, or the patch's text. */
@@ -29,7 +36,7 @@ export interface Step {
 
 type Make = (config: Config, provider: Provider) => Config;
 
-/** A step of the provider's own, which a finding places at that field of the holder. */
+/** A step of the provider's own, whose findings point at this field of the spec. */
 function providerStep(configSpec: ConfigSpec, field: string, make: Make): Step {
   return {
     place: configSpec.placeOf(field),
@@ -60,7 +67,7 @@ export function patchSteps(configSpec: ConfigSpec): Step[] {
   }));
   const strategic = listAt(configSpec.value, 'strategicPatches').map((patch, index, all): Step => {
     // A step runs again whenever a finding is traced to its cause.
-    const readings: Patch[] = [];
+    const byLibrary: Patch[] = [];
     return {
       place: configSpec.placeOf('strategicPatches', index),
       owner,
@@ -71,8 +78,8 @@ export function patchSteps(configSpec: ConfigSpec): Step[] {
           throw new ConfigFailure('invalid', 'the provider has strategicPatches only from 0.6.5');
         if (patch !== null && typeof patch !== 'string')
           throw new ConfigFailure('invalid', 'a strategic patch must be a string');
-        patcher.apply((readings[library] ??= readPatch(patch ?? '', library)));
-        // Whoever reads the result parses it strictly, which a JSON list among these patches has escaped so far.
+        patcher.apply((byLibrary[library] ??= readPatch(patch ?? '', library)));
+        // The node parses the result strictly, and a JSON patch in this list has not been through such a parse yet.
         if (index === all.length - 1) patcher.checkLoadable();
       },
     };
@@ -114,7 +121,8 @@ export function providerSteps(configSpec: ConfigSpec, isMachinePool: boolean): S
   if (!isGenerated(configSpec) || !stringAt(configSpec.value, 'hostname', 'source') || isMachinePool)
     return [base, ...patches];
 
-  // The provider picks the form by the string alone, so an unset talosVersion gets the old one on any base.
+  // The provider sets the hostname in machine.network or, from 1.12, in a HostnameConfig. It chooses by the text of
+  // talosVersion alone, so an unset one gets the old form whatever config was generated.
   const stated = minorOf(stringAt(configSpec.value, 'talosVersion') ?? '') ?? 0;
   const isNewForm = ({ library }: Provider): boolean => supports(Math.min(stated, library), 'multipleDocuments');
   const hostname = GENERATED;

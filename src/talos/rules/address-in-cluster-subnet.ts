@@ -17,8 +17,9 @@ export const addressInClusterSubnet: Rule = {
       .flatMap((list) => settingsAt(node, `cluster.network.${list}`, 'KubeNetworkConfig', list))
       .flatMap(({ value }) => textsOf(value));
     if (subnets.length === 0) return [];
-    const isInside = (prefix: string): boolean => subnets.some((subnet) => contains(subnet, addressOf(prefix)));
-    const isWithin = (prefix: string): boolean =>
+    const hasAddressInSubnet = (prefix: string): boolean =>
+      subnets.some((subnet) => contains(subnet, addressOf(prefix)));
+    const isWhollyInSubnet = (prefix: string): boolean =>
       subnets.some((subnet) => contains(subnet, addressOf(prefix)) && !(lengthOf(prefix) < lengthOf(subnet)));
     const allowed = settingsAt(node, 'machine.kubelet.nodeIP.validSubnets', 'KubeNodeConfig', 'nodeIP.validSubnets')
       .flatMap(({ value }) => itemsOf(value))
@@ -28,11 +29,16 @@ export const addressInClusterSubnet: Rule = {
     const addresses = links
       .flatMap((link) => itemsOf(at(link, 'addresses')))
       .map((item) => textOf(isObject(item) ? item.address : item) ?? '');
-    const leases = links.some((link) => at(link, 'dhcp')) || documentsOf(node.config, ...DHCP_KINDS).length > 0;
-    const isCutOff =
-      allowed.length > 0 ? allowed.every(isWithin) : !leases && addresses.length > 0 && addresses.every(isInside);
+    const usesDhcp = links.some((link) => at(link, 'dhcp')) || documentsOf(node.config, ...DHCP_KINDS).length > 0;
+    const hasNoUsableAddress =
+      allowed.length > 0
+        ? allowed.every(isWhollyInSubnet)
+        : !usesDhcp && addresses.length > 0 && addresses.every(hasAddressInSubnet);
     return [
-      isCutOff && { says: 'leaves the kubelet only addresses inside the pod or service subnets', isDoubtful: true },
+      hasNoUsableAddress && {
+        says: 'leaves the kubelet only addresses inside the pod or service subnets',
+        isDoubtful: true,
+      },
     ];
   },
   examples: {

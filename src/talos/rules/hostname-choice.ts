@@ -13,15 +13,15 @@ export const hostnameChoice: Rule = {
   find: ({ config, talos }) =>
     documentsOf(config, 'HostnameConfig').flatMap((document) => {
       const [auto, hostname] = [at(document, 'auto'), at(document, 'hostname')];
-      const says = (word: string): boolean => textOf(auto)?.toLowerCase() === word;
+      const autoIs = (word: string): boolean => textOf(auto)?.toLowerCase() === word;
       return [
-        says('stable') &&
+        autoIs('stable') &&
           isSet(hostname) && {
             says: 'has a HostnameConfig with both auto and hostname',
             fix: 'add auto: "off" beside the hostname; the generated document has auto: stable.',
             patch: { apiVersion: 'v1alpha1', kind: 'HostnameConfig', auto: { $patch: 'delete' } },
           },
-        (isUnset(auto) || (says('off') && !supports(talos, 'optionalHostname'))) &&
+        (isUnset(auto) || (autoIs('off') && !supports(talos, 'optionalHostname'))) &&
           isUnset(hostname) &&
           'has a HostnameConfig that yields no name',
       ];

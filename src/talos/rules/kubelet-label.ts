@@ -15,9 +15,9 @@ export const kubeletLabel: Rule = {
     kubeletFlagEntries(node, 'node-labels').map(({ where, entry }) => {
       const [key = '', value, ...more] = entry.split('=').map((part) => part.trim());
       if (isReservedLabel(key)) return `has the reserved label ${printablePath([key])} in ${where}`;
-      const isSound = value !== undefined && more.length === 0 && isLabelKey(key) && isLabelValue(value);
+      const isWellFormed = value !== undefined && more.length === 0 && isLabelKey(key) && isLabelValue(value);
       return (
-        !isSound && {
+        !isWellFormed && {
           says: `has a malformed label in ${where}`,
           fix: VARIABLE.test(entry) ? UNFILLED_VARIABLE_FIX : 'write KEY=VALUE, with commas between labels.',
         }

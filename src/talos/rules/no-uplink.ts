@@ -18,13 +18,13 @@ function hasUplink(node: TalosNode): boolean {
   const isUp = (parent: Found): boolean =>
     isUnknown(parent) || described.has(undefined) || described.has(textOf(parent));
   // A tunnel needs another link to run over, and a VLAN needs its parent.
-  const deadEnds = new Set(
+  const notUplinks = new Set(
     [
       ...documentsOf(config, 'WireguardConfig', 'DummyLinkConfig', 'VethConfig'),
       ...documentsOf(config, 'VLANConfig').filter(({ parent }) => !isUp(parent)),
     ].map(({ name }) => name),
   );
-  const uplinks = typed.filter(({ name }) => !deadEnds.has(name));
+  const uplinks = typed.filter(({ name }) => !notUplinks.has(name));
   const links = [...uplinks, ...legacy.map(({ entry }) => entry)];
   return (
     documentsOf(uplinks, ...DHCP_KINDS).length > 0 ||

@@ -15,12 +15,12 @@ export const requiredSection: Rule = {
     const lacks = (path: string): string | false => isUnset(at(legacy, path)) && `lacks ${path}`;
     const isAbsentAt = (path: string): boolean => isAbsent(at(legacy, path));
     if (isAbsentAt('cluster')) return ['lacks cluster'];
-    const trusts = !isUnset(at(legacy, 'machine.acceptedCAs'));
+    const hasAcceptedCAs = !isUnset(at(legacy, 'machine.acceptedCAs'));
     return [
       talos < firstVersionOfKind('KubeClusterConfig') &&
         isAbsentAt('cluster.controlPlane') &&
         'lacks cluster.controlPlane',
-      role === 'worker' && !trusts && lacks('machine.ca.crt'),
+      role === 'worker' && !hasAcceptedCAs && lacks('machine.ca.crt'),
       role === 'controlplane' && lacks('machine.ca.key'),
       role === 'controlplane' &&
         !isAbsentAt('cluster.etcd') &&

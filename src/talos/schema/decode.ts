@@ -33,7 +33,7 @@ const EXPECTED: Partial<Record<Shape['type'], string>> = {
   flag: 'true or false',
 };
 
-/** Undefined when the scalar does not fit. */
+/** Undefined when the scalar cannot be read as that type. */
 function readLeaf(value: Scalar, leaf: Leaf): Json | undefined {
   const read = untyped(value);
   if (leaf.type === 'integer') return typeof read === 'number' || typeof read === 'bigint' ? read : undefined;
@@ -46,13 +46,17 @@ function readLeaf(value: Scalar, leaf: Leaf): Json | undefined {
   return typeof word === 'boolean' ? word : undefined;
 }
 
-/** The strict parse of one document: gives each scalar the type of its field, and refuses what has no place. */
+/**
+ * The strict parse of one document: gives each scalar the type of its field, and refuses unknown keys and wrong
+ * types.
+ */
 export function decode(
   document: JsonObject,
   root: Shape,
   { library, title, mapper = EVERY_CHILD }: DecodeOptions,
 ): JsonObject {
   const path: (string | number)[] = [];
+  // Talos does not look for unknown keys behind a YAML alias.
   let lenient = false;
 
   /** Only an unknown key comes with `advice`. */

@@ -1,9 +1,9 @@
-import { isObject, type Json, type JsonObject } from '../../lib/json.js';
+import { isObject, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import { didYouMean } from '../../lib/text.js';
 import { spellingOf } from '../../lib/yaml/dialects.js';
 import { ConfigFailure, type Config, type Minor } from '../config.js';
 import { NEWEST_KNOWN } from '../known-versions.js';
-import { isUnknown, mayHaveUnknownChild, printable } from '../unknown.js';
+import { isUnknown, mayHaveUnknownChild, printable, printablePath } from '../unknown.js';
 import { decode } from './decode.js';
 import { encode } from './encode.js';
 import { KINDS, legacyShape } from './kinds.js';
@@ -14,13 +14,21 @@ export function headerOf(document: JsonObject, key: 'apiVersion' | 'kind' | 'nam
   return value === undefined || typeof value === 'object' ? '' : spellingOf(value);
 }
 
+/** A strategic patch merges into the document that has the same identity, such as `LinkConfig/eth0`. */
 export function identityOf(document: JsonObject): string {
   return `${headerOf(document, 'kind')}/${headerOf(document, 'name')}`;
 }
 
+/** What a message calls the document. */
 export function titleOf(document: JsonObject): string {
   const title = `${headerOf(document, 'kind')} ${headerOf(document, 'name')}`.trim();
   return printable(title) || 'the v1alpha1 document';
+}
+
+/** A field for a message, such as `machine.install.disk` or `mtu of LinkConfig eth0`. */
+export function nameOfField(document: JsonObject, path: Path): string {
+  const kind = headerOf(document, 'kind');
+  return kind ? `${printablePath(path, kind)} of ${titleOf(document)}` : printablePath(path);
 }
 
 export function shapeOf(document: JsonObject): Shape {
@@ -57,13 +65,16 @@ export function decodeDocument(document: JsonObject, library: Minor, mapper?: Ch
   return decode(document, shapeOf(document), { library, title: titleOf(document), mapper });
 }
 
-/** Talos allows one document for each identity. All kinds of link share their names, as do both kinds of VIP. */
+/**
+ * Talos allows one document for each of these. It is like the identity, but kinds that share their names count as
+ * one.
+ */
 export function uniqueKeyOf(document: JsonObject): string {
   const kind = headerOf(document, 'kind');
   return `${KINDS.get(kind)?.sharesNamesWith ?? kind}/${headerOf(document, 'name')}`;
 }
 
-/** Refuses two documents that claim one identity. */
+/** Refuses two documents that have the same unique key. */
 export function checkDistinct(documents: Config): void {
   const byKey = new Map<string, JsonObject>();
   for (const document of documents) {

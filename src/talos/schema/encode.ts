@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../../lib/json.js';
 import { EVERY_CHILD, type ChildMapper, type RecordShape, type Shape } from './shape.js';
 
+/** Whether Talos can tell such a value that is unset from one that is zero, as with a pointer in Go. */
 function isOptional(shape: Shape): boolean {
   return shape.type === 'free' || shape.type === 'any' || ('optional' in shape && shape.optional === true);
 }

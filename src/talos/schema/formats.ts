@@ -13,7 +13,7 @@ import { isLabelKey, isLabelValue, isSubdomain, isTaintValue } from '../values/l
 import { bytesOf, secondsOf } from '../values/quantities.js';
 import { map, type Format, type Leaf, type MapShape } from './shape.js';
 
-// Leaves whose values have a format. The shape tables say where each is used.
+// Leaves whose values have a format. legacy-shape.ts and the files in versions/ say which field has which.
 
 export function formatted(rule: Format['rule'], wanted: string, accepts: Format['accepts']): Leaf {
   return { type: 'text', format: { rule, wanted, accepts } };
@@ -62,7 +62,10 @@ export const ENDPOINT_URL = url(
 );
 export const HTTP_URL = url('an http:// or https:// URL', ({ scheme }) => /^https?$/.test(scheme));
 
-/** `words` are the choices, with spaces between them. One such as `btrfs@14` is accepted from that version of Talos on. */
+/**
+ * `words` are the choices, with spaces between them. One such as `btrfs@14` is accepted from that version of Talos
+ * on.
+ */
 function isAmong(words: string, text: string, talos: number): boolean {
   return words
     .split(' ')

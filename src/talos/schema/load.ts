@@ -18,7 +18,10 @@ export function loadConfig(text: string, library: Minor): Config {
   return encodeConfig(decodeConfig(values.map(asDocument), library));
 }
 
-/** Talos takes such a rule in a patch, but writes it back as `Protocol(0)`, which it cannot read. */
+/**
+ * Talos accepts a NetworkRuleConfig without a protocol in a patch, but writes it back as `Protocol(0)`, which it
+ * cannot read.
+ */
 function lacksProtocol(document: JsonObject): boolean {
   return document.kind === 'NetworkRuleConfig' && getIn(document, 'portSelector', 'protocol') === '';
 }

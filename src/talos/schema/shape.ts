@@ -1,9 +1,15 @@
 import { mapEntries, mapItems, type JsonObject } from '../../lib/json.js';
 import type { Minor } from '../config.js';
 
-/** How Talos holds a value, which decides how the value is read, merged, deleted and written. */
+/**
+ * The type that Talos gives a value, which decides how the value is read, merged, deleted and written. A record has
+ * fixed fields, as a Go struct has, and a map has any keys. For example:
+ *
+ *     record({ 'name!*': TEXT, mtu: INTEGER, env: map(TEXT), vlans: list(record({ vlanId: INTEGER }), 'vlanId') })
+ */
 export type Shape = Leaf | ListShape | MapShape | RecordShape;
 
+/** A value without fields or items of a known shape. */
 export interface Leaf {
   readonly type:
     | 'text'
@@ -14,9 +20,9 @@ export interface Leaf {
     | 'argument'
     /** Inside a free-form map, where a merge may not change the type of a value. */
     | 'free'
-    /** Not described here, so never at fault. */
+    /** We do not describe it, so it is never reported. */
     | 'any';
-  /** Tells unset from zero, so that a zero is kept and overwrites. */
+  /** Talos tells unset from zero here, so a zero is kept, and overwrites in a merge. */
   readonly optional?: boolean;
   /** Any other value fails the parse. */
   readonly choices?: readonly string[];
@@ -55,9 +61,12 @@ export interface MapShape {
 export interface RecordShape {
   readonly type: 'record';
   readonly fields: ReadonlyMap<string, FieldShape>;
-  /** Tells unset from empty. Any other record is always there, and is left out of the text while it is empty. */
+  /**
+   * Talos tells unset from empty here. Any other record is always there, and is left out of the text while it is
+   * empty.
+   */
   readonly optional: boolean;
-  /** Its formats and required fields count only then. */
+  /** Talos checks its formats and required fields only if this is true. */
   readonly isChecked?: (value: JsonObject, context: ValidationContext) => boolean;
   /** As an item of a list or a map, it may not be null. */
   readonly isNeverNull?: boolean;
@@ -93,6 +102,7 @@ export function optional(leaf: Leaf): Leaf {
   return { ...leaf, optional: true };
 }
 
+/** A patch appends to a list, unless one of its items has the same `mergeBy` field as an item that is there. */
 export function list(item: Shape, ...mergeBy: string[]): ListShape {
   return mergeBy.length > 0 ? { type: 'list', item, mergeBy } : { type: 'list', item };
 }
@@ -122,6 +132,7 @@ export function record(...groups: Fields[]): RecordShape {
   return { type: 'record', fields, optional: true };
 }
 
+/** A record that is always there, even when the text leaves it out. */
 export function embedded(...groups: Fields[]): RecordShape {
   return { ...record(...groups), optional: false };
 }

@@ -1,24 +1,18 @@
 import { isObject, type Json, type JsonObject, type Path } from '../../lib/json.js';
-import type { Config, Minor } from '../config.js';
-import { firstVersionWith } from '../known-versions.js';
-import { headerOf, shapeOf, titleOf } from '../schema/documents.js';
-import { KINDS } from '../schema/kinds.js';
+import { nameOfField, shapeOf } from '../schema/documents.js';
 import type { Format, RecordShape, Shape, ValidationContext } from '../schema/shape.js';
-import { isUnknown, mayHaveUnknownChild, printablePath } from '../unknown.js';
+import { isUnknown, mayHaveUnknownChild } from '../unknown.js';
 import { isUnset } from './lookup.js';
 
-// Two walks of a finished config beside its shapes.
-
-/** A field for a message, such as `machine.install.disk` or `mtu of LinkConfig eth0`. */
-export function nameOfField(document: JsonObject, path: Path): string {
-  const kind = headerOf(document, 'kind');
-  return kind ? `${printablePath(path, kind)} of ${titleOf(document)}` : printablePath(path);
-}
-
+/**
+ * A value that does not have the format of its field, or a required field that is missing. For example:
+ * `{ rule: 'number', field: 'vlanID of VLANConfig e.5', wanted: 'from 1 to 4094' }`.
+ */
 export interface BadValue {
   rule: Format['rule'] | 'required-field';
   field: string;
   isKey?: boolean;
+  /** Undefined for a missing field. */
   wanted?: string;
   /** It looks like `${VAR}`. */
   hasVariable?: boolean;
@@ -35,18 +29,18 @@ export function badValuesIn(document: JsonObject, context: ValidationContext): B
     found.push({ rule, field: nameOfField(document, path), isKey, wanted, hasVariable: VARIABLE.test(text) });
   };
 
-  const lack = (...more: Path): void =>
+  const reportMissing = (...more: Path): void =>
     void found.push({ rule: 'required-field', field: nameOfField(document, [...path, ...more]) });
 
   const visitRecord = (value: JsonObject, shape: RecordShape): void => {
-    const isOpen = mayHaveUnknownChild(value);
-    if (shape.isChecked && (isOpen || !shape.isChecked(value, context))) return;
+    const mayHaveMore = mayHaveUnknownChild(value);
+    if (shape.isChecked && (mayHaveMore || !shape.isChecked(value, context))) return;
     shape.fields.forEach(({ shape: inner, isRequired }, key) => {
       const child = value[key];
       if (isRequired && isUnset(child)) {
-        if (!isOpen) lack(key);
+        if (!mayHaveMore) reportMissing(key);
       } else if (child === undefined || child === null) {
-        if (inner.type === 'record' && !inner.optional && !isOpen) enter(key, {}, inner);
+        if (inner.type === 'record' && !inner.optional && !mayHaveMore) enter(key, {}, inner);
       } else if (child !== '' || ('optional' in inner && inner.optional)) enter(key, child, inner);
     });
   };
@@ -61,7 +55,7 @@ export function badValuesIn(document: JsonObject, context: ValidationContext): B
   const visit = (value: Json, shape: Shape): void => {
     if (shape.type === 'record') {
       if (isObject(value)) visitRecord(value, shape);
-      else if (value === null && shape.isNeverNull) lack();
+      else if (value === null && shape.isNeverNull) reportMissing();
     } else if (shape.type === 'list') {
       if (Array.isArray(value)) value.forEach((item, index) => enter(index, item, shape.item));
     } else if (shape.type === 'map') {
@@ -73,33 +67,4 @@ export function badValuesIn(document: JsonObject, context: ValidationContext): B
 
   visit(document, shapeOf(document));
   return found;
-}
-
-/** What in a config asks most of the Talos that reads it. */
-export interface RequiredVersion {
-  since: Minor;
-  what: () => string;
-}
-
-export function requiredVersionOf(config: Config): RequiredVersion {
-  let newest = { since: 0, what: () => '' };
-  for (const document of config) {
-    const path: (string | number)[] = [];
-    const visit = (value: Json, shape: Shape, since: Minor): void => {
-      const needs = shape.type === 'argument' && Array.isArray(value) ? firstVersionWith('listArguments') : since;
-      if (needs > newest.since) {
-        const here = [...path];
-        newest = { since: needs, what: () => (here.length > 0 ? nameOfField(document, here) : titleOf(document)) };
-      }
-      if (typeof value !== 'object' || value === null || !('item' in shape || 'fields' in shape)) return;
-      Object.keys(value).forEach((key) => {
-        const field = 'fields' in shape ? shape.fields.get(key) : { shape: shape.item, since: 0 };
-        path.push(Array.isArray(value) ? Number(key) : key);
-        if (field) visit((value as JsonObject)[key] as Json, field.shape, field.since);
-        path.pop();
-      });
-    };
-    visit(document, shapeOf(document), KINDS.get(headerOf(document, 'kind'))?.since ?? 0);
-  }
-  return newest;
 }

@@ -5,7 +5,7 @@ import { isAddress } from '../values/addresses.js';
 import { secondsOf } from '../values/quantities.js';
 import { at, isPresent, isSet, textOf, textsOf, type Found } from './lookup.js';
 
-/** The fields that may not stand beside this document. */
+/** The fields of the v1alpha1 document that may not be set if this document is there. */
 export function conflictsOf(document: JsonObject): readonly string[] {
   const [kind, name] = [headerOf(document, 'kind'), headerOf(document, 'name')];
   if (kind === 'VolumeConfig') {
@@ -17,7 +17,7 @@ export function conflictsOf(document: JsonObject): readonly string[] {
   return kind === 'ResolverConfig' && isSet(document.hostDNS) ? [...fields, 'machine.features.hostDNS'] : fields;
 }
 
-/** Whether Talos takes such a field for set. For most it is enough that it is written. */
+/** Whether such a field counts as set for a conflict. For most it is enough that it is written. */
 export function countsAsSet(field: string, value: Found): boolean {
   if (field.endsWith('.nameservers')) return textsOf(value).some(isAddress);
   if (field.endsWith('.bootTimeout')) return Math.abs(secondsOf(textOf(value) ?? '')) > 0;

@@ -1,6 +1,6 @@
 import { lazy } from '../../lib/collections.js';
 
-/** The type of each field of Kubernetes 1.36's KubeletConfiguration, as JavaScript sees JSON. */
+/** The type of each field of Kubernetes 1.36's KubeletConfiguration, in the words of a message. */
 const FIELDS_BY_TYPE = {
   'true or false': `enableServer rotateCertificates serverTLSBootstrap enableDebuggingHandlers enableContentionProfiling cgroupsPerQOS
     singleProcessOOMKill runOnce cpuCFSQuota serializeImagePulls mergeDefaultEvictionSettings enableControllerAttachDetach

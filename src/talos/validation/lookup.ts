@@ -3,12 +3,13 @@ import { GENERATED, placeholder } from '../../lib/placeholder.js';
 import type { Config } from '../config.js';
 import { isUnknown, mayHaveUnknownChild } from '../unknown.js';
 
-// How rules read a config. A run-time value may turn out to be anything, so it is neither set nor unset, and a rule
-// that asks only these questions never blames one.
+// How rules read a config. A run-time value may turn out to be anything, so these functions call it neither set nor
+// unset. A rule that uses only them never reports a fault because of one.
 
+/** What a lookup finds: undefined if nothing is there. */
 export type Found = Json | undefined;
 
-const MAYBE = placeholder('unknown');
+const UNKNOWN = placeholder('unknown');
 
 /** Every rule asks for its paths of every config, so each is split once. */
 const splitPaths = new Map<string, string[]>();
@@ -20,25 +21,25 @@ export function at(value: Found, path: string): Found {
   let current = value;
   for (let index = 0; index < keys.length; index++) {
     if (current === undefined || current === null) return undefined;
-    current = getIn(current, keys[index] as string) ?? (mayHaveUnknownChild(current) ? MAYBE : undefined);
+    current = getIn(current, keys[index] as string) ?? (mayHaveUnknownChild(current) ? UNKNOWN : undefined);
   }
   return current;
 }
 
-/** A run-time value that stands alone may turn out empty. A generated one never does. */
-const isOpen = (value: Found): boolean => isUnknown(value) && value !== GENERATED && /^\0[^\0]*\0$/.test(value);
+/** A value that is nothing but a run-time placeholder may turn out empty. A generated one never does. */
+const mayBeEmpty = (value: Found): boolean => isUnknown(value) && value !== GENERATED && /^\0[^\0]*\0$/.test(value);
 
 /** Left out, or null. */
 export const isAbsent = (value: Found): boolean => value === undefined || value === null;
 
 /** Written, even if empty or false. */
-export const isPresent = (value: Found): boolean => !isAbsent(value) && !isOpen(value);
+export const isPresent = (value: Found): boolean => !isAbsent(value) && !mayBeEmpty(value);
 
 /** Absent, empty, zero or false. */
 export const isUnset = (value: Found): boolean =>
   !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
-export const isSet = (value: Found): boolean => !isUnset(value) && !isOpen(value);
+export const isSet = (value: Found): boolean => !isUnset(value) && !mayBeEmpty(value);
 
 /** Text that holds no placeholder. */
 export function textOf(value: Found): string | undefined {
@@ -62,7 +63,7 @@ export function keysOf(value: Found): string[] {
   return isObject(value) ? Object.keys(value).filter((key) => !isUnknown(key)) : [];
 }
 
-/** The records of a list, each with where it stands for a message. */
+/** The records of a list, each with its path for a message. */
 export function recordsAt(value: Found, path: string, where = path): { where: string; value: JsonObject }[] {
   return itemsOf(at(value, path)).flatMap((item, index) =>
     isObject(item) ? [{ where: `${where}[${index}]`, value: item }] : [],

@@ -2,27 +2,32 @@ import { lazy } from '../../lib/collections.js';
 import type { Json, JsonObject } from '../../lib/json.js';
 import { legacyDocument, type Config, type Minor } from '../config.js';
 import { minorOf, NEWEST_KNOWN } from '../known-versions.js';
-import { badValuesIn, requiredVersionOf, type BadValue, type RequiredVersion } from './bad-values.js';
+import { badValuesIn, type BadValue } from './bad-values.js';
 import { at, documentsOf, isAbsent, isSet, textOf } from './lookup.js';
+import { requiredVersionOf, type RequiredVersion } from './required-version.js';
 
 export type Role = 'worker' | 'controlplane';
 
-/** What the stream says of the machine that gets a config. */
+/** What the stream says of the machine that gets a config, beyond the config itself. */
 export interface MachineContext {
-  /** The mapping that holds `generateType` and the patches, and the object that it is in. */
+  /** The mapping that holds `generateType` and the patches. */
   spec: Json | undefined;
+  /** Of the object that `spec` is in, such as `TalosControlPlane` and `v1alpha3`. */
   ownerKind: string;
   ownerApiVersion: string | undefined;
   /** It is on Sidero. */
   isMetal: boolean;
-  /** The Server that it gets is in the stream, so no patch is out of view. */
+  /** The Server that it gets is in the stream, so we know all its patches. */
   hasServer: boolean;
   /** The kinds of its machine templates. */
   infrastructure: readonly string[];
   kubernetesVersions: readonly string[];
 }
 
-/** A finished config, as a rule sees it. */
+/**
+ * What a rule checks: a node with its finished config. For example, a worker with `talosVersion: v1.11` and an installer
+ * image of v1.12.1 has `{ role: 'worker', image: 12, talos: 12 }`.
+ */
 export interface TalosNode extends MachineContext {
   config: Config;
   /** The v1alpha1 document, or an empty one. */
@@ -32,12 +37,12 @@ export interface TalosNode extends MachineContext {
   /** The version of the installer image, where the config names one. */
   image: Minor | undefined;
   required: RequiredVersion;
-  /** The Talos that the node is taken to run: the newest that the version, the image or the config itself points to. */
+  /** The Talos that the node is assumed to run: the newest of the contract, `image` and `required`. */
   talos: Minor;
   badValues: () => BadValue[];
 }
 
-function roleOf(legacy: JsonObject): TalosNode['role'] {
+function roleOf(legacy: JsonObject): Role | undefined {
   const type = at(legacy, 'machine.type');
   if (type === 'controlplane' || type === 'init') return 'controlplane';
   const isWorker = type === 'worker' || type === 'join' || type === '' || isAbsent(type);
@@ -47,7 +52,7 @@ function roleOf(legacy: JsonObject): TalosNode['role'] {
 function installerVersion(config: Config, legacy: JsonObject): Minor | undefined {
   const image =
     at(legacy, 'machine.install.image') ?? at(documentsOf(config, 'UnattendedInstallConfig')[0], 'installer.image');
-  // The tag of a home-made image may count something else.
+  // The tag of a home-made image need not be a Talos version.
   const tag = /(?:siderolabs\/installer|factory\.talos\.dev\/[\w/-]+):(v1\.\d+\.\d+)/.exec(textOf(image) ?? '')?.[1];
   return tag === undefined ? undefined : minorOf(tag);
 }
@@ -57,9 +62,9 @@ export function nodeOf(config: Config, contract: Minor, context: MachineContext)
   const role = roleOf(legacy);
   // The community's provider sets the image itself from an imageFactory.
   const image = isSet(at(context.spec, 'imageFactory')) ? undefined : installerVersion(config, legacy);
-  const newest = requiredVersionOf(config);
-  const talos = Math.min(Math.max(contract, image ?? 0, newest.since), NEWEST_KNOWN);
+  const required = requiredVersionOf(config);
+  const talos = Math.min(Math.max(contract, image ?? 0, required.since), NEWEST_KNOWN);
   const validation = { talos, isControlPlane: role === 'controlplane' };
   const badValues = lazy(() => config.flatMap((document) => badValuesIn(document, validation)));
-  return { ...context, config, legacy, role, image, required: newest, talos, badValues };
+  return { ...context, config, legacy, role, image, required, talos, badValues };
 }

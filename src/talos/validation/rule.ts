@@ -75,7 +75,10 @@ function faultOf({ field, isKey, wanted, hasVariable }: BadValue): Fault {
   };
 }
 
-/** The `find` of a rule that checks one sort of format. The shapes of the documents say which field has which format. */
+/**
+ * The `find` of a rule that checks one sort of format. The shapes of the documents say which field has which
+ * format.
+ */
 export function badValues(rule: BadValue['rule']): Rule['find'] {
   return (node) =>
     node

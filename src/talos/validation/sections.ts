@@ -1,20 +1,23 @@
 import { isObject, type Json, type JsonObject, type Path } from '../../lib/json.js';
-import { titleOf } from '../schema/documents.js';
+import { nameOfField, titleOf } from '../schema/documents.js';
 import { vlanName } from '../values/link-names.js';
 import type { Component } from '../version.js';
-import { nameOfField } from './bad-values.js';
 import { at, documentsOf, itemsOf, recordsAt, textOf, type Found } from './lookup.js';
 import type { TalosNode } from './node.js';
 
-// The parts of a config that several rules read. Most stand in the v1alpha1 document, or from 1.14 in one of their own.
+// The sections of a config that several rules read. Most are in the v1alpha1 document, or in a typed one that replaces it.
 
+/** A mapping in a config, such as one interface or one typed document. */
 export interface Section {
-  /** For a message. */
+  /** For a message: `machine.network.interfaces[0]`, or `LinkConfig eth0`. */
   where: string;
   value: JsonObject;
 }
 
-/** A field that has a place in the v1alpha1 document and another in a typed one. */
+/**
+ * A field that a config may set in the v1alpha1 document or in a typed one, such as `machine.kubelet.extraArgs`, which is
+ * `extraArgs` in a KubeletConfig. There is one of these for each place where it is set.
+ */
 export interface Setting {
   document: JsonObject;
   path: string[];
@@ -83,7 +86,7 @@ export function typedSections({ config }: TalosNode, ...kinds: string[]): Sectio
 
 export const interfacesOf = ({ legacy }: TalosNode): Section[] => recordsAt(legacy, 'machine.network.interfaces');
 
-/** Those that Talos validates. */
+/** The interfaces that Talos validates: those without `ignore`. */
 export const activeInterfacesOf = (node: TalosNode): Section[] =>
   interfacesOf(node).filter(({ value }) => !at(value, 'ignore'));
 

@@ -14,7 +14,7 @@ export interface Violation {
   step: Step;
 }
 
-function faultsBy(rule: Rule, node: TalosNode): Fault[] {
+function faultsOf(rule: Rule, node: TalosNode): Fault[] {
   const { since = 0, only = node.role } = rule;
   const until = lastVersionOfRule(rule.id) ?? Infinity;
   if (node.talos < since || node.talos > until || only !== node.role) return [];
@@ -23,8 +23,11 @@ function faultsBy(rule: Rule, node: TalosNode): Fault[] {
   return faults;
 }
 
-/** As the node parses it. Halfway through a list of JSON patches a config may not parse, and then stays as it is. */
-function parsed(config: Config): Config {
+/**
+ * JSON patches leave scalars untyped. Halfway through a list of JSON patches a config may not parse, and then stays
+ * as it is.
+ */
+function asNodeReadsIt(config: Config): Config {
   try {
     return encodeConfig(config.map((document) => decodeDocument(document, Infinity)));
   } catch (error) {
@@ -36,14 +39,14 @@ function parsed(config: Config): Config {
 /** Every rule that a finished config breaks. */
 export function violationsOf(build: Build, context: MachineContext): Violation[] {
   const nodeFor = (config: Config): TalosNode =>
-    nodeOf(build.hasRunOperations ? parsed(config) : config, build.provider.contract, context);
+    nodeOf(build.hasRunOperations ? asNodeReadsIt(config) : config, build.provider.contract, context);
   const node = nodeFor(build.config);
   return RULES.flatMap((rule) => {
-    const faults = faultsBy(rule, node);
+    const faults = faultsOf(rule, node);
     if (faults.length === 0) return [];
     return faults.slice(0, MAX_TRACED_FAULTS).map((fault, index) => {
       const step = build.stepThatIntroduced((config) =>
-        faultsBy(rule, nodeFor(config)).some(({ says }) => says === fault.says),
+        faultsOf(rule, nodeFor(config)).some(({ says }) => says === fault.says),
       );
       const more = index === MAX_TRACED_FAULTS - 1 ? faults.length - MAX_TRACED_FAULTS : 0;
       return {

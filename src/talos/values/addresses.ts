@@ -26,6 +26,7 @@ export function isPrefix(text: string): boolean {
   return isAddress(address) && Number(length) <= bitsOf(address);
 }
 
+/** `0.0.0.0/0` or `::/0`. */
 export function isDefaultDestination(prefix: string): boolean {
   return prefix.endsWith('/0') && isZeroAddress(addressOf(prefix));
 }

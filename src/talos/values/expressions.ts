@@ -1,4 +1,4 @@
-// Talos selects disks and links with CEL. This is no type checker: it finds the slips that show in the tokens alone.
+// Talos selects disks and links with CEL. This is no type checker: it finds the mistakes that show in the tokens alone.
 
 /** The names that an expression may use, each with its fields. */
 export type CelScope = Readonly<Record<string, string>>;
@@ -31,7 +31,7 @@ const SYNTAX_MISTAKES = [
 const TYPE_MISTAKES = [
   // Sizes and units are unsigned, so a number beside one needs its `u`.
   /(?<![\w.])\d+\s*\*\s*(k|[MGTPE]|[KMGTPE]i)B\b|\b(disk|volume)\.size\s*[<>=!]=?\s*(\d+(?![\w.])|"")/,
-  // One value where a condition belongs, and no flag.
+  // A value that is not a boolean, where a condition belongs.
   /(^|&&|\|\|)\s*(""|[\d.]+u?|disk|volume|link|(disk|volume|link)\.(?!(readonly|rotational|cdrom|link_state)\b)\w+)\s*($|&&|\|\|)/,
 ];
 

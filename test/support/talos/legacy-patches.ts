@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { migrate } from '../../../src/talos/migrate/migrate.js';
-import { refusalsOf } from './machines.js';
+import { refusalsOf } from './metal.js';
 import { VALID_PATCHES } from './valid-patches.js';
 
 const some = (fields) => fc.record(fields, { requiredKeys: [] });
@@ -37,5 +37,5 @@ export function completeMigrations(seed, count) {
     .map(([patch, collectionStyle]) => stringify(JSON.parse(JSON.stringify(patch)), { collectionStyle }))
     .filter((patch) => refusalsOf('controlplane', [patch], 'v1.11').length === 0)
     .map((patch) => migrate(patch, { allLinksNamed: true }))
-    .filter(({ stays }) => stays.length === 0);
+    .filter(({ unmigrated }) => unmigrated.length === 0);
 }

@@ -2,7 +2,7 @@ import { minorOf } from '../../../src/talos/known-versions.js';
 import { RULES } from '../../../src/talos/rules/all.js';
 import { worker } from '../configs.js';
 import { LIBRARY } from './engine.js';
-import { DISK, onMetal } from './machines.js';
+import { DISK, onMetal } from './metal.js';
 
 /** Turns an example of a rule into a stream, and into patches for talosctl. */
 function expanded(example) {

@@ -1,7 +1,7 @@
 import { migrate } from '../../../src/talos/migrate/migrate.js';
 import { LONG, SEED } from '../../support/runs.js';
 import { completeMigrations } from '../../support/talos/legacy-patches.js';
-import { refusalsOf } from '../../support/talos/machines.js';
+import { refusalsOf } from '../../support/talos/metal.js';
 
 const network = (...lines) => `machine:\n  network:\n${lines.map((line) => `    ${line}\n`).join('')}`;
 const interfaces = (...entries) => network('interfaces:', ...entries.map((entry) => `  - ${entry}`));
@@ -22,7 +22,7 @@ describe('stableHostname without a hostname', () => {
   const document = (fields) => `apiVersion: v1alpha1\nkind: HostnameConfig\n${fields}\n`;
 
   test('becomes auto: stable', () => {
-    expect(migrate(STABLE)).toMatchObject({ text: `${REST}---\n# by id\n${document('auto: stable')}`, stays: [] });
+    expect(migrate(STABLE)).toMatchObject({ text: `${REST}---\n# by id\n${document('auto: stable')}`, unmigrated: [] });
   });
 
   test('yields to a HostnameConfig in the file', () => {

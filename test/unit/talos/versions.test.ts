@@ -8,7 +8,7 @@ import { decode } from '../../../src/talos/schema/decode.js';
 import { KINDS, kindsOf, legacyShape } from '../../../src/talos/schema/kinds.js';
 import { list, record, TEXT, whenAbsent } from '../../../src/talos/schema/shape.js';
 import { VERSIONS } from '../../../src/talos/versions/all.js';
-import { DISK, onMetal } from '../../support/talos/machines.js';
+import { DISK, onMetal } from '../../support/talos/metal.js';
 import { failureOf } from '../../support/talos/engine.js';
 
 test('every version up to the newest has a file of its name', () => {
