@@ -1,5 +1,6 @@
 // A template is adopted when it keeps the name of a live template that has the same spec, so that its pools do not
 // roll. For example, a release that ran `workers` before talos-hash keeps that name until the spec changes.
+import { isMachineSet } from '../capi/kinds.js';
 import { Ownership } from '../capi/ownership.js';
 import { deletedAt } from '../capi/state.js';
 import type { Pin } from '../config/pins.js';
@@ -9,7 +10,7 @@ import { keyInAnyGroup } from '../lib/kube/identity.js';
 import { indexOf } from '../lib/kube/lookup.js';
 import { findReferences } from '../lib/kube/references.js';
 import { ANNOTATION, annotationOf, type Resource } from '../lib/kube/resource.js';
-import type { Stream } from '../lib/kube/stream.js';
+import { Stream } from '../lib/kube/stream.js';
 import { originsIn } from '../lib/placeholder.js';
 import { stampOf } from '../naming/digest.js';
 import { finalNewlinesOf } from '../naming/newlines.js';
@@ -18,7 +19,7 @@ import { isCarried } from '../render/gather.js';
 import type { Link, LivePin, RenameOptions, Renaming, Template } from '../render/renaming.js';
 import { isTemplate } from '../render/templates.js';
 import { changesOf, isDroppedNull, type FieldChange } from './effects/fields.js';
-import { liveSpecChanges } from './effects/live-spec.js';
+import { hasDefaults, liveSpecChanges } from './effects/live-spec.js';
 import { helmReleaseOf, isOwnedBy } from './owner.js';
 import type { ReleaseState } from './state.js';
 
@@ -42,9 +43,7 @@ export function templatesInUse({ takesOwnership }: { takesOwnership: boolean }):
     /** What the live consumer names in that place, and then what its machines still run while it rolls. */
     const inUseAt = (link: Link): Resource[] => {
       const consumer = findLive(link.resource);
-      const sets = ownership
-        .ownedBy(consumer)
-        .filter((set) => set.kind === 'MachineSet' && ownership.ownedBy(set).length > 0);
+      const sets = ownership.ownedBy(consumer).filter((set) => isMachineSet(set) && ownership.ownedBy(set).length > 0);
       return (consumer ? [consumer, ...sets] : []).flatMap((user) => {
         const ofKind = findReferences(user).filter(({ kind, path }) => kind === link.kind && path[0] === 'spec');
         const here = ofKind.length === 1 ? ofKind : ofKind.filter(({ path }) => samePath(path, link.path));
@@ -61,7 +60,7 @@ export function templatesInUse({ takesOwnership }: { takesOwnership: boolean }):
 /** Whether a template's pools have its hashed name already. A pin would move them back, and so roll them. */
 export function runsUnderHashedName(live: readonly Resource[]): (template: Template) => boolean {
   const findLive = indexOf(live);
-  const references = live.filter(({ kind }) => kind !== 'MachineSet').flatMap((each) => findReferences(each));
+  const references = live.filter((each) => !isMachineSet(each)).flatMap((each) => findReferences(each));
   const named = new Set(references.map(keyInAnyGroup));
   return (template) =>
     template.name === template.sourceName || (findLive(template) !== undefined && named.has(keyInAnyGroup(template)));
@@ -80,8 +79,8 @@ export class TemplateComparer {
 
   constructor({ deployed }: ReleaseState) {
     this.deployed = new Map(deployed?.renaming.templates.map((template) => [keyInAnyGroup(template), template]));
-    // A carried template was copied with its defaults, which then count as the chart's. The Talos kinds have none.
-    this.findCarried = indexOf(deployed?.objects.filter((each) => isCarried(each) && !isTalos(each)) ?? []);
+    // A carried template was copied with its defaults, which then count as the chart's.
+    this.findCarried = indexOf(deployed?.objects.filter((each) => isCarried(each) && hasDefaults(each.kind)) ?? []);
   }
 
   /**
@@ -97,7 +96,7 @@ export class TemplateComparer {
     const deployed = this.deployedSpec(live);
     const recorded = deployed ? changesOf(deployed, spec).filter((change) => !isDroppedNull(change)) : [];
     if (recorded.length > 0) return recorded;
-    const hidesNothing = isTalos(template) && originsIn(spec ?? null).length === 0;
+    const hidesNothing = !hasDefaults(kind) && originsIn(spec ?? null).length === 0;
     return deployed || stamp === undefined || hidesNothing ? undefined : [];
   }
 
@@ -113,8 +112,6 @@ export class TemplateComparer {
     return this.deployed.get(keyInAnyGroup(live))?.spec ?? this.findCarried(live)?.value.spec;
   }
 }
-
-const isTalos = ({ kind }: { kind: string }): boolean => kind.startsWith('Talos');
 
 function adoptOnce(renaming: Renaming, state: ReleaseState, candidates: Candidates): Adopted[] {
   const [candidatesFor, comparer] = [candidates(renaming, state), new TemplateComparer(state)];

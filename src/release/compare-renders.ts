@@ -1,3 +1,4 @@
+// The half of the planner that needs no cluster, which is all that `diff` has.
 import { machinesAsWritten } from '../capi/machines.js';
 import { poolReader } from '../capi/read.js';
 import type { Problem } from '../lib/findings/finding.js';
@@ -8,6 +9,7 @@ import { changesOf } from './effects/fields.js';
 import { versionJumps, versionSkews } from './effects/skew.js';
 import { immutableChanges } from './spec-checks.js';
 
+/** What a comparison finds, before it is put into words. */
 export interface Forecast {
   pools: PoolChange[];
   problems: Problem[];

@@ -7,6 +7,7 @@ import { endsInOwnHash } from '../naming/name.js';
 import { withFinalNewlines } from '../naming/newlines.js';
 import { deployerOf } from './owner.js';
 
+/** Whether a live template still has the spec that its digest annotation was made from. */
 export type DigestMatch = 'fits' | 'differs' | 'not-compared';
 
 const OPTIONAL_FIELDS = ['talosVersion', 'data', 'configPatches', 'strategicPatches', 'hostname'];
@@ -19,7 +20,7 @@ function withNullsRestored(spec: Json): Json[] {
 }
 
 /** An adopted template keeps its source name, so only a hash that we added is held against the digest. */
-function bearsAnotherHash({ value, name = '' }: Resource, digest: string): boolean {
+function hasAnotherHash({ value, name = '' }: Resource, digest: string): boolean {
   const source = annotationOf(value, ANNOTATION.sourceName);
   const suffix = name.startsWith(`${source}-`) ? name.slice(`${source}-`.length) : '';
   return /^[0-9a-f]+$/.test(suffix) && suffix.length >= HASH_LENGTH.min && !endsInOwnHash(name, digest);
@@ -28,8 +29,8 @@ function bearsAnotherHash({ value, name = '' }: Resource, digest: string): boole
 export function compareWithDigest(template: Resource, madeByJob: boolean): DigestMatch {
   const { kind, value } = template;
   const stamp = annotationOf(value, ANNOTATION.digest);
-  // Nothing marks a template as a Job's, and the Job may be long gone. So only one that a deployer has signed is taken
-  // to hold what was hashed. `keep` proves nothing: `adopt`, or the heredoc itself, can put it on a Job's template.
+  // Nothing marks a template as a Job's, and the Job may be long gone. So only one that a deployer has marked as its
+  // own is taken to hold what was hashed. `keep` proves nothing, since `adopt` or a heredoc can add it.
   if (!stamp?.startsWith(STAMP_PREFIX) || madeByJob || isTopologyCopy(template) || !deployerOf(template))
     return 'not-compared';
 
@@ -38,5 +39,5 @@ export function compareWithDigest(template: Resource, madeByJob: boolean): Diges
   // Other providers fill in defaults, which cannot be told from an edit.
   if (kind !== 'TalosConfigTemplate') return digestOf(spec) === digest ? 'fits' : 'not-compared';
   const fits = digestOf(spec) === digest || withNullsRestored(spec).some((each) => digestOf(each) === digest);
-  return fits && !bearsAnotherHash(template, digest) ? 'fits' : 'differs';
+  return fits && !hasAnotherHash(template, digest) ? 'fits' : 'differs';
 }

@@ -6,7 +6,7 @@ import { EFFECTS, type PoolDiff } from './results.js';
 export const GATES = [...EFFECTS, 'control-plane'] as const;
 export type Gate = (typeof GATES)[number];
 
-type Judged = Pick<PoolDiff, 'effects' | 'controlPlane'>;
+type PoolEffects = Pick<PoolDiff, 'effects' | 'controlPlane'>;
 
 /** Reads each value of `--fail-on`, a comma-separated list. */
 export function readGates(lists: readonly string[]): Gate[] {
@@ -23,11 +23,11 @@ export function readGates(lists: readonly string[]): Gate[] {
 }
 
 /** The gates that some pool trips, each with those pools. */
-export function trippedGates<Item extends Judged>(
+export function trippedGates<Item extends PoolEffects>(
   pools: readonly Item[],
   gates: readonly Gate[],
 ): { gate: Gate; pools: Item[] }[] {
-  const trips = ({ effects, controlPlane }: Judged, gate: Gate): boolean =>
+  const trips = ({ effects, controlPlane }: PoolEffects, gate: Gate): boolean =>
     gate === 'control-plane' ? controlPlane && effects.some((effect) => effect !== 'add') : effects.includes(gate);
   return [...new Set(gates)]
     .map((gate) => ({ gate, pools: pools.filter((pool) => trips(pool, gate)) }))

@@ -6,7 +6,7 @@ import { keyInAnyGroup, keyOf, type Identity } from '../lib/kube/identity.js';
 import type { Resource } from '../lib/kube/resource.js';
 import { findScripts } from '../naming/jobs/find.js';
 
-/** Our own mark spells the old name in every rewritten heredoc, and uses nothing. */
+/** Our own annotation has the chart's name in every rewritten heredoc, and that is no use of a template. */
 const SOURCE_NAME_MARK = /talos-hash\/source-name["']?: *["']?[\w.-]+/g;
 
 type TemplateId = Omit<Identity, 'group'>;

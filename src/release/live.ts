@@ -1,6 +1,9 @@
+import { isNeededForPlan } from '../capi/kinds.js';
+import { isRenamedKind } from '../config/options.js';
 import { unique } from '../lib/collections.js';
 import { UsageError } from '../lib/errors.js';
 import { isClusterApiGroup } from '../lib/kube/groups.js';
+import type { Identity } from '../lib/kube/identity.js';
 import type { Resource } from '../lib/kube/resource.js';
 import type { Renaming } from '../render/renaming.js';
 import { CURRENT_RECORDS, type ReleaseId } from '../system/helm/records.js';
@@ -65,4 +68,19 @@ export function storeFor(driver: string | undefined): ApiType {
   if (!store)
     throw new UsageError(`upgrade reads Helm's records from Secrets or ConfigMaps, not HELM_DRIVER=${driver}`);
   return store;
+}
+
+/** The types whose live objects a plan of these resources needs. */
+export function comparedTypes<Type extends Pick<Identity, 'group' | 'kind'>>(
+  types: readonly Type[],
+  renaming: Pick<Renaming, 'resources' | 'options'>,
+): Type[] {
+  const rendered = new Set(renaming.resources.map(({ kind }) => kind));
+  const isNeeded = (kind: string): boolean =>
+    isRenamedKind(kind, renaming.options) ||
+    // What a MachinePool or a single Machine names in place of a template.
+    (rendered.has(kind) && /(Config|Machine|MachinePool)$/.test(kind));
+  return types.filter(
+    ({ group, kind }) => isNeededForPlan({ group, kind }) || (isClusterApiGroup(group) && isNeeded(kind)),
+  );
 }

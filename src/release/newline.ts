@@ -1,3 +1,4 @@
+// Some versions of Helm 4 drop the last newline of a block before the bare post-renderer sees it, which can roll a pool.
 import { groupBy } from '../lib/collections.js';
 import { UsageError } from '../lib/errors.js';
 import { samePath, setIn, stringAt } from '../lib/json.js';
@@ -22,7 +23,7 @@ export async function upgradingHelm(version: string | undefined, helm: Helm): Pr
 }
 
 /** Whether a block ends this object's spec and its document. The post-renderer mends a template's own texts. */
-export function endsInBlock(resource: Resource): boolean {
+function endsInBlock(resource: Resource): boolean {
   const { blocks, finalScalar: path, host } = resource;
   const isMended = !isSkipped(resource) && isConfigText(resource, path);
   const block = blocks.find((each) => samePath(each.path, path));

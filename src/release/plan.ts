@@ -136,7 +136,7 @@ export function planRelease(state: ReleaseState, request: PlanRequest): Plan {
   if (!renaming) return { ...plan, diff: notCompared(render.report.findings) };
 
   const carriedAlready = Stream.of(stream, options.namespace).mentioning([ANNOTATION.carried]).filter(isCarried);
-  const upgrade = {
+  const deployment = {
     renaming,
     release: state.release,
     deployed: state.deployed?.objects,
@@ -146,7 +146,7 @@ export function planRelease(state: ReleaseState, request: PlanRequest): Plan {
     capacities,
     now,
   };
-  const diff = diffOf(render, compareWithLive(upgrade, state.live));
+  const diff = diffOf(render, compareWithLive(deployment, state.live));
   return { ...plan, diff: { ...diff, findings: withOriginalLines(diff.findings, stream, restored) } };
 }
 

@@ -6,9 +6,8 @@ import type { Renaming } from '../render/renaming.js';
 import type { GivenOptions } from '../render/render.js';
 import { CURRENT_RECORDS, revisionsIn, type ReleaseId, type Revision } from '../system/helm/records.js';
 import { ALL_NAMESPACES, ClusterError, failedAs, type ApiType, type Cluster } from '../system/kubectl/cluster.js';
-import { comparedTypes } from './compare-live.js';
 import { soleReleaseOf } from './counterparts.js';
-import { apiType, HELM_STORES, managementTypes, namespacesOf } from './live.js';
+import { apiType, comparedTypes, HELM_STORES, managementTypes, namespacesOf } from './live.js';
 import { deployedManifest, NO_RELEASE, upgradeOptions, type ReleaseState } from './state.js';
 
 export interface StateRequest {

@@ -1,6 +1,10 @@
 import type { Finding, ResourceName } from '../lib/findings/finding.js';
 import type { ShownValue } from '../lib/secrets/show.js';
 
+/**
+ * One changed field that leads to a pool's effects. For example:
+ * `{ field: 'machine.install.disk', within: 'TalosConfigTemplate strategicPatches[0]', before: '/dev/sda', after: '/dev/sdb' }`.
+ */
 export interface Cause {
   /** A path in the machine config, or else in the object's spec. */
   field: string;
@@ -17,6 +21,7 @@ export interface Cause {
 export const EFFECTS = ['replace', 'hold', 'scale-down', 'scale-up', 'remove', 'add', 'unapplied'] as const;
 export type Effect = (typeof EFFECTS)[number];
 
+/** What a change does to one pool: for example, `effects: ['replace']` and `machinesLost: 3` for a new config. */
 export interface PoolDiff extends ResourceName {
   /** `rolls` goes with the effect `replace`. A pool that is only resized or held is `unchanged` here. */
   status: 'unchanged' | 'rolls' | 'added' | 'removed';
@@ -38,6 +43,7 @@ export interface PoolDiff extends ResourceName {
   run?: string;
 }
 
+/** The result of `diff` and `plan`, as their JSON gives it. */
 export interface Diff {
   /** The cluster that `plan` compared with. */
   context?: string;

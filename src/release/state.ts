@@ -1,3 +1,4 @@
+import { isMachineSet } from '../capi/kinds.js';
 import { DEFAULT_OPTIONS } from '../config/options.js';
 import { CORE_GROUP } from '../lib/kube/groups.js';
 import type { Resource } from '../lib/kube/resource.js';
@@ -51,7 +52,7 @@ export function deployedManifest(revisions: readonly Revision[], given: GivenOpt
 function objectsOnRecord({ release, deployed, live }: ReleaseState): readonly Resource[] {
   if (deployed) return deployed.objects;
   // An old MachineSet keeps the annotations that its MachineDeployment once had.
-  return live.filter((each) => release && isOwnedBy(each, release) && markOf(each) && each.kind !== 'MachineSet');
+  return live.filter((each) => release && isOwnedBy(each, release) && markOf(each) && !isMachineSet(each));
 }
 
 /** Whether `talos-hash upgrade` has deployed the release last. */

@@ -1,30 +1,18 @@
 import { isTopologyCopy } from '../capi/kinds.js';
-import type { Ownership } from '../capi/ownership.js';
 import { groupBy } from '../lib/collections.js';
 import type { Problem } from '../lib/findings/finding.js';
 import { describe, keyInAnyGroup } from '../lib/kube/identity.js';
-import { type FindResource } from '../lib/kube/lookup.js';
 import { findReferences } from '../lib/kube/references.js';
 import { ANNOTATION, annotationOf, isKept, type Resource } from '../lib/kube/resource.js';
-import { NAME_PATH, type Renaming, type Template } from '../render/renaming.js';
+import { NAME_PATH, type Template } from '../render/renaming.js';
 import { compareWithDigest } from './drift.js';
 import { listOfFields } from './effects/fields.js';
 import { liveSpecChanges } from './effects/live-spec.js';
 import { helmReleaseOf } from './owner.js';
-
-export interface Comparison {
-  renaming: Renaming;
-  live: readonly Resource[];
-  findLive: FindResource;
-  members: Ownership;
-  /** Whether the upgrade applies or removes this live object. */
-  isInRelease: (resource: Resource) => boolean;
-  /** Whether the render holds an object of this identity. */
-  isRendered: (resource: Resource) => boolean;
-}
+import type { ReleaseScope } from './scope.js';
 
 /** Rendered templates whose name is live already, with another spec. */
-export function clashingSpecs({ renaming, findLive }: Comparison): Problem[] {
+export function clashingSpecs({ renaming, findLive }: ReleaseScope): Problem[] {
   return renaming.templates.flatMap(({ resource, kind, namespace, name, sourceName, spec }): Problem[] => {
     const live = findLive({ kind, namespace, name })?.value.spec;
     const changes = live === undefined || spec === undefined ? [] : liveSpecChanges(kind, live, spec);
@@ -57,7 +45,7 @@ function earlierUses({
   renaming,
   live,
   findLive,
-}: Comparison): { consumer: Resource; old: Resource; template: Template }[] {
+}: ReleaseScope): { consumer: Resource; old: Resource; template: Template }[] {
   const bySource = groupBy(renaming.templates, ({ kind, namespace, sourceName }) =>
     keyInAnyGroup({ kind, namespace, name: sourceName }),
   );
@@ -72,13 +60,13 @@ function earlierUses({
   );
 }
 
-export function outgoingTemplates(comparison: Comparison): Problem[] {
-  const { isInRelease, isRendered, members } = comparison;
-  return [...groupBy(earlierUses(comparison), ({ old }) => old)].flatMap(([old, uses]): Problem[] => {
+export function outgoingTemplates(scope: ReleaseScope): Problem[] {
+  const { isInRelease, isRendered, ownership } = scope;
+  return [...groupBy(earlierUses(scope), ({ old }) => old)].flatMap(([old, uses]): Problem[] => {
     const [{ template }] = uses;
     const at = { resource: template.resource, path: NAME_PATH };
     const problems = uses
-      .filter(({ consumer }) => !isInRelease(consumer) && !members.isOwned(consumer))
+      .filter(({ consumer }) => !isInRelease(consumer) && !ownership.isOwned(consumer))
       .map(({ consumer }): Problem => ({
         code: 'outside-consumer',
         ...at,

@@ -1,3 +1,4 @@
+import { isCluster, isClusterClass } from '../../capi/kinds.js';
 import { UsageError } from '../../lib/errors.js';
 import type { ResourceName } from '../../lib/findings/finding.js';
 import { equal, getIn, setIn, type JsonObject } from '../../lib/json.js';
@@ -24,7 +25,7 @@ export function objectOf({ kind, namespace, name }: ResourceName): Omit<Identity
 
 /** Cluster API rolls the pools of a topology through objects of its own, which are not in the release. */
 export function isInTopology({ kind }: ResourceName): boolean {
-  return kind === 'Cluster' || kind === 'ClusterClass';
+  return isCluster({ kind }) || isClusterClass({ kind });
 }
 
 /** The canary of this upgrade, and the pools that have to wait for it. */

@@ -1,16 +1,16 @@
+import { definesTopology, isMachine, isMachineSet } from '../../capi/kinds.js';
 import { hasPools } from '../../capi/read.js';
 import { unique } from '../../lib/collections.js';
 import type { ResourceName } from '../../lib/findings/finding.js';
 import { keyInAnyGroup } from '../../lib/kube/identity.js';
-import { comparedTypes } from '../../release/compare-live.js';
-import { managementTypes } from '../../release/live.js';
+import { comparedTypes, managementTypes } from '../../release/live.js';
 import type { ReleaseState } from '../../release/state.js';
 import { statusReader } from '../status/read.js';
 import { formatStatus } from '../status/text.js';
 import type { PoolStatus } from '../status/verdict.js';
 import { waitForPools } from '../status/wait.js';
 import type { Upgrade } from './request.js';
-import { pendingStatus, shapesTopology, topologiesOf, type Topology } from './topology.js';
+import { pendingStatus, topologiesOf, type Topology } from './topology.js';
 
 /** Waiting will not help it. */
 export const isStuck = ({ needsAttention, inProgress }: PoolStatus): boolean => needsAttention && !inProgress;
@@ -45,8 +45,8 @@ export async function followPools(
   const namespaces = unique(objects.flatMap(({ namespace }) => namespace ?? []));
   const types = await managementTypes(cluster);
   const readers = namespaces.map((namespace) => statusReader(namespace, types, stalledAfterSeconds, system));
-  const topologyTypes = comparedTypes(objects.some(shapesTopology) ? types : [], deployed.renaming).filter(
-    ({ kind }) => kind !== 'Machine' && kind !== 'MachineSet',
+  const topologyTypes = comparedTypes(objects.some(definesTopology) ? types : [], deployed.renaming).filter(
+    (type) => !isMachine(type) && !isMachineSet(type),
   );
 
   let topologies: Topology[] = [];

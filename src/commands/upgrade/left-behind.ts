@@ -16,6 +16,8 @@ export interface LeftBehind {
   live: Resource;
   /** Continues a sentence that starts with the object. */
   says: string;
+  /** Only a field that we do not know differs, and a webhook may spell that in its own way. */
+  isDoubtful: boolean;
 }
 
 /** `plan` compares the same manifest with the cluster, so any cause in it is a change that has not arrived. */
@@ -30,13 +32,15 @@ export function findLeftBehind(manifest: Renaming, findLive: FindResource, plan:
     if (!live) return [];
     const named = new Set(findReferences(live).map(keyInAnyNamespace));
     const missed = links.get(manifest.resources[index] ?? wanted)?.find((link) => !named.has(keyInAnyNamespace(link)));
-    const { causes = [], renames = [], effects = [] } = pending.get(keyInAnyGroup(wanted)) ?? {};
+    const { causes = [], renames = [], effects = [], uncertain } = pending.get(keyInAnyGroup(wanted)) ?? {};
     const differs = effects.includes('replace') && (renames[0]?.kind ?? causes[0]?.field);
+    const lacksMark = markOf(wanted) !== undefined && markOf(live) !== markOf(wanted);
     const says =
       (missed && `does not name the ${missed.kind} ${missed.name}`) ||
       (differs && `differs from the release in ${differs}`) ||
-      (markOf(wanted) !== undefined && markOf(live) !== markOf(wanted) && `lacks its annotation ${UPGRADE_MARK}`);
-    return says ? [{ wanted, live, says }] : [];
+      (lacksMark && `lacks its annotation ${UPGRADE_MARK}`);
+    const isDoubtful = uncertain === true && renames.length === 0 && !missed && !lacksMark;
+    return says ? [{ wanted, live, says, isDoubtful }] : [];
   });
 }
 

@@ -1,11 +1,11 @@
 // The pools of a Cluster's topology are not in the release: Cluster API makes them, and passes each change on to them.
 import { clusterNameOf } from '../../capi/clusters.js';
-import { isCluster, isMachineOwner, isTopologyCopy } from '../../capi/kinds.js';
+import { definesTopology, isCluster, isClusterClass, isMachineOwner, isTopologyCopy } from '../../capi/kinds.js';
 import { Ownership } from '../../capi/ownership.js';
 import type { Pool } from '../../capi/pool.js';
 import { poolReader } from '../../capi/read.js';
 import { conditionIs, conditionOf, countAt, deletedAt, isStatusStale, numberAt } from '../../capi/state.js';
-import { getIn, stringAt } from '../../lib/json.js';
+import { stringAt } from '../../lib/json.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
 import { indexOf, type FindResource } from '../../lib/kube/lookup.js';
 import { findReferences } from '../../lib/kube/references.js';
@@ -16,20 +16,18 @@ import type { PoolStatus } from '../status/verdict.js';
 const CLONED_FROM = `${CORE_GROUP}/cloned-from`;
 const RECONCILED = 'TopologyReconciled';
 
-interface Found {
+/** A live Cluster that has a topology, with its ClusterClass and the pools that Cluster API has made for it. */
+interface TopologyObjects {
   cluster: Resource;
   /** Undefined when it is in another namespace. */
   ownClass: Resource | undefined;
   pools: Resource[];
 }
 
-export interface Topology extends Found {
+export interface Topology extends TopologyObjects {
   /** Why its pools do not have the latest change yet. */
   pending: string | undefined;
 }
-
-export const shapesTopology = (resource: Resource): boolean =>
-  resource.kind === 'ClusterClass' || (isCluster(resource) && getIn(resource.value, 'spec', 'topology') !== undefined);
 
 function classOf({ value, namespace }: Resource): {
   kind: string;
@@ -45,7 +43,7 @@ function classOf({ value, namespace }: Resource): {
 }
 
 /** The part of its class that an entry of a topology is made from. */
-function partFor({ type, name, patchInputs }: Pool, parts: readonly Pool[]): Pool | undefined {
+function classPartOf({ type, name, patchInputs }: Pool, parts: readonly Pool[]): Pool | undefined {
   const [, list] = name.split('/');
   const suffix = type === 'control-plane' ? 'controlPlane' : `${list}/${stringAt(patchInputs, 'workerClass')}`;
   return parts.find((part) => part.name === `${part.resource.name}/${suffix}`);
@@ -57,11 +55,11 @@ function originalOf({ value }: Resource): string | undefined {
 }
 
 /** The template that a pool still runs a copy of, although its part of the class no longer names it. */
-function outdatedIn({ cluster, ownClass, pools }: Found, findLive: FindResource): string | undefined {
+function outdatedTemplate({ cluster, ownClass, pools }: TopologyObjects, findLive: FindResource): string | undefined {
   const [read, members] = [poolReader([]), new Ownership(pools)];
   const parts = ownClass ? read(ownClass) : [];
   return read(cluster).flatMap((entry) => {
-    const [part, pool] = [partFor(entry, parts), members.objectFor(entry)];
+    const [part, pool] = [classPartOf(entry, parts), members.objectFor(entry)];
     if (!part || !pool || deletedAt(pool)) return [];
     const named = part.uses.map(({ kind, name }) => `${kind} ${name}`);
     return [pool, ...findReferences(pool).flatMap((each) => findLive(each) ?? [])]
@@ -70,7 +68,7 @@ function outdatedIn({ cluster, ownClass, pools }: Found, findLive: FindResource)
   })[0];
 }
 
-function pendingIn(topology: Found, findLive: FindResource): string | undefined {
+function whyPending(topology: TopologyObjects, findLive: FindResource): string | undefined {
   const { cluster, ownClass } = topology;
   const condition = conditionOf(cluster, RECONCILED);
   // The Cluster's own observedGeneration is another controller's, which may be ahead.
@@ -79,7 +77,7 @@ function pendingIn(topology: Found, findLive: FindResource): string | undefined 
     return 'Cluster API has not looked at the latest topology yet.';
   if (!conditionIs(cluster, RECONCILED))
     return `Cluster API says: ${stringAt(condition, 'message')?.replace(/\s+/g, ' ')}`;
-  const outdated = outdatedIn(topology, findLive);
+  const outdated = outdatedTemplate(topology, findLive);
   return outdated && `A pool still has its copy of ${outdated}, which the class no longer names for it.`;
 }
 
@@ -89,11 +87,11 @@ export function topologiesOf(released: readonly Resource[], live: readonly Resou
   const made = live.filter((each) => isTopologyCopy(each) && isMachineOwner(each));
   const isOurs = (each: Resource): boolean => (findReleased(each) ?? findReleased(classOf(each))) !== undefined;
   return live
-    .filter((each) => isCluster(each) && shapesTopology(each) && isOurs(each))
+    .filter((each) => isCluster(each) && definesTopology(each) && isOurs(each))
     .map((cluster) => {
       const pools = made.filter((each) => each.namespace === cluster.namespace && clusterNameOf(each) === cluster.name);
       const found = { cluster, ownClass: findLive(classOf(cluster)), pools };
-      return { ...found, pending: pendingIn(found, findLive) };
+      return { ...found, pending: whyPending(found, findLive) };
     });
 }
 
@@ -102,7 +100,7 @@ export function showsEveryRoll(planned: readonly PoolDiff[], topologies: readonl
   const isInView = ({ namespace, name }: PoolDiff): boolean =>
     topologies.some(({ ownClass }) => ownClass?.namespace === namespace && name?.startsWith(`${ownClass?.name}/`));
   return planned
-    .filter(({ kind, effects }) => kind === 'ClusterClass' && effects.includes('replace'))
+    .filter(({ kind, effects }) => isClusterClass({ kind }) && effects.includes('replace'))
     .every((part) => part.renames.length > 0 && isInView(part));
 }
 

@@ -40,7 +40,9 @@ async function verifyRelease(upgrade: Upgrade): Promise<{ release: ReleaseState;
     await cluster.patchForHelm(each.wanted, missingPatch(each, findFailed(each.wanted)));
   }
   const mended = await readState(upgrade);
-  const left = leftBehindIn(mended, upgrade).map(({ live, says }) => `${describe(live)} ${says}`);
+  const left = leftBehindIn(mended, upgrade)
+    .filter(({ isDoubtful }) => !isDoubtful)
+    .map(({ live, says }) => `${describe(live)} ${says}`);
   return { release: mended, failure: left.length > 0 ? `Helm has finished, but ${left.join('; ')}` : undefined };
 }
 

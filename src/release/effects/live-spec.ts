@@ -42,21 +42,24 @@ export function liveSpecChanges(kind: string, live: Json | undefined, rendered: 
     : restyled;
 }
 
+/** Whether the server may fill in fields of this kind. The Talos providers' kinds have no defaults. */
+export const hasDefaults = (kind: string): boolean => !kind.startsWith('Talos');
+
 /**
- * A live value without the fields that only the server or a controller has set. The Talos types have no defaults,
- * so there only empty fields go; for any other type, a default cannot be told from a field that the chart dropped.
+ * A live value without the fields that only the server or a controller has set. In a kind with no defaults, only empty
+ * fields go. In any other, a default cannot be told from a field that the chart dropped.
  */
 export function withoutDefaults(kind: string, live: Json, rendered: Json | undefined): Json {
   if (Array.isArray(live))
-    return kind.startsWith('Talos')
-      ? live
-      : live.map((item, index) => withoutDefaults(kind, item, getIn(rendered, index) ?? item));
+    return hasDefaults(kind)
+      ? live.map((item, index) => withoutDefaults(kind, item, getIn(rendered, index) ?? item))
+      : live;
   if (!isObject(live)) return live;
   const kept = Object.entries(live).flatMap(([key, value]): [string, Json][] => {
     const counterpart = getIn(rendered, key);
     const rest = withoutDefaults(kind, value, counterpart);
     const isEmpty = rest === '' || (typeof rest === 'object' && !hasChildren(rest));
-    return counterpart === undefined && (isEmpty || !kind.startsWith('Talos')) ? [] : [[key, rest]];
+    return counterpart === undefined && (isEmpty || hasDefaults(kind)) ? [] : [[key, rest]];
   });
   return Object.fromEntries(kept);
 }
