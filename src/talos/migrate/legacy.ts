@@ -1,6 +1,5 @@
 import { getIn, isObject, mapEntries, mapItems, walk, type Json, type JsonObject, type Path } from '../../lib/json.js';
-import { ConfigFailure } from '../config.js';
-import { NEWEST_KNOWN } from '../known-versions.js';
+import { ConfigFailure, type Minor } from '../config.js';
 import { decode } from '../schema/decode.js';
 import { legacyShape } from '../schema/kinds.js';
 import { printablePath } from '../unknown.js';
@@ -48,6 +47,9 @@ export interface Network {
   kubespan?: object;
 }
 
+/** The version whose legacy fields we read and whose documents we write, whatever later ones add or remove. */
+const MIGRATES_FOR: Minor = 12;
+
 export const NETWORK_PATH = ['machine', 'network'];
 export const STABLE_HOSTNAME_PATH = ['machine', 'features', 'stableHostname'];
 
@@ -87,7 +89,7 @@ export function readLegacy(document: JsonObject): Legacy {
       throw new BadField(`${printablePath(path)} is empty`, [...path]);
   });
   try {
-    const options = { library: NEWEST_KNOWN, title: 'the v1alpha1 document' };
+    const options = { library: MIGRATES_FOR, title: 'the v1alpha1 document' };
     const decoded = withoutUnset(decode(withoutDirectives(part) as JsonObject, legacyShape(), options));
     return {
       network: (getIn(decoded, ...NETWORK_PATH) ?? {}) as Network,
