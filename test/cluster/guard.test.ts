@@ -3,6 +3,7 @@ import { describeCluster } from '../support/cluster.js';
 import { HELMS } from '../support/helm.js';
 import { workers } from '../support/pools.js';
 import { succeed, talosHash } from '../support/programs.js';
+import { objectsOf } from '../support/streams.js';
 import { ENDLESS_HOOK, hashed, releaseIn } from '../support/upgrade.js';
 
 const YES = ['--roll-timeout=0', '--yes'];
@@ -47,6 +48,46 @@ describeCluster('the guard', { programs: HELMS }, (cluster) => {
     succeed(site.kubectl(...UNMARK, '--dry-run=server'));
     succeed(helm('uninstall', 'prod'));
     expect(live('machinedeployments')).toEqual({});
+  });
+
+  test('names each resource as the server does, and covers every core kind that can hold a pool', () => {
+    const [policy] = objectsOf(succeed(talosHash(['guard'])));
+    const [core] = policy.spec.matchConstraints.resourceRules;
+    const served = cluster
+      .call('GET', `/apis/${core.apiGroups[0]}/v1beta1`)
+      .resources.filter(({ name }) => !name.includes('/'));
+    expect(core.resources.map((resource) => served.find(({ name }) => name === resource)?.kind).sort()).toEqual([
+      'Cluster',
+      'ClusterClass',
+      'Machine',
+      'MachineDeployment',
+      'MachinePool',
+      'MachineSet',
+    ]);
+  });
+
+  test.each(HELMS)('stops an upgrade of a ClusterClass that bypasses us, under %s', (version) => {
+    const { write, plain, upgrade, live } = releaseIn(cluster.namespace(), version);
+    const chart = (disk) => {
+      const [config, host, { apiVersion, spec }] = workers('a', { disk });
+      const { bootstrap, infrastructureRef } = spec.template.spec;
+      const template = { bootstrap: { ref: bootstrap.configRef }, infrastructure: { ref: infrastructureRef } };
+      const machineDeployments = [{ class: 'a', template }];
+      return [
+        config,
+        host,
+        { apiVersion, kind: 'ClusterClass', metadata: { name: 'k' }, spec: { workers: { machineDeployments } } },
+      ];
+    };
+    write(chart('sda'));
+    expect(upgrade(YES).status).toBe(0);
+
+    const bypass = plain();
+    expect(bypass.status).toBe(1);
+    expect(bypass.stderr).toContain('kubectl annotate clusterclasses.cluster.x-k8s.io k ');
+    expect(live('clusterclasses').k.spec.workers.machineDeployments[0].template.bootstrap.ref.name).toEqual(
+      hashed('a'),
+    );
   });
 
   test('can be bound to one namespace', () => {

@@ -38,6 +38,13 @@ export const rke2ControlPlane: PoolKind = {
       'registrationMethod',
       'registrationAddress',
     ],
+    secret: [
+      'agentConfig.additionalUserData',
+      ...['kubelet', 'kubeProxy'].map((component) => `agentConfig.${component}.extraEnv`),
+      ...['kubeAPIServer', 'kubeControllerManager', 'kubeScheduler', 'cloudControllerManager', 'etcd.customConfig'].map(
+        (component) => `serverConfig.${component}.extraEnv`,
+      ),
+    ],
     defaults: { 'agentConfig.format': 'cloud-config' },
   },
   machines: 'machines',

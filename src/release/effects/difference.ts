@@ -45,9 +45,14 @@ function asSpelled(change: FieldChange, moves: Pool['moves']): FieldChange {
 }
 
 export function differenceOf(before: Pool, after: Pool, compareSpecs: SpecComparison): Difference {
+  const secret = (after.definition?.fields.secret ?? []).map((path) => path.split('.'));
+  // A text in a field that we do not know need not be a machine config, so its keys do not show what is secret.
+  const isOpaque = ({ within, path }: FieldChange, isUncertain: boolean): boolean =>
+    (isUncertain && within.length > 0) || secret.some((place) => startsWith([...within, ...path], place));
   const changesIn = (key: 'fields' | 'uncertainFields' | 'patchInputs'): OwnedChange[] =>
     changesOf(before[key], after[key])
       .filter((change) => !isDroppedNull(change))
+      .map((change) => ({ ...change, isOpaque: isOpaque(change, key === 'uncertainFields') }))
       .map((change) => ({ change: asSpelled(change, [...after.moves, ...before.moves]) }));
   const [own, inputs] = [changesIn('fields'), changesIn('patchInputs')];
   const isUnder =
@@ -57,10 +62,7 @@ export function differenceOf(before: Pool, after: Pool, compareSpecs: SpecCompar
   const inPlace = own.filter(isUnder(after.updatedInPlace));
   const difference: Difference = {
     changes: own.filter((change) => !inPlace.includes(change)),
-    // A text in a field that we do not know need not be a machine config, so its keys do not show what is secret.
-    uncertain: changesIn('uncertainFields').map(({ change }) => ({
-      change: { ...change, isOpaque: change.within.length > 0 },
-    })),
+    uncertain: changesIn('uncertainFields'),
     inPlace,
     renames: [],
     edits: [],

@@ -112,6 +112,43 @@ describeControllers('effects', { programs: ['helm3', 'helm4'] }, (rig) => {
     expect(status('--wait=1m')).toMatchObject({ status: 0, pools: [{ verdict: 'current' }, { verdict: 'current' }] });
   });
 
+  test.each([
+    ['config', { disk: 'sdb' }],
+    ['machine template', { host: 'large', size: 'large' }],
+  ])("of a control plane's new %s under OnDelete, which its provider does not report", async (_, edit) => {
+    const site = rig.site({ cluster: CLUSTER, controlPlane: 'cp' });
+    const { plan, deploy, status } = releaseIn(site, 'helm3');
+    const render = (settings) => controlPlane('cp', { replicas: 2, rolloutStrategy: ON_DELETE, ...settings });
+    await deploy(render());
+    expect(status().pools).toMatchObject([{ verdict: 'current', held: null }]);
+
+    expect(headlines(plan(render(edit)))).toEqual({ cp: [['hold'], 0] });
+    await deploy(render(edit));
+    const waiting = (old) => [{ verdict: 'rolling', held: 'on-delete', machines: { old, new: 2 - old } }];
+    expect(status()).toMatchObject({ status: 0, pools: waiting(2) });
+
+    const [first, second] = site.list('machines').map(({ metadata }) => metadata.name);
+    succeed(site.kubectl('delete', 'machine', second));
+    await site.settle();
+    expect(status().pools).toMatchObject(waiting(1));
+    succeed(site.kubectl('delete', 'machine', first));
+    await site.settle();
+    expect(status().pools).toMatchObject([{ verdict: 'current', held: null }]);
+  });
+
+  test('of resuming a control plane that was created paused: it has no machine to lose', async () => {
+    const site = rig.site({ cluster: CLUSTER, controlPlane: 'cp' });
+    const { plan, deploy } = releaseIn(site, 'helm3');
+    const [host, plane] = controlPlane('cp');
+    await deploy([host, { ...plane, metadata: { name: 'cp', annotations: { [PAUSED]: '' } } }]);
+
+    const resumed = controlPlane('cp', { replicas: 1 });
+    expect(headlines(plan(resumed))).toEqual({ cp: [['scale-up'], 0] });
+    const since = site.mark();
+    await deploy(resumed);
+    expect(since()).toEqual({ lost: {}, created: { cp: 1 } });
+  });
+
   test('of settings made by hand, which an upgrade leaves alone', async () => {
     const site = rig.site({ cluster: CLUSTER });
     const { plan, deploy } = releaseIn(site, 'helm3');
