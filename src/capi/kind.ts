@@ -40,7 +40,7 @@ export interface PoolKind {
  * - `none`: it has no machines;
  * - `unknown`: as for `machines`, but finding none proves nothing.
  */
-export type MachineSource = 'machine-sets' | 'machines' | 'provider' | 'itself' | 'topology' | 'none' | 'unknown';
+type MachineSource = 'machine-sets' | 'machines' | 'provider' | 'itself' | 'topology' | 'none' | 'unknown';
 
 type Settings = Pick<
   Pool,

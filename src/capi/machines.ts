@@ -1,7 +1,6 @@
 // The one count of a pool's machines. A plan takes from it how many can be lost, and `status` how far a roll has come.
 import { listAt, stringAt } from '../lib/json.js';
 import type { Resource } from '../lib/kube/resource.js';
-import type { MachineSource } from './kind.js';
 import { poolKindOf } from './kinds.js';
 import type { Ownership } from './ownership.js';
 import { isOnDelete, type Pool } from './pool.js';
@@ -69,10 +68,12 @@ function groupOwnedBy(owner: Resource, madeFor: Pool, ownership: Ownership): Liv
   return { ...group, machines: numberAt(value, 'spec', 'replicas') ?? null };
 }
 
+/** It was edited while it was paused. */
+const mayHaveWaitingChange = ({ pause, resource }: Pool): boolean => pause !== undefined && isStatusStale(resource);
+
 /** A control plane's Machines differ in age and version, and only its status tells whether they differ in more. */
 function splitByMachine({ madeFor: pool, objects, existing }: LiveGroup): LiveGroup[] {
-  const { resource, pause } = pool;
-  const mayBeOutdated = reportsRoll(resource) || isOnDelete(pool) || (pause !== undefined && isStatusStale(resource));
+  const mayBeOutdated = reportsRoll(pool.resource) || isOnDelete(pool) || mayHaveWaitingChange(pool);
   const groups = objects.map((machine): LiveGroup => {
     const version = otherVersionOf(machine, pool);
     const madeFor = version ? { ...pool, fields: { ...pool.fields, version } } : pool;
@@ -93,13 +94,14 @@ function isUnstarted(pool: Pool, owner: Resource | undefined, ownership: Ownersh
 /** The machines that a live pool has. `read` is the `poolReader` of the live objects. */
 export function liveMachines(pool: Pool, ownership: Ownership, read: PoolReader): LiveGroup[] {
   const owner = ownership.objectFor(pool);
-  const source: MachineSource | undefined = owner && poolKindOf(owner)?.machines;
+  const source = owner && poolKindOf(owner)?.machines;
   if (source === 'itself') return [groupOf(pool, [pool.resource])];
   if (source === 'none' && pool.type !== 'class') return [];
   if (pool.type !== 'class' && pool.type !== 'other' && isUnstarted(pool, owner, ownership)) return [];
   if (!owner) return machinesAsWritten(pool).map((group) => ({ ...group, existing: 0, objects: [] }));
 
   const all = groupOwnedBy(owner, pool, ownership);
+  if (source === 'unknown' && all.objects.length === 0) return [{ ...all, mayBeOutdated: mayHaveWaitingChange(pool) }];
   // The object that was made for a topology's entry has other fields than the entry, so its machines are not told apart.
   if (owner !== pool.resource || ownership.ownedBy(owner).length === 0) return [all];
   if (source !== 'machine-sets') return pool.isControlPlane ? splitByMachine(all) : [all];

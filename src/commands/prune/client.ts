@@ -1,3 +1,5 @@
+import { machineDeployment } from '../../capi/kinds/machine-deployment.js';
+import { machineSet } from '../../capi/kinds/machine-set.js';
 import { unique } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
 import { entriesAt } from '../../lib/json.js';
@@ -60,13 +62,13 @@ async function listScripts(
   return { objects: readers.length > 0 ? await cluster.list(configMaps, scope) : [], everywhere: true };
 }
 
-async function survey(
+async function listInventory(
   cluster: Cluster,
   types: readonly ApiType[],
   scope: Scope,
   deleted: readonly Resource[],
 ): Promise<Inventory> {
-  required(types, 'machinedeployments.cluster.x-k8s.io', 'machinesets.cluster.x-k8s.io');
+  required(types, ...[machineDeployment, machineSet].map(({ plural, group }) => `${plural}.${group}`));
   const users = [
     ...types.filter(({ group }) => isClusterApiGroup(group)),
     ...required(types, 'jobs.batch', 'cronjobs.batch'),
@@ -78,14 +80,14 @@ async function survey(
   const scripts = await listScripts(cluster, types, scope, objects);
 
   // Releases come last: Helm records a revision before it applies anything, so no upgrade slips between two listings.
-  const homes: Scope[] =
+  const releaseNamespaces: Scope[] =
     scope === ALL_NAMESPACES
       ? [scope]
       : unique([scope, ...[...templates, ...deleted].map((each) => helmReleaseOf(each)?.namespace ?? scope)]);
   return {
     templates,
     objects: [...objects, ...scripts.objects],
-    releases: releasesIn(await listRecords(cluster, homes)),
+    releases: releasesIn(await listRecords(cluster, releaseNamespaces)),
     sawAllNamespaces: everywhere && scripts.everywhere,
   };
 }
@@ -103,7 +105,7 @@ async function remove(cluster: Cluster, types: readonly ApiType[], template: Res
   }
 }
 
-/** With Helm's marks and its owners, so that it is taken for the same template as before. */
+/** Creates a deleted template again with its labels, annotations and owners, so that it is taken for the same template as before. */
 async function restore(cluster: Cluster, template: Resource): Promise<void> {
   const obstacle = obstacleOf(template);
   if (obstacle) throw new UsageError(obstacle);
@@ -121,7 +123,7 @@ async function restore(cluster: Cluster, template: Resource): Promise<void> {
 export function templateClient(scope: Scope, { cluster, clock, say }: PrunePorts): TemplateClient {
   let types: ApiType[] = [];
   return {
-    listInventory: async (deleted) => survey(cluster, (types = await cluster.types()), scope, deleted),
+    listInventory: async (deleted) => listInventory(cluster, (types = await cluster.types()), scope, deleted),
     remove: (template) => remove(cluster, types, template),
     restore: (template) => restore(cluster, template),
     say,

@@ -12,9 +12,9 @@ import { usesByReference, usesByScript } from './uses.js';
 
 const MOST_USERS = 3;
 
-/** One look at the cluster. */
+/** What one reading of the cluster has found: the templates, and all that may use them. */
 export interface Inventory {
-  /** Those among `objects` that are to be judged. */
+  /** Those among `objects` that `prune` may delete. */
   templates: Resource[];
   /** Cluster API objects, Jobs, CronJobs and ConfigMaps. */
   objects: Resource[];
@@ -22,11 +22,13 @@ export interface Inventory {
   sawAllNamespaces: boolean;
 }
 
+/** Which unused templates to keep all the same: those younger than a day, say, and the 2 newest of each family. */
 export interface PrunePolicy {
   minAgeSeconds: number;
   keepLast: number;
 }
 
+/** Whether to delete one template. One that is kept has a reason for each thing that keeps it. */
 export interface PruneDecision {
   template: Resource;
   shouldDelete: boolean;
@@ -46,7 +48,7 @@ function namedBy(code: Reason['code'], users: Set<Resource> | undefined): Reason
   return [{ code, message: `named by ${[...users].slice(0, MOST_USERS).map(describe).join(', ')}${more}` }];
 }
 
-function marksOn(template: Resource): Reason[] {
+function reasonsInMetadata(template: Resource): Reason[] {
   const reasons: Reason[] = [];
   if (isTopologyCopy(template)) reasons.push({ code: 'topology-owned', message: "owned by a Cluster's topology" });
   if (isSkipped(template)) reasons.push({ code: 'skipped', message: `annotated ${ANNOTATION.skip}` });
@@ -55,7 +57,7 @@ function marksOn(template: Resource): Reason[] {
 }
 
 /** `rank` is the number of unused templates of its family that are newer. */
-function judgeUnused(
+function decideUnused(
   template: Resource,
   rank: number,
   { minAgeSeconds, keepLast }: PrunePolicy,
@@ -95,11 +97,11 @@ export function decidePruning(
         ...namedBy('referenced', consumers.get(template)),
         ...namedBy('named-by-job', jobs.get(template)),
         ...ofReleases(template),
-        ...marksOn(template),
+        ...reasonsInMetadata(template),
       ];
       return reasons.length > 0
         ? { template, shouldDelete: false, reasons }
-        : judgeUnused(template, unused++, policy, now);
+        : decideUnused(template, unused++, policy, now);
     });
   });
 }

@@ -6,7 +6,10 @@ import { ANNOTATION, annotationOf, type Resource } from '../../lib/kube/resource
 /** It must hold a digit, or `-facade` would pass for one. */
 const HAND_MADE_HASH = /-(?=[a-f]*\d)[0-9a-f]{6,64}$/;
 
-/** What the generations of one template have in common, even where the chart hashes the name itself. */
+/**
+ * A family is all the generations of one template: `blue-3f21f9` and `blue-0c77aa` are both of `blue`, even where the
+ * chart hashes the name itself.
+ */
 export function familyName({ value, name = '' }: Resource): string {
   return (annotationOf(value, ANNOTATION.sourceName) ?? name).replace(HAND_MADE_HASH, '');
 }

@@ -8,18 +8,18 @@ import { deleteUnused } from './delete.js';
 export interface PruneRequest {
   scope: Scope;
   policy: PrunePolicy;
-  /** False only says what would go. */
+  /** False only reports what would be deleted. */
   deletes: boolean;
 }
 
 export async function prune({ scope, policy, deletes }: PruneRequest, ports: PrunePorts): Promise<PruneReport> {
-  const swept = await deleteUnused(templateClient(scope, ports), policy, deletes).catch((error: unknown) => {
+  const result = await deleteUnused(templateClient(scope, ports), policy, deletes).catch((error: unknown) => {
     throw error instanceof UsageError ? new UsageError(`nothing was deleted: ${error.message}`) : error;
   });
   return {
     context: ports.cluster.context,
     namespace: scope === ALL_NAMESPACES ? null : scope,
     dryRun: !deletes,
-    ...swept,
+    ...result,
   };
 }

@@ -1,4 +1,4 @@
-/** Why a template stays or goes. */
+/** Why a template is kept or deleted: `referenced`, with the message "named by MachineSet prod/blue-x7k2p". */
 export interface Reason {
   code:
     | 'referenced'
@@ -17,7 +17,7 @@ export interface Reason {
   message: string;
 }
 
-/** Something needs the template, as against a mere doubt or a rule of the policy. */
+/** Whether something needs the template. Every other reason is a doubt, or a rule of the policy. */
 export function isUse({ code }: Reason): boolean {
   return code === 'referenced' || code === 'named-by-job' || code === 'in-release';
 }

@@ -9,6 +9,7 @@ import { configMapsOf, isWorkload } from '../../release/job-uses.js';
 import { familyName } from './family.js';
 import { usesByReference, usesByScript } from './uses.js';
 
+/** A release, with the templates that it needs. */
 interface ReadRelease extends StoredRelease {
   /** Undefined when it is unreadable. */
   needs: Set<Resource> | undefined;
@@ -33,7 +34,7 @@ function needsOf({ manifests, namespace }: StoredRelease, templates: readonly Re
   ]);
 }
 
-function doubtAbout(release: ReadRelease): Reason | undefined {
+function unsettledReason(release: ReadRelease): Reason | undefined {
   const title = releaseTitle(release);
   if (!release.needs) return { code: 'release-unreadable', message: `the release ${title} cannot be read` };
   if (release.status === 'deployed') return undefined;
@@ -47,14 +48,14 @@ export function releaseReasons(
 ): (template: Resource) => Reason[] {
   const read = releases.map((release): ReadRelease => ({ ...release, needs: needsOf(release, templates) }));
   const byTitle = groupBy(read, releaseTitle);
-  const inDoubt = groupBy(read.filter(doubtAbout), ({ namespace }) => namespace);
+  const unsettled = groupBy(read.filter(unsettledReason), ({ namespace }) => namespace);
   const needs = groupBy(
     read.flatMap((release) => [...(release.needs ?? [])].map((template) => ({ template, release }))),
     ({ template }) => template,
   );
-  /** With no owner on record, any release beside it that may have made it counts. */
+  /** With no owner on record, any release of its namespace that may have made it counts. */
   const possibleOwners = (template: Resource): ReadRelease[] =>
-    (inDoubt.get(template.namespace ?? '') ?? []).filter(
+    (unsettled.get(template.namespace ?? '') ?? []).filter(
       (release) => !release.needs || release.manifests?.some((text) => text.includes(familyName(template))),
     );
 
@@ -70,6 +71,6 @@ export function releaseReasons(
         code: 'release-unreadable',
         message: `no record of the release ${releaseTitle(owner)} was found`,
       });
-    return [...reasons, ...owners.flatMap((release) => doubtAbout(release) ?? [])];
+    return [...reasons, ...owners.flatMap((release) => unsettledReason(release) ?? [])];
   };
 }

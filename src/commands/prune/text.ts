@@ -13,6 +13,7 @@ export interface PrunedTemplate {
   reasons: Reason[];
 }
 
+/** What `prune --format json` prints. */
 export interface PruneReport {
   context: string;
   /** Null for every namespace. */
@@ -34,7 +35,7 @@ function summaryOf({ templates, dryRun }: PruneReport): string {
   return `${count('would-delete')} to delete, ${count('keep')} to keep.${advice}\n`;
 }
 
-export function blindSpot(namespace: string): string {
+export function unseenNamespacesWarning(namespace: string): string {
   return (
     `This account cannot list every consumer outside the namespace ${namespace}. If a pool, a ClusterClass or a Job ` +
     'elsewhere uses a template that goes, it can create no more machines.'
@@ -47,6 +48,6 @@ export function formatPrune(report: PruneReport): string {
     label(template),
     template.reasons.map(({ message }) => message).join('; '),
   ]);
-  const blind = `${oneLine(blindSpot(report.namespace ?? ''))}\n`;
-  return paragraphs(table(rows), (report.sawAllNamespaces ? '' : blind) + summaryOf(report));
+  const warning = `${oneLine(unseenNamespacesWarning(report.namespace ?? ''))}\n`;
+  return paragraphs(table(rows), (report.sawAllNamespaces ? '' : warning) + summaryOf(report));
 }

@@ -15,7 +15,7 @@ const HELD = {
   'on-delete': 'Its strategy is OnDelete, so an old machine is replaced only when you delete it.',
 } as const;
 
-function named(machines: readonly Resource[]): string {
+function listOfMachines(machines: readonly Resource[]): string {
   const names = machines.slice(0, NAMES_SHOWN).map(({ name, value }) => {
     const phase = stringAt(value, 'status', 'phase');
     return phase ? `${name} (${phase})` : name;
@@ -24,10 +24,10 @@ function named(machines: readonly Resource[]): string {
 }
 
 function aboutDeadlock(
-  { rollout, strategyPath, oldWanted, maxUnavailable: cure }: StallEvidence,
+  { rollout, strategyPath, oldWanted, maxUnavailable: neededMaxUnavailable }: StallEvidence,
   { newAvailable }: MachineCounts,
 ): [string, string] {
-  if (cure === null)
+  if (neededMaxUnavailable === null)
     return [
       'A control plane gives up no old machine until its new one has joined.',
       'fix: if the new machine is queuing, add a host. If it cannot boot, roll back.',
@@ -37,26 +37,26 @@ function aboutDeadlock(
     `${replicas} replicas - ${maxUnavailable} maxUnavailable = ${replicas - maxUnavailable} must stay. ` +
       `${oldWanted} old + ${newAvailable} new available = ${oldWanted + newAvailable}, so no old machine may go.`,
     `fix: if the new machines are queuing for capacity, add some, or set ${formatPath([...strategyPath, 'rollingUpdate', 'maxUnavailable'])} ` +
-      `to ${cure}. If they cannot boot, roll back: that setting would cost a working machine.`,
+      `to ${neededMaxUnavailable}. If they cannot boot, roll back: that setting would cost a working machine.`,
   ];
 }
 
 function aboutStall(stall: StallEvidence, machines: MachineCounts): string[] {
   const { cause, awaited, creator, newWanted, oldWanted } = stall;
-  const waitingFor = awaited.length > 0 ? [`Not available: ${named(awaited)}.`] : [];
+  const waitingFor = awaited.length > 0 ? [`Not available: ${listOfMachines(awaited)}.`] : [];
   switch (cause) {
     case 'no-machine-set':
       return ["No MachineSet has the pool's present spec.", SEE_CONTROLLER];
     case 'deleting':
       return [
         awaited.length > 0
-          ? `Still being deleted: ${named(awaited)}.`
+          ? `Still being deleted: ${listOfMachines(awaited)}.`
           : 'An old MachineSet has not scaled down as told.',
         "fix: read the Machines' conditions; a PodDisruptionBudget, a volume or a deletion hook may hold them.",
       ];
     case 'updating':
       return [
-        `Still updating in place, which needs no spare host: ${named(awaited)}.`,
+        `Still updating in place, which needs no spare host: ${listOfMachines(awaited)}.`,
         "fix: read the Machines' Updating condition, and the log of the update extension.",
       ];
     case 'not-created':
@@ -135,14 +135,14 @@ function aboutHold({ held, heldFor }: DiagnosedPool['status'], { isDone, isStale
 
 export function withDetails({ status, diagnosis }: DiagnosedPool): PoolStatus {
   const { verdict, held, scalingUp, machines, templates } = status;
-  const { stall, idleSeconds, lostByOldSets } = diagnosis;
+  const { stall, idleSeconds, missingInOldSets } = diagnosis;
   if (held === 'deleting') return { ...status, details: aboutHold(status, diagnosis) };
   const details = [
     ...(scalingUp !== null && (stall || verdict === 'blocked') ? [`Cluster API says: ${scalingUp}`] : []),
     ...(stall ? [`No progress for ${formatDuration(idleSeconds)}.`, ...aboutStall(stall, machines)] : []),
     ...templates.flatMap((template) => aboutTemplate(template, diagnosis)),
     ...aboutHold(status, diagnosis),
-    ...lostByOldSets.map(
+    ...missingInOldSets.map(
       ({ set, kind, name }) =>
         `The old MachineSet ${set} has lost ${kind} ${name}: it cannot replace a machine, nor scale down before Cluster API v1.9.`,
     ),

@@ -3,6 +3,7 @@ import { plural } from '../../lib/text.js';
 import { conditionIs, conditionOf, countAt } from '../../capi/state.js';
 import type { Resource } from '../../lib/kube/resource.js';
 
+/** A Job that is to create a missing template: `edge-config`, say, which has `failed` with BackoffLimitExceeded. */
 export interface JobState {
   namespace: string;
   name: string;

@@ -12,8 +12,8 @@ function plainProgress(): Progress {
       for (const pool of pools) {
         const key = keyInAnyGroup(pool);
         const line = progressLine(pool);
-        const isNews = last.has(key) ? last.get(key) !== line : pool.verdict !== 'current';
-        if (isNews) printError(`${line}\n`);
+        const hasChanged = last.has(key) ? last.get(key) !== line : pool.verdict !== 'current';
+        if (hasChanged) printError(`${line}\n`);
         last.set(key, line);
       }
     },

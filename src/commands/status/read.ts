@@ -49,11 +49,11 @@ class StatusReader {
     };
 
     const pools = await diagnoseWith({ scripts: [] });
-    const inDoubt = pools.some(({ templates }) =>
+    const needsJobs = pools.some(({ templates }) =>
       templates.some(({ state }) => state === 'missing' || state === 'differs'),
     );
     // Templates are listed again after the Jobs, or a Job that has just finished would seem to have left none.
-    return inDoubt ? diagnoseWith(await this.listScripts()) : pools;
+    return needsJobs ? diagnoseWith(await this.listScripts()) : pools;
   }
 
   private typesOf(group: string, ...kinds: string[]): ApiType[] {

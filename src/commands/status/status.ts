@@ -7,7 +7,7 @@ import { statusReader } from './read.js';
 export interface StatusRequest {
   scope: Scope;
   stalledAfterSeconds: number;
-  /** Undefined takes one look. */
+  /** Undefined reads the pools once, and does not wait. */
   waitSeconds: number | undefined;
 }
 
@@ -23,8 +23,10 @@ export async function status(
   { scope, stalledAfterSeconds, waitSeconds }: StatusRequest,
   ports: WaitPorts & { cluster: Cluster },
 ): Promise<StatusResult> {
-  const look = statusReader(scope, await ports.cluster.types(), stalledAfterSeconds, ports, { comparesReleases: true });
-  const pools = await (waitSeconds === undefined ? look() : waitForPools(look, waitSeconds, ports));
+  const readStatus = statusReader(scope, await ports.cluster.types(), stalledAfterSeconds, ports, {
+    comparesReleases: true,
+  });
+  const pools = await (waitSeconds === undefined ? readStatus() : waitForPools(readStatus, waitSeconds, ports));
   if (pools.length === 0 && scope !== ALL_NAMESPACES) await requireNamespace(ports.cluster, scope);
   const timedOut = waitSeconds !== undefined && pools.some(({ inProgress }) => inProgress);
   const ok = !timedOut && !pools.some(({ needsAttention }) => needsAttention);

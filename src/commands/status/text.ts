@@ -1,3 +1,4 @@
+import { isMachineDeployment } from '../../capi/kinds.js';
 import { plural } from '../../lib/text.js';
 import { label, oneLine, paragraphs, table, type Colour, type Paint } from '../../lib/format.js';
 import { VERDICTS, type PoolStatus, type Verdict } from './verdict.js';
@@ -34,7 +35,7 @@ export function formatStatus(pools: readonly PoolStatus[], withNamespaces: boole
     const { kind, namespace, name, templates, machines } = pool;
     return [
       namespace,
-      kind === 'MachineDeployment' ? name : `${kind.toLowerCase()}/${name}`,
+      isMachineDeployment(pool) ? name : `${kind.toLowerCase()}/${name}`,
       templates[0]?.name ?? '-',
       ...[machines.wanted, machines.new, machines.old, machines.newAvailable + machines.oldAvailable].map(String),
       verdictOf(pool),

@@ -76,11 +76,12 @@ export interface Diagnosis {
   idleSeconds: number;
   stall: StallEvidence | undefined;
   release: ReleaseId | undefined;
-  /** Templates that an outgoing MachineSet names, and that are gone. */
-  lostByOldSets: { set: string; kind: string; name: string }[];
+  /** Templates that an old MachineSet still names, and that no longer exist. */
+  missingInOldSets: { set: string; kind: string; name: string }[];
   scriptsError: string | undefined;
 }
 
+/** A pool's status, before details.ts has put its diagnosis into words. */
 export interface DiagnosedPool {
   status: Omit<PoolStatus, 'details'>;
   diagnosis: Diagnosis;
@@ -118,7 +119,7 @@ function scalingUpOf({ pool, newSet }: RollState): string | null {
   return message?.replace(/\s*\n\s*/g, ' ') ?? null;
 }
 
-function lostByOldSets({ pool, oldSets }: RollState): Diagnosis['lostByOldSets'] {
+function missingInOldSets({ pool, oldSets }: RollState): Diagnosis['missingInOldSets'] {
   const isOwn = ({ kind, name }: TemplateUse): boolean =>
     pool.uses.some((use) => use.kind === kind && use.name === name);
   return oldSets
@@ -128,7 +129,7 @@ function lostByOldSets({ pool, oldSets }: RollState): Diagnosis['lostByOldSets']
     );
 }
 
-/** Gives each live pool as its Helm release has it, unless Helm is at work on that release. */
+/** Gives each live pool as its Helm release has it, unless Helm is upgrading that release. */
 function deployedPools(releases: readonly DeployedRelease[]): (pool: Pool) => Pool | undefined {
   const read = poolReader([]);
   const keyWithin = (release: ReleaseId, pool: Pool): string => `${releaseTitle(release)} ${keyInAnyGroup(pool)}`;
@@ -181,7 +182,7 @@ export function diagnosePools(snapshot: Snapshot, stalledAfterSeconds: number): 
     const isDone = isComplete && !hasOld && !isStale && !newMachines.some(isUpdating);
 
     const templates = templatesOf(pool).map((use) => templateStatus(pool, use));
-    // Templates may well go before a pool that is being deleted does.
+    // A pool that is being deleted may outlive its templates.
     const needed = held === 'deleting' ? [] : templates;
     const missing = needed.filter(({ state }) => state === 'missing');
     const progressAt = lastProgress(rollState, now);
@@ -219,7 +220,7 @@ export function diagnosePools(snapshot: Snapshot, stalledAfterSeconds: number): 
         idleSeconds,
         stall,
         release: helmReleaseOf(resource),
-        lostByOldSets: lostByOldSets(rollState),
+        missingInOldSets: missingInOldSets(rollState),
         scriptsError,
       },
     };

@@ -3,10 +3,11 @@ import type { PoolStatus } from './verdict.js';
 import type { Clock } from '../../system/clock.js';
 import type { Say } from '../../system/terminal.js';
 
-/** A roll outlasts a restart of the API server, and so should the wait. */
-const FAILURES_BORNE = 2;
-const PAUSE_MS = { first: 1000, longest: 10_000 };
+/** How often in a row to read the cluster again after a failure, so that a restart of the API server does not end a wait. */
+const MAX_RETRIES = 2;
+const POLL_INTERVAL_MS = { first: 1000, longest: 10_000 };
 
+/** Shows the pools while a wait goes on. */
 export interface Progress {
   show(pools: readonly PoolStatus[], secondsLeft: number): void;
   clear(): void;
@@ -18,31 +19,31 @@ export interface WaitPorts {
   say: Say;
 }
 
-/** Looks until no pool is in progress or the time is up, and returns the last look. */
+/** Reads the pools until none is in progress, one `endsWait`, or the time is up. Returns their last status. */
 export async function waitForPools(
-  look: () => Promise<PoolStatus[]>,
+  readStatus: () => Promise<PoolStatus[]>,
   seconds: number,
   { clock, progress, say }: WaitPorts,
   endsWait: (pool: PoolStatus) => boolean = () => false,
 ): Promise<PoolStatus[]> {
   const deadline = clock.now() + seconds * 1000;
-  const left = (): number => Math.max(0, deadline - clock.now());
-  let pools = await look();
+  const timeLeft = (): number => Math.max(0, deadline - clock.now());
+  let pools = await readStatus();
   let failures = 0;
-  progress.show(pools, left() / 1000);
+  progress.show(pools, timeLeft() / 1000);
   for (
-    let pause = PAUSE_MS.first;
-    pools.some(({ inProgress }) => inProgress) && !pools.some(endsWait) && left() > 0;
-    pause *= 1.5
+    let interval = POLL_INTERVAL_MS.first;
+    pools.some(({ inProgress }) => inProgress) && !pools.some(endsWait) && timeLeft() > 0;
+    interval *= 1.5
   ) {
-    await clock.sleep(Math.min(pause, PAUSE_MS.longest, left()));
+    await clock.sleep(Math.min(interval, POLL_INTERVAL_MS.longest, timeLeft()));
     try {
-      pools = await look();
+      pools = await readStatus();
       failures = 0;
-      progress.show(pools, left() / 1000);
+      progress.show(pools, timeLeft() / 1000);
     } catch (error) {
       progress.clear();
-      if (!(error instanceof UsageError) || ++failures > FAILURES_BORNE || left() === 0) throw error;
+      if (!(error instanceof UsageError) || ++failures > MAX_RETRIES || timeLeft() === 0) throw error;
       say(`Trying again: ${error.message.trim().split('\n').at(-1)}`);
     }
   }

@@ -1,5 +1,6 @@
 import { unique } from '../../lib/collections.js';
 import { startsWith, type Json } from '../../lib/json.js';
+import { originsIn } from '../../lib/placeholder.js';
 import { changesOf, isDroppedNull, type FieldChange } from './fields.js';
 import type { Pool, TemplateUse } from '../../capi/pool.js';
 
@@ -46,9 +47,11 @@ function asSpelled(change: FieldChange, moves: Pool['moves']): FieldChange {
 
 export function differenceOf(before: Pool, after: Pool, compareSpecs: SpecComparison): Difference {
   const secret = (after.definition?.fields.secret ?? []).map((path) => path.split('.'));
-  // A text in a field that we do not know need not be a machine config, so its keys do not show what is secret.
-  const isOpaque = ({ within, path }: FieldChange, isUncertain: boolean): boolean =>
-    (isUncertain && within.length > 0) || secret.some((place) => startsWith([...within, ...path], place));
+  // In a field that we do not know, a text need not be a machine config, so its keys do not show what is secret. And where
+  // a script fills in such a field, the live value may be a secret.
+  const isOpaque = ({ within, path, after: value }: FieldChange, isUncertain: boolean): boolean =>
+    (isUncertain && (within.length > 0 || originsIn(value ?? null).length > 0)) ||
+    secret.some((place) => startsWith([...within, ...path], place));
   const changesIn = (key: 'fields' | 'uncertainFields' | 'patchInputs'): OwnedChange[] =>
     changesOf(before[key], after[key])
       .filter((change) => !isDroppedNull(change))

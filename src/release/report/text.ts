@@ -6,7 +6,7 @@ import { losesMachines } from '../fail-on.js';
 import type { Cause, Diff, Effect, PoolDiff } from '../results.js';
 import { approvalLine, listOfPools } from './approval.js';
 
-/** The gravest first. A pool's headline is that of its gravest effect. */
+/** The most serious first. A pool's headline is that of its most serious effect. */
 const HEADLINES: readonly [Effect, string, Colour][] = [
   ['remove', 'REMOVED', 'red'],
   ['replace', 'rolls', 'yellow'],

@@ -24,7 +24,7 @@ import { scratch, succeed } from '../programs.js';
 
 export const CANNOT_BOOT = 'cannot-boot';
 
-/** Whether the real manager is the judge. It is slower, and kubectl then reads Cluster API's objects as v1beta2. */
+/** Whether the scenarios run against Cluster API's real manager. It is slower, and kubectl then reads Cluster API's objects as v1beta2. */
 export const IS_REAL = process.env.TALOS_HASH_CONTROLLERS === 'real';
 
 function managerFlags() {
@@ -98,7 +98,7 @@ function recordOf(journal, namespace) {
       .filter(({ event }) => event !== 'deleted')
       .map(({ name, pool, template, event }) => ({ name, pool, template, ready: event === 'ready' }));
   };
-  /** Gives a function that counts, by pool, the Machines of this moment that have gone, and those created since. */
+  /** Gives a function that counts, by pool, the Machines of this moment that have been deleted, and those created since. */
   const mark = () => {
     const present = new Set(machines().map(({ name }) => name));
     const seen = events().length;
@@ -130,7 +130,7 @@ export function describeControllers(title, { layout = 'v1beta1', ...options }, b
     afterAll(async () => {
       if (!controllers) return;
       await controllers.stop();
-      // This spares the next describe a boot. The webhook judges only our namespaces, so it may linger for a moment.
+      // Removing it lets the next describe reuse the server. The webhook acts only in our namespaces, so it may linger for a moment.
       cluster.call('DELETE', `/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/${name}`);
     });
 

@@ -81,6 +81,15 @@ test.each([
   expect(planned(objects)).toBe(expected);
 });
 
+test('a managed control plane that was edited under a pause may have a change waiting', () => {
+  const edited = (generation) => {
+    const object = withMetadata(paused(controlPlaneOf('AWSManagedControlPlane', MANAGED)), { generation });
+    const all = live([{ ...object, status: { observedGeneration: 1 } }]);
+    return liveMachines(poolReader(all)(all[0])[0], new Ownership(all), poolReader(all))[0].mayBeOutdated;
+  };
+  expect([edited(1), edited(2)]).toEqual([false, true]);
+});
+
 test('status leaves out a managed control plane, which would never seem to finish', () => {
   expect(statusOf([controlPlaneOf('AWSManagedControlPlane', MANAGED)])).toEqual([]);
   expect(statusOf([controlPlaneOf('OtherControlPlane')])).toMatchObject([{ name: 'cp' }]);

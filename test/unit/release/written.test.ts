@@ -1,7 +1,9 @@
 // What a live pool differs in from a render, where webhooks and conversions have been at work. No test server runs those.
 import { poolReader } from '../../../src/capi/read.js';
 import { liveResource } from '../../../src/lib/kube/resource.js';
+import { placeholder } from '../../../src/lib/placeholder.js';
 import { differenceOf } from '../../../src/release/effects/difference.js';
+import { causeOf } from '../../../src/release/effects/fields.js';
 import { asWritten } from '../../../src/release/effects/written.js';
 import { at, controlPlaneOf } from '../../support/control-planes.js';
 
@@ -76,6 +78,14 @@ test.each([
     controlPlaneOf(kind, rendered),
   ];
   expect(changedFields(...objects)).toEqual([field]);
+});
+
+test('a live value is redacted where a script fills in a field that we do not know', () => {
+  const [live, rendered] = ['hunter2', placeholder('JOIN')].map((join) =>
+    poolOf(controlPlaneOf('OtherControlPlane', { join })),
+  );
+  const { uncertain } = differenceOf(asWritten(live, rendered, undefined), rendered, () => []);
+  expect(uncertain.map(({ change }) => causeOf(change).before)).toEqual(['(redacted)']);
 });
 
 describe('managedFields', () => {

@@ -1,7 +1,7 @@
 import * as controlPlanes from './control-planes.mjs';
 import { reconcileConfig, reconcileHost, reconcileHostGroup } from './hosts.mjs';
 
-/** They serve the real manager and its stand-in alike. */
+/** The providers' controllers, which run beside the real manager and its stand-in alike. */
 export const PROVIDER_CONTROLLERS = [
   ['Cluster', controlPlanes.reconcileCluster],
   ['MetalCluster', controlPlanes.reconcileClusterInfrastructure],
