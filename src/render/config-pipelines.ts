@@ -1,3 +1,4 @@
+import { isMachinePool } from '../capi/kinds.js';
 import { groupBy, lazy, unique } from '../lib/collections.js';
 import { entriesAt, getIn, hasChildren, listAt, startsWith, stringAt, type Json, type Path } from '../lib/json.js';
 import { inNamespace } from '../lib/kube/identity.js';
@@ -143,10 +144,10 @@ export function configPipelinesOf(renaming: Renaming, server?: Resource): Config
           },
         ]
       : inStream;
-    const isMachinePool = links.length > 0 && links.every((link) => link.resource.kind === 'MachinePool');
+    const isForMachinePool = links.length > 0 && links.every((link) => isMachinePool(link.resource));
     return specPaths.flatMap((path) => {
       const configSpec = configSpecAt(renaming, resource, path);
-      const first = providerSteps(configSpec, isMachinePool);
+      const first = providerSteps(configSpec, isForMachinePool);
       return allocations.map((allocation) => {
         const later = [allocation.serverClass, allocation.server].flatMap((each) =>
           each ? patchSteps(configSpecAt(renaming, each, ['spec'])) : [],
