@@ -27,7 +27,7 @@ export interface PoolKind {
    * For a provider that does not report outdated Machines under OnDelete: whether this one is. `find` gives the
    * Machine's bootstrap config and infrastructure machine.
    */
-  isOutdated?(machine: Resource, pool: Pool, find: FindResource): boolean;
+  isOutdated?: (machine: Resource, pool: Pool, find: FindResource) => boolean;
 }
 
 /**

@@ -13,10 +13,21 @@ const INIT = 'kubeadmConfigSpec.initConfiguration';
 const JOIN = 'kubeadmConfigSpec.joinConfiguration';
 const HEALTH_TIMEOUT = 'timeouts.controlPlaneComponentHealthCheckSeconds';
 
+const COMPONENTS = ['apiServer', 'controllerManager', 'scheduler', 'etcd.local'].map((part) => `${CLUSTER}.${part}`);
+const VARIABLES = COMPONENTS.map((component) => `${component}.extraEnvs`.split('.'));
 const ARGUMENTS = [
-  ...['apiServer', 'controllerManager', 'scheduler', 'etcd.local'].map((part) => `${CLUSTER}.${part}.extraArgs`),
+  ...COMPONENTS.map((component) => `${component}.extraArgs`),
   ...[INIT, JOIN].map((part) => `${part}.nodeRegistration.kubeletExtraArgs`),
 ].map((path) => path.split('.'));
+
+/** The CRD has one default inside a list, which `defaults` cannot name. */
+function withVariableDefaults(spec: Json): Json {
+  return VARIABLES.flatMap((list) =>
+    listAt(spec, ...list).map((_, index) => [...list, index, 'valueFrom', 'fileKeyRef']),
+  )
+    .filter((path) => getIn(spec, ...path) && getIn(spec, ...path, 'optional') === undefined)
+    .reduce((result, path) => setIn(result, [...path, 'optional'], false), spec);
+}
 
 /** v1beta1's mapping of arguments converts to a list that is sorted by name. A list in another order is a change. */
 function withArgumentsByName(spec: Json): Json {
@@ -43,7 +54,7 @@ export const kubeadmControlPlane: PoolKind = {
   read: ({ value }) => [
     {
       type: 'control-plane',
-      spec: withArgumentsByName(value.spec ?? null),
+      spec: withArgumentsByName(withVariableDefaults(value.spec ?? null)),
       ...sizeOf(value),
       strategy: strategyOf(value, 'rolloutStrategy', 'rollout.strategy'),
       rolloutAfter: rolloutAfterOf(value),

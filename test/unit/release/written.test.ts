@@ -113,6 +113,15 @@ describe('managedFields', () => {
     ]);
   });
 
+  test('do not make a default inside a list pass for a dropped field', () => {
+    const withVariable = (fileKeyRef) => at(`${API_SERVER}.extraEnvs`, [{ name: 'a', valueFrom: { fileKeyRef } }]);
+    const fields = at(`f:${API_SERVER.replaceAll('.', '.f:')}.f:extraEnvs`, {});
+    const live = applied('KubeadmControlPlane', withVariable({ key: 'a', optional: false }), fields);
+    expect(changedFields(live, undefined, controlPlaneOf('KubeadmControlPlane', withVariable({ key: 'a' })))).toEqual(
+      [],
+    );
+  });
+
   test('show a field that a failed upgrade left, and that the deployed manifest lacks', () => {
     const chart = controlPlaneOf('RKE2ControlPlane');
     const live = applied('RKE2ControlPlane', { preRKE2Commands: ['a'] }, { 'f:preRKE2Commands': {} });
