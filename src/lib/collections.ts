@@ -31,9 +31,3 @@ export function memoized<Args extends unknown[], Value>(
     return known.get(key) as Value;
   };
 }
-
-/** Like `Promise.all`, but waits for both even if one fails. If both fail, it always throws the error of `first`. */
-export async function both<First, Second>(first: Promise<First>, second: Promise<Second>): Promise<[First, Second]> {
-  await Promise.allSettled([first, second]);
-  return [await first, await second];
-}

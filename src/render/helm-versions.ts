@@ -21,11 +21,8 @@ export interface HelmQuirks {
 /** The versions with `dropsFinalNewline`, for messages. */
 export const DROPS_FINAL_NEWLINE = 'Helm 4.0 to 4.2.3';
 
-/**
- * Versions to assume where the real one is unknown or no longer matters. The names say which final newlines they drop.
- */
+/** The version to assume where the real one is unknown: it drops a final newline wherever any version does. */
 export const VERSION_THAT_DROPS_MOST = '4.2.0';
-export const VERSION_THAT_DROPS_NOTHING = '3.19.0';
 
 export function quirksOf(version: string): HelmQuirks {
   const [major, minor = 0, patch = 0] = /^v?([34])\.(\d+)\.(\d+)/.exec(version)?.slice(1).map(Number) ?? [];
