@@ -1,7 +1,7 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
 /** Those that need a server come first, so that the servers can stop early. The short ones fill the gaps at the end. */
-const FOLDERS = ['cluster', 'release', 'tools', 'frozen', 'unit/rename', 'unit'];
+const FOLDERS = ['cluster', 'release', 'tools', 'frozen', 'unit/render', 'unit'];
 const rankOf = ({ path }) => FOLDERS.findIndex((folder) => path.replaceAll('\\', '/').includes(`/test/${folder}/`));
 
 module.exports = class extends Sequencer {

@@ -9,7 +9,7 @@ import { isCluster, isMachineOwner } from '../../capi/kinds.js';
 import type { Finding } from '../../lib/findings/finding.js';
 import { HELM_RELEASE_GROUP, helmReleasesIn } from '../flux/release.js';
 import { SOURCE_GROUP } from '../flux/sources.js';
-import { describe, keyOf, type Identity } from '../../lib/kube/identity.js';
+import { describe, keyOf } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
 import { runRender, unreadableFindings, type GivenOptions, type Input } from '../../render/render.js';
