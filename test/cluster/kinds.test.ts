@@ -4,7 +4,8 @@ import { describeCluster } from '../support/cluster.js';
 import { controlPlaneOf, MANAGED } from '../support/control-planes.js';
 import { releaseIn, yamlOf } from '../support/controllers/release.js';
 import { smallCrd } from '../support/crds.js';
-import { cluster as clusterWith } from '../support/pools.js';
+import { owned, withMetadata } from '../support/live-pools.js';
+import { cluster as clusterWith, controlPlane, staticMachine } from '../support/pools.js';
 import { PROGRAMS, run, succeed } from '../support/programs.js';
 
 const GROUP = 'controlplane.cluster.x-k8s.io';
@@ -94,5 +95,35 @@ describeCluster('the fields of a live pool', { programs: ['helm3', 'helm4'] }, (
       ['cloud', null, 'logging.audit'],
       ['topology', null, 'variables.disk'],
     ]);
+  });
+});
+
+describeCluster('a TalosControlPlane under OnDelete', { programs: ['helm3'] }, (cluster) => {
+  beforeAll(() => cluster.installCrds([smallCrd('bootstrap.cluster.x-k8s.io', 'v1alpha3', 'TalosConfig')]));
+
+  test('has an old machine, and status says so if it may not see that', async () => {
+    const site = cluster.namespace();
+    const [config, , machine] = staticMachine('m');
+    const plane = controlPlane('cp', { replicas: 1, rolloutStrategy: { type: 'OnDelete' } });
+    const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata: { name: 'reader' } };
+    const rules = [
+      { apiGroups: ['cluster.x-k8s.io', GROUP, 'infrastructure.cluster.x-k8s.io'], resources: ['*'], verbs: ['list'] },
+    ];
+    const account = [
+      { apiVersion: 'v1', kind: 'ServiceAccount', metadata: rbac.metadata },
+      { ...rbac, kind: 'Role', rules },
+      {
+        ...rbac,
+        kind: 'RoleBinding',
+        roleRef: { kind: 'Role', name: 'reader' },
+        subjects: [{ kind: 'ServiceAccount', name: 'reader' }],
+      },
+    ];
+    succeed(site.apply([...plane, config, withMetadata(machine, owned('TalosControlPlane', 'cp')), ...account]));
+
+    expect(releaseIn(site, 'helm3').status().pools).toMatchObject([{ held: 'on-delete', machines: { old: 1 } }]);
+    const limited = releaseIn(await site.as('reader'), 'helm3').status();
+    expect(limited.pools).toMatchObject([{ machines: { old: 0 } }]);
+    expect(limited.stderr).toContain('may have old machines that are counted as new');
   });
 });
