@@ -19,6 +19,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathFrom } from '../built-programs.js';
 import { describeCluster } from '../cluster.js';
 import { scratch, succeed } from '../programs.js';
 
@@ -27,11 +28,10 @@ export const CANNOT_BOOT = 'cannot-boot';
 /** Whether the scenarios run against Cluster API's real manager. It is slower, and kubectl then reads Cluster API's objects as v1beta2. */
 export const IS_REAL = process.env.TALOS_HASH_CONTROLLERS === 'real';
 
-function managerFlags() {
-  const { TALOS_HASH_CAPI_MANAGER: manager, TALOS_HASH_CAPI_CONFIG: config } = process.env;
-  if (!manager || !config) throw new Error('set TALOS_HASH_CAPI_MANAGER and TALOS_HASH_CAPI_CONFIG');
-  return { manager, config };
-}
+const managerFlags = () => ({
+  manager: pathFrom('TALOS_HASH_CAPI_MANAGER', "Cluster API's core manager, version 1.11 or later"),
+  config: pathFrom('TALOS_HASH_CAPI_CONFIG', "the config folder of Cluster API's core manager"),
+});
 
 function startControllers(flags, folder) {
   const logFile = join(folder, 'log');
