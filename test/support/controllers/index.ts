@@ -33,6 +33,11 @@ const managerFlags = () => ({
   config: pathFrom('TALOS_HASH_CAPI_CONFIG', "the config folder of Cluster API's core manager"),
 });
 
+const bootstrapFlags = () => ({
+  'bootstrap-manager': pathFrom('TALOS_HASH_BOOTSTRAP_MANAGER', "Sidero's bootstrap provider, version 0.6"),
+  'bootstrap-config': pathFrom('TALOS_HASH_BOOTSTRAP_CONFIG', "the config folder of Sidero's bootstrap provider"),
+});
+
 function startControllers(flags, folder) {
   const logFile = join(folder, 'log');
   const log = openSync(logFile, 'w');
@@ -113,8 +118,11 @@ function recordOf(journal, namespace) {
   return { events, machines, mark };
 }
 
-/** `describeCluster` with controllers. `body` gets the cluster as `rig.cluster`, and `rig.site`. */
-export function describeControllers(title, { layout = 'v1beta1', ...options }, body) {
+/**
+ * `describeCluster` with controllers. `body` gets the cluster as `rig.cluster`, and `rig.site`. With `realBootstrap`,
+ * Sidero's bootstrap provider runs beside the real manager.
+ */
+export function describeControllers(title, { layout = 'v1beta1', realBootstrap = false, ...options }, body) {
   // The real manager stores v1beta2, and converts.
   const stored = IS_REAL ? 'v1beta2' : layout;
   describeCluster(`${title} (${IS_REAL ? 'real manager' : 'stand-in'})`, { layout: stored, ...options }, (cluster) => {
@@ -124,7 +132,7 @@ export function describeControllers(title, { layout = 'v1beta1', ...options }, b
       const folder = scratch({ journal: '' });
       journal = join(folder, 'journal');
       const flags = { kubeconfig: cluster.env.KUBECONFIG, journal, name, layout, ...(IS_REAL && managerFlags()) };
-      controllers = startControllers(flags, folder);
+      controllers = startControllers({ ...flags, ...(IS_REAL && realBootstrap && bootstrapFlags()) }, folder);
       await controllers.ready;
     });
     afterAll(async () => {

@@ -1,6 +1,7 @@
 // Cluster API's controllers for a test server that already has Cluster API's kinds.
 //
 //   node main.mjs --kubeconfig FILE --journal FILE [--name NAME] [--layout v1beta1] [--manager FILE --config FOLDER]
+//                 [--bootstrap-manager FILE --bootstrap-config FOLDER]
 //
 // It serves the namespaces labelled stand-in.test/served-by=NAME, and prints "ready" once it does. With --manager,
 // that program takes the place of core/. A parent that forks it gets "ready" as a message too, and may send
@@ -14,12 +15,16 @@ import { journalIn } from './journal.mjs';
 import { installProviderKinds, watchedTypes } from './kinds.mjs';
 import { Loop, SERVED_BY } from './loop.mjs';
 import { startManager } from './manager.mjs';
+import { probeBootstrapProvider, startBootstrapProvider } from './provider.mjs';
 import { PROVIDER_CONTROLLERS } from './providers/reconcile.mjs';
 
-const FLAGS = ['kubeconfig', 'journal', 'name', 'layout', 'manager', 'config'];
+const FLAGS = ['kubeconfig', 'journal', 'name', 'layout', 'manager', 'config', 'bootstrap-manager', 'bootstrap-config'];
 const { values } = parseArgs({ options: Object.fromEntries(FLAGS.map((flag) => [flag, { type: 'string' }])) });
 const { kubeconfig, journal, name = 'stand-in', layout = 'v1beta1', manager } = values;
 const isReal = manager !== undefined;
+const realProvider = (role) =>
+  values[`${role}-manager`] && { kubeconfig, manager: values[`${role}-manager`], config: values[`${role}-config`] };
+const bootstrap = realProvider('bootstrap');
 for (const signal of ['SIGTERM', 'SIGINT', 'disconnect']) process.on(signal, () => process.exit());
 
 async function eventually(attempt) {
@@ -51,14 +56,19 @@ async function awaitWebhooks(api, types) {
 const api = connect(kubeconfig);
 const types = watchedTypes(isReal ? 'v1beta2' : layout);
 await installProviderKinds(api, isReal);
-if (isReal) await startManager(api, values);
+if (isReal) await startManager(api, { ...values, layout: bootstrap ? 'v1beta1' : layout });
 const defaulted = ['TalosControlPlane', ...(isReal ? [] : ['MachineDeployment', 'MachinePool'])];
 await serveDefaults(api, defaulted, name, { [SERVED_BY]: name });
 await awaitWebhooks(api, types);
 for (const [kind, apiVersion] of Object.entries(types))
   await eventually(() => api.call('GET', `${pathOf({ apiVersion, kind })}?limit=1`));
+if (bootstrap) {
+  await startBootstrapProvider(api, bootstrap);
+  await eventually(() => probeBootstrapProvider(api));
+}
 
-const controllers = [...PROVIDER_CONTROLLERS, ...(isReal ? [] : CORE_CONTROLLERS)];
+const standIns = PROVIDER_CONTROLLERS.filter(([kind]) => !(bootstrap && kind === 'TalosConfig'));
+const controllers = [...standIns, ...(isReal ? [] : CORE_CONTROLLERS)];
 const loop = new Loop(api, types, { name, controllers, isReal, record: journalIn(journal) });
 await loop.start();
 process.on('message', ({ id, settle }) => loop.settle(settle).then(() => process.send({ id })));
