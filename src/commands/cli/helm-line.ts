@@ -1,7 +1,7 @@
 // A command line on which the flags of `helm upgrade` are mixed in with ours, as in
 // `upgrade prod ./chart -f values.yaml --yes`.
 import { takeHelmFlags, valuesOf } from '../../system/helm/arguments.js';
-import { upgradeFlags } from '../../system/helm/deployer.js';
+import { upgradeFlags } from '../../system/helm/helm-upgrade.js';
 import { HELM_OVERRIDES } from '../../system/kubectl/connection.js';
 import { parseLine } from './command.js';
 import type { Destination } from './connect.js';

@@ -24,7 +24,7 @@ import type { Say } from '../../system/terminal.js';
 import { listRecords } from '../../release/live.js';
 import type { TemplateClient, Removal } from './delete.js';
 
-export interface PrunePorts {
+export interface PruneSystem {
   cluster: Cluster;
   clock: Clock;
   say: Say;
@@ -120,7 +120,7 @@ async function restore(cluster: Cluster, template: Resource): Promise<void> {
   }
 }
 
-export function templateClient(scope: Scope, { cluster, clock, say }: PrunePorts): TemplateClient {
+export function templateClient(scope: Scope, { cluster, clock, say }: PruneSystem): TemplateClient {
   let types: ApiType[] = [];
   return {
     listInventory: async (deleted) => listInventory(cluster, (types = await cluster.types()), scope, deleted),

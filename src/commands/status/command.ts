@@ -30,8 +30,8 @@ export const command: Command = {
     const stalledAfterSeconds = stalledAfterFrom(args);
     const waitSeconds = args.has('wait') ? durationFlag(args, 'wait', '0') : undefined;
     const { cluster, scope } = await connect(args);
-    const ports = { cluster, clock, say, progress: await stderrProgress() };
-    const result = await status({ scope, stalledAfterSeconds, waitSeconds }, ports);
+    const system = { cluster, clock, say, progress: await stderrProgress() };
+    const result = await status({ scope, stalledAfterSeconds, waitSeconds }, system);
 
     if (format === 'json') print(formatJson(result));
     else {

@@ -31,7 +31,7 @@ class StatusReader {
   constructor(
     private readonly scope: Scope,
     private readonly types: readonly ApiType[],
-    private readonly ports: { cluster: Cluster; clock: Clock; say: Say },
+    private readonly system: { cluster: Cluster; clock: Clock; say: Say },
   ) {}
 
   async read(stalledAfterSeconds: number, comparesReleases: boolean): Promise<PoolStatus[]> {
@@ -41,10 +41,10 @@ class StatusReader {
     const ofMachines = await this.listMachineParts(wanted.ofMachines);
     const diagnoseWith = async (scripts: Scripts): Promise<PoolStatus[]> => {
       const templates = [
-        ...(await this.ports.cluster.list(this.typesNamedBy(wanted.templates), this.scope)),
+        ...(await this.system.cluster.list(this.typesNamedBy(wanted.templates), this.scope)),
         ...ofMachines,
       ];
-      const snapshot = { objects, templates, releases, ...scripts, now: this.ports.clock.now() };
+      const snapshot = { objects, templates, releases, ...scripts, now: this.system.clock.now() };
       return diagnosePools(snapshot, stalledAfterSeconds).map(withDetails);
     };
 
@@ -69,7 +69,7 @@ class StatusReader {
   /** The configs and infrastructure machines that show which Machines are outdated. */
   private async listMachineParts(references: readonly Typed[]): Promise<Resource[]> {
     try {
-      return await this.ports.cluster.list(this.typesNamedBy(references), this.scope);
+      return await this.system.cluster.list(this.typesNamedBy(references), this.scope);
     } catch (error) {
       if (!failedAs('forbidden', error)) throw error;
       this.sayOnce(
@@ -80,14 +80,14 @@ class StatusReader {
   }
 
   private sayOnce(line: string): void {
-    if (!this.said.has(line)) this.ports.say(line);
+    if (!this.said.has(line)) this.system.say(line);
     this.said.add(line);
   }
 
   /** An account that may list only MachineDeployments still gets an answer, unless Machines show that it misses a pool. */
   private async listPools(): Promise<Resource[]> {
     const list = (types: ApiType[], managedFields = true): Promise<Resource[]> =>
-      this.ports.cluster.list(types, this.scope, { managedFields });
+      this.system.cluster.list(types, this.scope, { managedFields });
     const workers = this.types.filter(isEssential);
     const controlPlanes = this.types.filter(isControlPlane);
     const others = this.types.filter((type) => (isWorkerPool(type) && !isEssential(type)) || isCluster(type));
@@ -107,7 +107,7 @@ class StatusReader {
   private async listReleases(objects: readonly Resource[]): Promise<Snapshot['releases']> {
     const releases = objects.flatMap((object) => helmReleaseOf(object) ?? []);
     try {
-      return await fetchDeployed(this.ports.cluster, releases, this.scope);
+      return await fetchDeployed(this.system.cluster, releases, this.scope);
     } catch (error) {
       if (!failedAs('forbidden', error)) throw error;
       this.sayOnce("This account may not list Helm's Secrets and ConfigMaps, so no pool is compared with its release.");
@@ -117,7 +117,7 @@ class StatusReader {
 
   /** Jobs only explain a verdict, so someone who may not list them still gets it. */
   private async listScripts(): Promise<Scripts> {
-    const { cluster } = this.ports;
+    const { cluster } = this.system;
     let jobs: Resource[] = [];
     try {
       jobs = await cluster.list(this.typesOf('batch', 'Job'), this.scope);
@@ -135,14 +135,14 @@ export function statusReader(
   scope: Scope,
   types: readonly ApiType[],
   stalledAfterSeconds: number,
-  ports: { cluster: Cluster; clock: Clock; say: Say },
+  system: { cluster: Cluster; clock: Clock; say: Say },
   { comparesReleases = false } = {},
 ): () => Promise<PoolStatus[]> {
   if (!types.some(isMachineDeployment))
     throw new UsageError(
-      `the context ${ports.cluster.context} has no MachineDeployments; is it the management cluster?`,
+      `the context ${system.cluster.context} has no MachineDeployments; is it the management cluster?`,
     );
-  const reader = new StatusReader(scope, types, ports);
+  const reader = new StatusReader(scope, types, system);
   const read = (): Promise<PoolStatus[]> => reader.read(stalledAfterSeconds, comparesReleases);
   return async () => {
     const pools = await read();

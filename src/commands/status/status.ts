@@ -1,7 +1,7 @@
 import type { PoolStatus } from './verdict.js';
 import { ALL_NAMESPACES, type Cluster, type Scope } from '../../system/kubectl/cluster.js';
 import { requireNamespace } from '../../release/live.js';
-import { waitForPools, type WaitPorts } from './wait.js';
+import { waitForPools, type WaitSystem } from './wait.js';
 import { statusReader } from './read.js';
 
 export interface StatusRequest {
@@ -21,14 +21,14 @@ export interface StatusResult {
 
 export async function status(
   { scope, stalledAfterSeconds, waitSeconds }: StatusRequest,
-  ports: WaitPorts & { cluster: Cluster },
+  system: WaitSystem & { cluster: Cluster },
 ): Promise<StatusResult> {
-  const readStatus = statusReader(scope, await ports.cluster.types(), stalledAfterSeconds, ports, {
+  const readStatus = statusReader(scope, await system.cluster.types(), stalledAfterSeconds, system, {
     comparesReleases: true,
   });
-  const pools = await (waitSeconds === undefined ? readStatus() : waitForPools(readStatus, waitSeconds, ports));
-  if (pools.length === 0 && scope !== ALL_NAMESPACES) await requireNamespace(ports.cluster, scope);
+  const pools = await (waitSeconds === undefined ? readStatus() : waitForPools(readStatus, waitSeconds, system));
+  if (pools.length === 0 && scope !== ALL_NAMESPACES) await requireNamespace(system.cluster, scope);
   const timedOut = waitSeconds !== undefined && pools.some(({ inProgress }) => inProgress);
   const ok = !timedOut && !pools.some(({ needsAttention }) => needsAttention);
-  return { context: ports.cluster.context, namespace: scope === ALL_NAMESPACES ? null : scope, ok, timedOut, pools };
+  return { context: system.cluster.context, namespace: scope === ALL_NAMESPACES ? null : scope, ok, timedOut, pools };
 }

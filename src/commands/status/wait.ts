@@ -13,7 +13,7 @@ export interface Progress {
   clear(): void;
 }
 
-export interface WaitPorts {
+export interface WaitSystem {
   clock: Clock;
   progress: Progress;
   say: Say;
@@ -23,7 +23,7 @@ export interface WaitPorts {
 export async function waitForPools(
   readStatus: () => Promise<PoolStatus[]>,
   seconds: number,
-  { clock, progress, say }: WaitPorts,
+  { clock, progress, say }: WaitSystem,
   endsWait: (pool: PoolStatus) => boolean = () => false,
 ): Promise<PoolStatus[]> {
   const deadline = clock.now() + seconds * 1000;

@@ -7,7 +7,7 @@ import { indexOf } from '../../lib/kube/lookup.js';
 import type { Plan } from '../../release/plan.js';
 import { resourcesAfter } from '../../render/renaming.js';
 import { isFlagOn } from '../../system/helm/arguments.js';
-import type { PendingUpgrade } from '../../system/helm/deployer.js';
+import type { PendingUpgrade } from '../../system/helm/helm-upgrade.js';
 import { nextRevision } from '../../system/helm/records.js';
 import { allowRollback, claimAdopted } from './annotate.js';
 import { objectOf } from './canary.js';

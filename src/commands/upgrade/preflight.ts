@@ -12,7 +12,7 @@ import { withheldHooks } from '../../render/checks/helm.js';
 import { isCarried } from '../../render/gather.js';
 import type { Renaming } from '../../render/renaming.js';
 import type { ApplyMethod } from '../../system/helm/apply-method.js';
-import type { DryRun } from '../../system/helm/deployer.js';
+import type { DryRun } from '../../system/helm/helm-upgrade.js';
 import type { Cluster } from '../../system/kubectl/cluster.js';
 import { withRemovals } from './left-behind.js';
 

@@ -3,12 +3,12 @@ import type { Gate } from '../../release/fail-on.js';
 import type { Diff } from '../../release/results.js';
 import type { GivenOptions } from '../../render/render.js';
 import type { HelmFlag } from '../../system/helm/arguments.js';
-import type { HelmUpgrade } from '../../system/helm/deployer.js';
+import type { HelmUpgrade } from '../../system/helm/helm-upgrade.js';
 import type { ReleaseId } from '../../system/helm/records.js';
 import type { ApiType, Cluster } from '../../system/kubectl/cluster.js';
 import type { Talosctl } from '../../system/talosctl.js';
 import type { PrunePolicy } from '../prune/decide.js';
-import type { WaitPorts } from '../status/wait.js';
+import type { WaitSystem } from '../status/wait.js';
 
 /** What the command line asks for. */
 export interface UpgradeRequest {
@@ -44,7 +44,7 @@ export interface Terminal {
   onInterrupt(sentence: string): void;
 }
 
-export interface UpgradeSystem extends WaitPorts {
+export interface UpgradeSystem extends WaitSystem {
   cluster: Cluster;
   helm: HelmUpgrade;
   talosctl: Talosctl;

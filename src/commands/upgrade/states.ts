@@ -9,7 +9,7 @@
 
 import type { Plan } from '../../release/plan.js';
 import type { Manifest, ReleaseState } from '../../release/state.js';
-import type { PendingUpgrade } from '../../system/helm/deployer.js';
+import type { PendingUpgrade } from '../../system/helm/helm-upgrade.js';
 import type { PoolStatus } from '../status/verdict.js';
 import type { Canary } from './canary.js';
 import type { UpgradeOutcome, UpgradeReport } from './result.js';

@@ -5,6 +5,7 @@ import { Ownership } from '../../capi/ownership.js';
 import type { Pool } from '../../capi/pool.js';
 import { poolReader } from '../../capi/read.js';
 import { conditionIs, conditionOf, countAt, deletedAt, isStatusStale, numberAt } from '../../capi/state.js';
+import { classNamedBy } from '../../capi/topology.js';
 import { stringAt } from '../../lib/json.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
 import { indexOf, type FindResource } from '../../lib/kube/lookup.js';
@@ -27,19 +28,6 @@ interface TopologyObjects {
 export interface Topology extends TopologyObjects {
   /** Why its pools do not have the latest change yet. */
   pending: string | undefined;
-}
-
-function classOf({ value, namespace }: Resource): {
-  kind: string;
-  namespace: string | undefined;
-  name: string | undefined;
-} {
-  const text = (...path: string[]): string | undefined => stringAt(value, 'spec', 'topology', ...path) || undefined;
-  return {
-    kind: 'ClusterClass',
-    namespace: text('classNamespace') ?? text('classRef', 'namespace') ?? namespace,
-    name: text('class') ?? text('classRef', 'name'),
-  };
 }
 
 /** The part of its class that an entry of a topology is made from. */
@@ -85,12 +73,12 @@ function whyPending(topology: TopologyObjects, findLive: FindResource): string |
 export function topologiesOf(released: readonly Resource[], live: readonly Resource[]): Topology[] {
   const [findReleased, findLive] = [indexOf(released), indexOf(live)];
   const made = live.filter((each) => isTopologyCopy(each) && isMachineOwner(each));
-  const isOurs = (each: Resource): boolean => (findReleased(each) ?? findReleased(classOf(each))) !== undefined;
+  const isOurs = (each: Resource): boolean => (findReleased(each) ?? findReleased(classNamedBy(each))) !== undefined;
   return live
     .filter((each) => isCluster(each) && definesTopology(each) && isOurs(each))
     .map((cluster) => {
       const pools = made.filter((each) => each.namespace === cluster.namespace && clusterNameOf(each) === cluster.name);
-      const found = { cluster, ownClass: findLive(classOf(cluster)), pools };
+      const found = { cluster, ownClass: findLive(classNamedBy(cluster)), pools };
       return { ...found, pending: whyPending(found, findLive) };
     });
 }
