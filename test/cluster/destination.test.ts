@@ -58,7 +58,7 @@ describeCluster('the cluster that a command reaches', { programs: HELMS }, (clus
       `--kube-token=${admin.users[0].user.token}`,
     ];
     const KUBECONFIG = join(scratch({ empty: '' }), 'empty');
-    expect(upgrade(['--roll-timeout=0', '-n', site.name, ...flags], { KUBECONFIG })).toMatchObject({
+    expect(upgrade(['--roll-timeout=0', '--yes', '-n', site.name, ...flags], { KUBECONFIG })).toMatchObject({
       status: 0,
       context: server,
     });

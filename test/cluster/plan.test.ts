@@ -146,7 +146,7 @@ describeCluster('plan', { programs: HELMS }, (cluster) => {
       ]),
     );
     write(workers('a'));
-    expect(upgrade([NOW, ...REMEMBERED]).status).toBe(0);
+    expect(upgrade([NOW, '--yes', ...REMEMBERED]).status).toBe(0);
     expect(site.kubectl('get', 'secrets', '--as=reader').stderr).toContain('Forbidden');
     write(workers('a', { size: 'large' }));
     expect(planFile([], { HELM_KUBEASUSER: 'reader' })).toMatchObject({
@@ -160,7 +160,7 @@ describeCluster('plan', { programs: HELMS }, (cluster) => {
     write(workers('b'));
     succeed(helm('install', 'other', chart));
     write(workers('a'));
-    expect(upgrade([NOW, ...REMEMBERED]).status).toBe(0);
+    expect(upgrade([NOW, '--yes', ...REMEMBERED]).status).toBe(0);
     expect(json(['plan'], streamOf(workers('a'), workers('b')))).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/prod and .*other; plan one release at a time/),

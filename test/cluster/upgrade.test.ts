@@ -93,7 +93,7 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
       if (version === 'helm4') writeFileSync(join(plugin, 'plugin.yaml'), JSON.stringify(manifest));
       const own =
         version === 'helm4' ? ['--post-renderer', 'own'] : ['--post-renderer', sed, '--post-renderer-args', 'piped'];
-      const flags = [NOW, ...own, '--post-renderer-args=edited', `-n${site.name}-new`];
+      const flags = [...YES, ...own, '--post-renderer-args=edited', `-n${site.name}-new`];
       write(CONTROL_PLANE, workers('a', { disk: '{{ .Values.disk }}' }), REQUIRED);
 
       const first = upgrade([...flags, '--create-namespace', '-if', '-', '--version', '1.0.0'], {
@@ -147,7 +147,7 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
   test('mends a pool that a failed upgrade has moved, which Helm 3 would leave there', () => {
     const { write, plain, upgrade, refs, live } = newRelease('helm3');
     write(CONTROL_PLANE, workers('a'));
-    expect(upgrade([NOW])).toMatchObject(APPLIED);
+    expect(upgrade(YES)).toMatchObject(APPLIED);
     const before = [refs(), live('taloscontrolplanes').cp.spec];
     write(CONTROL_PLANE.replace('/dev/sda', '/dev/sdb'), workers('a', { failureDomain: 'east' }), ENDLESS_HOOK);
     expect(plain('--timeout=100ms').status).toBe(1);
@@ -210,6 +210,23 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
     expect(refs()).toEqual({ a: 'a' });
     expect(answer('y\n').status).toBe(0);
     expect(refs()).toEqual({ a: hashed('a') });
+  });
+
+  test('asks before a first install, and again once the release is uninstalled', () => {
+    const { write, upgrade, helm, history, refs, env, chart, site } = newRelease('helm3');
+    const isNew = `There is no release prod in the namespace ${site.name} of test, so this would install it.`;
+    const declined = { status: 3, outcome: 'declined', message: expect.stringContaining(isNew) };
+    write(workers('a'));
+    expect(upgrade([NOW])).toMatchObject(declined);
+    expect([history(), refs()]).toEqual([[], {}]);
+
+    const command = `${process.execPath} ${EXECUTABLE} upgrade prod ${chart} ${NOW}`;
+    expect(succeed(run('script', ['-qec', command, '/dev/null'], { input: 'y\n', env }))).toContain(
+      `${isNew}\r\nGo ahead?`,
+    );
+    expect(upgrade([NOW])).toMatchObject({ ...APPLIED, revision: 2 });
+    succeed(helm('uninstall', 'prod', '--keep-history'));
+    expect(upgrade([NOW])).toMatchObject(declined);
   });
 
   test('creates no CRD for an install that it refuses', () => {

@@ -12,7 +12,7 @@ import { formatTripped } from '../../release/report/text.js';
 import type { Diff } from '../../release/results.js';
 import type { ReleaseState } from '../../release/state.js';
 import { resourcesAfter } from '../../render/renaming.js';
-import type { DryRun } from '../../system/helm/deployer.js';
+import type { DryRun } from '../../system/helm/helm-upgrade.js';
 import { baseRevision } from '../../system/helm/records.js';
 import { talosctlProblems } from '../check/talosctl.js';
 import { findCanary, poolsNotHeld } from './canary.js';
@@ -84,14 +84,24 @@ export function chooseCanary(state: State<'staging'>, upgrade: Upgrade): State {
   return { name: 'confirming', report, planned, canary };
 }
 
+/** What needs consent, if anything does. An install does, since a mistyped name or namespace looks just like one. */
+function reasonToAsk({ report, planned }: State<'confirming'>): string | undefined {
+  const losses = report.pools.some(losesMachines) ? 'Machines would go.' : undefined;
+  if (baseRevision(planned.release.revisions)) return losses;
+  const where = `the namespace ${report.namespace} of ${report.context}`;
+  return `There is no release ${report.release} in ${where}, so this would install it. ${losses ?? ''}`.trim();
+}
+
 export async function askForConsent(state: State<'confirming'>, { request, system }: Upgrade): Promise<State> {
   const { report, planned } = state;
   const tripped = formatTripped(trippedGates(report.pools, request.gates));
   if (tripped.length > 0) return stop(state, 'declined', tripped.join('\n'));
-  const mustAsk = !request.consents && !request.isDryRun && report.pools.some(losesMachines);
-  if (mustAsk) {
+  const reason = request.consents || request.isDryRun ? undefined : reasonToAsk(state);
+  if (reason) {
     const { confirm } = system.terminal;
-    if (!confirm) return stop(state, 'declined', 'Machines would go. Pass --yes to agree to that.');
+    if (!confirm) return stop(state, 'declined', `${reason} Pass --yes to agree to that.`);
+    // The plan ends with the machines that go, and does not say that the release is new.
+    if (!baseRevision(planned.release.revisions)) system.say(reason);
     if (!(await confirm('Go ahead?'))) return stop(state, 'declined', 'You did not agree.');
   }
 
@@ -100,5 +110,5 @@ export async function askForConsent(state: State<'confirming'>, { request, syste
   const approved = { ...planned, canary, deadline: system.clock.now() + request.rollTimeoutSeconds * 1000 };
   const stage = { approved, canary };
   if (canary?.isApplied) return { name: 'waiting', report, stage, release: planned.release };
-  return { name: 'rendering', report, stage, isStale: mustAsk };
+  return { name: 'rendering', report, stage, isStale: reason !== undefined };
 }

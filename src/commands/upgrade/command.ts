@@ -8,7 +8,7 @@ import { quirksOf } from '../../render/helm-versions.js';
 import { clock } from '../../system/clock.js';
 import { STDIN } from '../../system/files.js';
 import { isFlagOn, valuesOf } from '../../system/helm/arguments.js';
-import { withHelmUpgrade } from '../../system/helm/deployer.js';
+import { withHelmUpgrade } from '../../system/helm/helm-upgrade.js';
 import { helm } from '../../system/helm/helm.js';
 import { checkReleaseName } from '../../system/helm/records.js';
 import { whenInterrupted } from '../../system/signals.js';
@@ -31,7 +31,7 @@ import { runUpgrade } from './upgrade.js';
 const ROLL_TIMEOUT = '24h';
 
 export const UPGRADE_FLAGS: Flags = {
-  yes: { help: 'let machines go without being asked' },
+  yes: { help: 'let machines go, or install a new release, without being asked' },
   canary: { value: 'POOL', help: 'roll this pool first, and the others only once it is current' },
   'rollback-on-stall': { help: 'if the roll stalls, go back to the previous revision' },
   ...STALLED_AFTER_FLAG,
