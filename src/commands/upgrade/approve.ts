@@ -8,16 +8,18 @@ import { Stream } from '../../lib/kube/stream.js';
 import { plural } from '../../lib/text.js';
 import { losesMachines, trippedGates } from '../../release/fail-on.js';
 import { adoptedNames } from '../../release/plan.js';
+import { readRevisions } from '../../release/read-state.js';
 import { formatTripped } from '../../release/report/text.js';
 import type { Diff } from '../../release/results.js';
 import type { ReleaseState } from '../../release/state.js';
 import { resourcesAfter } from '../../render/renaming.js';
 import type { DryRun } from '../../system/helm/helm-upgrade.js';
-import { baseRevision } from '../../system/helm/records.js';
+import { baseRevision, latestRevision } from '../../system/helm/records.js';
 import { talosctlProblems } from '../check/talosctl.js';
 import { findCanary, poolsNotHeld } from './canary.js';
 import { applyMethodFor, manifestFor, planManifest, planRender, readState } from './planner.js';
 import { hookProblems, serverRefusals } from './preflight.js';
+import { rivalUpgrade } from './recheck.js';
 import type { Upgrade } from './request.js';
 import { stop, type Planned, type State } from './states.js';
 
@@ -36,16 +38,20 @@ async function withPreflight(upgrade: Upgrade, { release, plan }: Planned, dryRu
 }
 
 export async function showPlan(state: State<'planning'>, upgrade: Upgrade): Promise<State> {
-  const { helm, terminal, say } = upgrade.system;
+  const { cluster, helm, terminal, say } = upgrade.system;
+  const seen = latestRevision(await readRevisions(cluster, upgrade.release, [upgrade.store]));
   const dryRun = await helm.render();
-  const release = await readState(upgrade, dryRun.stream);
-  const plan = await planRender(upgrade, release, dryRun.stream);
+  const release = await readState(upgrade, dryRun);
+  const rival = rivalUpgrade(seen, release.revisions);
+  if (rival) return stop(state, 'refused', rival);
+  const plan = await planRender(upgrade, release, dryRun);
+  const planned = { release, plan, hooks: dryRun.hooks };
   plan.notCarried.forEach((line) => say(line));
-  const diff = await withPreflight(upgrade, { release, plan }, dryRun);
+  const diff = await withPreflight(upgrade, planned, dryRun);
   const report = { ...state.report, ...diff, adopted: adoptedNames(plan) };
   terminal.showPlan(report);
   if (!diff.ok) return stop({ ...state, report }, 'refused', 'The upgrade is refused.');
-  return { name: 'staging', report, planned: { release, plan } };
+  return { name: 'staging', report, planned };
 }
 
 /** The Cluster API objects of the revisions that have failed since the deployed one, the newest first. */
@@ -110,5 +116,5 @@ export async function askForConsent(state: State<'confirming'>, { request, syste
   const approved = { ...planned, canary, deadline: system.clock.now() + request.rollTimeoutSeconds * 1000 };
   const stage = { approved, canary };
   if (canary?.isApplied) return { name: 'waiting', report, stage, release: planned.release };
-  return { name: 'rendering', report, stage, isStale: reason !== undefined };
+  return { name: 'rendering', report, stage };
 }

@@ -10,6 +10,7 @@ import { readManifest, upgradeOptions, type ReleaseState } from '../../release/s
 import type { GivenOptions } from '../../render/render.js';
 import { applyMethod, type ApplyMethod } from '../../system/helm/apply-method.js';
 import { isFlagOn } from '../../system/helm/arguments.js';
+import type { DryRun } from '../../system/helm/helm-upgrade.js';
 import { baseRevision } from '../../system/helm/records.js';
 import { canaryManifest, type Canary } from './canary.js';
 import type { Upgrade } from './request.js';
@@ -20,11 +21,11 @@ export const givenOptions = ({ request, release }: Upgrade): GivenOptions => ({
   namespace: release.namespace,
 });
 
-/** The release as it is now. `stream` is a render that is about to be planned. */
-export function readState(upgrade: Upgrade, stream?: string): Promise<ReleaseState> {
+/** The release as it is now. `next` is a render that is about to be planned. */
+export function readState(upgrade: Upgrade, next?: DryRun): Promise<ReleaseState> {
   const { release, store, system } = upgrade;
   const options = givenOptions(upgrade);
-  const render = stream === undefined ? undefined : readManifest(stream, options).renaming;
+  const render = next && readManifest(next.stream, options).renaming;
   return readReleaseState(system.cluster, { release, render, options, store });
 }
 
@@ -33,7 +34,7 @@ export function applyMethodFor({ request, system }: Upgrade, { revisions }: Rele
 }
 
 /** The plan for a stream that Helm has rendered. */
-export async function planRender(upgrade: Upgrade, release: ReleaseState, stream: string): Promise<Plan> {
+export async function planRender(upgrade: Upgrade, release: ReleaseState, { stream }: DryRun): Promise<Plan> {
   const { capacities, helmFlags } = upgrade.request;
   const { helm, clock } = upgrade.system;
   const options = givenOptions(upgrade);

@@ -77,7 +77,7 @@ export async function planRollback(state: State<'planning-rollback'>, upgrade: U
   const target = revisionBefore(deployed.objects, history, own, baseRevision(stage.approved.release.revisions)?.number);
   if (!target) return stay('no earlier revision would mend that');
 
-  const release = await readState(upgrade, target.manifest);
+  const release = await readState(upgrade, { stream: target.manifest, hooks: target.hooks });
   const pools = planManifest(upgrade, release, target.manifest);
   terminal.show(
     `\nGoing back to revision ${target.number} means:\n${formatPools(pools, terminal.paint)}${approvalLine(pools)}\n`,

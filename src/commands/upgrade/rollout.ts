@@ -38,7 +38,7 @@ export async function waitForRollout(waiting: State<'waiting'>, upgrade: Upgrade
   const isProven =
     pools.length > 0 && pools.every(({ verdict, machines }) => verdict === 'current' && machines.wanted > 0);
   if (!isProven) return stop(state, 'stalled', `The canary ${canary.pool.name} will not become current by itself.`);
-  return { name: 'rendering', report, stage: { approved, canary: undefined }, isStale: true };
+  return { name: 'rendering', report, stage: { approved, canary: undefined } };
 }
 
 /** A bare `helm rollback` would undo only the second of two stages. */

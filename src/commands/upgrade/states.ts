@@ -18,6 +18,8 @@ import type { UpgradeOutcome, UpgradeReport } from './result.js';
 export interface Planned {
   release: ReleaseState;
   plan: Plan;
+  /** The hooks that Helm 3 withholds from a post-renderer. Only a dry run shows them. */
+  hooks: string;
 }
 
 /** The plan that the user has seen and agreed to. */
@@ -51,8 +53,8 @@ interface StateData {
   staging: { planned: Planned };
   /** The plan needs consent. */
   confirming: { planned: Planned; canary: Canary | undefined };
-  /** Helm has to render a stage, which must still fit the plan. After a question or a roll, the plan `isStale`. */
-  rendering: { stage: Stage; isStale: boolean };
+  /** Helm has to render a stage, which must still fit the plan. */
+  rendering: { stage: Stage };
   /** Helm waits for a dry run's manifest, which it checks and does not apply. */
   trying: { helm: PendingUpgrade; manifest: string };
   /** Helm waits for the stage's manifest. */

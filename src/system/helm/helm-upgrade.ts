@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../../lib/collections.js';
 import { ProgramRefusal } from '../../lib/errors.js';
-import { getIn, listAt, stringAt, type Json } from '../../lib/json.js';
+import { getIn, stringAt, type Json } from '../../lib/json.js';
 import { EMPTY_STREAM } from '../../render/helm-refusal.js';
 import type { HelmQuirks } from '../../render/helm-versions.js';
 import { files } from '../files.js';
@@ -12,6 +12,7 @@ import { asWords, helmFlagsIn, type HelmFlag, type HelmFlags } from './arguments
 import { helm, pluginFolders } from './helm.js';
 import { userPostRenderer } from './user-post-renderer.js';
 import { PULL_FLAGS } from './pull.js';
+import { hooksOf } from './records.js';
 import { withRelay, type PostRender, type Relay } from './relay.js';
 
 export interface DryRun {
@@ -124,11 +125,8 @@ async function helmUpgradeFor({ release, chart, flags, quirks, isDryRun, output 
         return EMPTY_STREAM;
       };
       const planned = await withRelay(plugins, keep, dryRun);
-      const hooks = listAt(planned, 'hooks');
       values = getIn(planned, 'config') ?? {};
-      const documentOf = (hook: Json): string =>
-        `---\n# Source: ${stringAt(hook, 'path')}\n${stringAt(hook, 'manifest')}\n`;
-      return { stream, hooks: hooks.map(documentOf).join('') };
+      return { stream, hooks: hooksOf(planned) };
     },
     async renderPlain() {
       // A dry run fails on a kind that the cluster lacks, such as our own Required. "helm template" does not, but has no lookup.

@@ -73,8 +73,17 @@ export interface Revision {
   /** Where the release is installed. Flux can store its records elsewhere. */
   namespace: string | undefined;
   manifest: string;
+  /** Its hooks, which the manifest does not hold. */
+  hooks: string;
   isServerSide: boolean;
   record: Resource;
+}
+
+/** The hooks of a release in Helm's JSON, as a stream. */
+export function hooksOf(release: Json | undefined): string {
+  return listAt(release, 'hooks')
+    .map((hook) => `---\n# Source: ${stringAt(hook, 'path')}\n${stringAt(hook, 'manifest')}\n`)
+    .join('');
 }
 
 /** The newest first. */
@@ -87,6 +96,7 @@ export function revisionsIn(records: readonly Resource[]): Revision[] {
       status: labelOf(record, 'status') ?? '',
       namespace: stringAt(stored, 'namespace') ?? record.namespace,
       manifest: stringAt(stored, 'manifest') ?? '',
+      hooks: hooksOf(stored),
       isServerSide: stringAt(stored, 'apply_method') === 'ssa',
       record,
     };
@@ -102,8 +112,11 @@ export function baseRevision(revisions: readonly Revision[]): Revision | undefin
     : (revisions.find(({ status }) => status === 'deployed') ?? latest);
 }
 
+/** The number of the last revision that Helm has stored; 0 if there is none. */
+export const latestRevision = (revisions: readonly Revision[]): number => revisions[0]?.number ?? 0;
+
 /** The number that Helm gives its next revision. */
-export const nextRevision = (revisions: readonly Revision[]): number => (revisions[0]?.number ?? 0) + 1;
+export const nextRevision = (revisions: readonly Revision[]): number => latestRevision(revisions) + 1;
 
 /** The record as Helm would have left it, had it lived to see its upgrade fail. */
 export function recordAsFailed({ record }: Revision, description: string): Resource {
