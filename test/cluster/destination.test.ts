@@ -25,7 +25,7 @@ function twoContexts(sites) {
 }
 
 const clusterCommands = (chart) => [
-  ['upgrade', 'prod', chart, '--roll-timeout=0'],
+  ['upgrade', 'prod', chart, '--roll-timeout=0', '--yes'],
   ['plan'],
   ['adopt', '--config', join(scratch(), 'pins.yaml')],
   ['previous', 'prod'],
@@ -84,7 +84,7 @@ describeCluster('the cluster that a command reaches', { programs: HELMS }, (clus
     test('a lost server ends an upgrade with where it stands', async () => {
       const { write, start, history } = releaseIn(other.namespace(), 'helm4');
       write(workers('a'));
-      const running = start([]);
+      const running = start(['--yes']);
       await running.until((stderr) => stderr.includes('/a: '));
       expect(history()).toEqual(['deployed']);
       await other.stop();
