@@ -129,7 +129,7 @@ function aboutHold({ held, heldFor }: DiagnosedPool['status'], { isDone, isStale
       `"talos-hash upgrade --canary ${heldFor}" holds it.`,
       'fix: if that upgrade was interrupted, run it again, which releases the pool.',
     ];
-  if (held) return isDone ? [] : [HELD[held]];
+  if (held && held !== 'canary') return isDone ? [] : [HELD[held]];
   return isStale ? ['Its controller has not yet acted on its latest spec.'] : [];
 }
 

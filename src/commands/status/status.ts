@@ -2,6 +2,7 @@ import type { PoolStatus } from './verdict.js';
 import { ALL_NAMESPACES, type Cluster, type Scope } from '../../system/kubectl/cluster.js';
 import { requireNamespace } from '../../release/live.js';
 import { waitForPools, type WaitSystem } from './wait.js';
+import { withCanaryHolds } from './canary.js';
 import { statusReader } from './read.js';
 
 export interface StatusRequest {
@@ -23,9 +24,10 @@ export async function status(
   { scope, stalledAfterSeconds, waitSeconds }: StatusRequest,
   system: WaitSystem & { cluster: Cluster },
 ): Promise<StatusResult> {
-  const readStatus = statusReader(scope, await system.cluster.types(), stalledAfterSeconds, system, {
+  const readPools = statusReader(scope, await system.cluster.types(), stalledAfterSeconds, system, {
     comparesReleases: true,
   });
+  const readStatus = async (): Promise<PoolStatus[]> => withCanaryHolds(await readPools());
   const pools = await (waitSeconds === undefined ? readStatus() : waitForPools(readStatus, waitSeconds, system));
   if (pools.length === 0 && scope !== ALL_NAMESPACES) await requireNamespace(system.cluster, scope);
   const timedOut = waitSeconds !== undefined && pools.some(({ inProgress }) => inProgress);

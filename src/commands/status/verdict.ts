@@ -54,7 +54,7 @@ export interface PoolStatus {
   name: string;
   verdict: Verdict;
   /** Why it is not expected to roll by itself. */
-  held: 'deleting' | 'paused' | 'on-delete' | null;
+  held: 'deleting' | 'paused' | 'on-delete' | 'canary' | null;
   /** The canary that an unfinished upgrade makes it wait for. */
   heldFor?: string;
   needsAttention: boolean;
@@ -197,7 +197,8 @@ export function diagnosePools(snapshot: Snapshot, stalledAfterSeconds: number): 
     if (missing.length > 0) verdict = 'blocked';
 
     const { kind, namespace = '', name, resource } = pool;
-    const heldFor = canaryHolding(resource);
+    // A failed revision can leave the annotation on a pool that a later one has deployed without it.
+    const heldFor = canaryHolding(resource) && canaryHolding((asDeployed(pool) ?? pool).resource);
     return {
       status: {
         kind,

@@ -17,6 +17,17 @@ export const isStuck = ({ needsAttention, inProgress }: PoolStatus): boolean => 
 
 export const namesOf = (pools: readonly PoolStatus[]): string => pools.map(({ name }) => name).join(', ');
 
+const WHY_HELD = {
+  paused: 'is paused, and takes no change until it is resumed',
+  'on-delete': 'has old machines that stay until you delete them',
+  deleting: 'is being deleted',
+  canary: 'waits for a canary',
+};
+
+/** A clause for each pool that a wait passes over because it does not move by itself, and that has not settled for that. */
+export const heldPools = (pools: readonly PoolStatus[]): string[] =>
+  pools.flatMap(({ name, held }) => (held ? [`${name} ${WHY_HELD[held]}`] : []));
+
 interface Wait {
   /** The canary. */
   only?: ResourceName | undefined;

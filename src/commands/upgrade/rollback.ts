@@ -99,7 +99,7 @@ export async function rollBack(state: State<'rolling-back'>, upgrade: Upgrade): 
 export async function waitForRollback(state: State<'waiting-for-rollback'>, upgrade: Upgrade): Promise<State> {
   const wait = { seconds: upgrade.request.rollTimeoutSeconds, endsWith: [] };
   const { pools } = await followPools(upgrade, state.release, wait);
-  const unsettled = pools.filter(({ inProgress, needsAttention }) => inProgress || needsAttention);
+  const unsettled = pools.filter(({ inProgress, needsAttention, held }) => inProgress || needsAttention || held);
   const since = unsettled.length > 0 ? `${namesOf(unsettled)} has not settled since` : 'the pools have settled again';
   const report = { ...state.report, status: pools };
   return stop({ ...state, report }, 'rolled-back', `The roll was stuck in ${namesOf(state.rollback.stuck)}; ${since}.`);

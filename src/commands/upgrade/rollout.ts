@@ -5,7 +5,7 @@ import { baseRevision } from '../../system/helm/records.js';
 import { prune } from '../prune/prune.js';
 import { formatPrune } from '../prune/text.js';
 import { hasMoved, unfinishedCanary } from './canary.js';
-import { followPools, isStuck, namesOf } from './follow.js';
+import { followPools, heldPools, isStuck, namesOf } from './follow.js';
 import type { Upgrade } from './request.js';
 import { finish, stop, type Approved, type State } from './states.js';
 import { showsEveryRoll } from './topology.js';
@@ -57,6 +57,8 @@ export async function pruneAndFinish(pruning: State<'pruning'>, { request, relea
   if (result?.error) return stop(state, 'error', `prune stopped: ${result.error}`);
 
   const deployed = `Revision ${state.report.revision} of ${release.name} is deployed`;
+  const held = heldPools(state.report.status);
+  if (held.length > 0) return finish(state, 'applied', `${deployed}, but ${held.join('; ')}.`);
   return state.hasSettled
     ? finish(state, 'done', `${deployed}, and its pools have settled.${undoAdvice(state.approved, release.name)}`)
     : finish(state, 'applied', `${deployed}. Follow its pools with talos-hash status --wait.`);

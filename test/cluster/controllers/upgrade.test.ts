@@ -13,7 +13,7 @@ describeControllers('upgrade', { programs: HELMS }, (rig) => {
   async function running(version) {
     const site = rig.site({ cluster: CLUSTER });
     const release = releaseIn(site, version);
-    const write = (a, b) => release.write(workers('a', { disk: a }), workers('b', { disk: b }));
+    const write = (a, b, more) => release.write(workers('a', { disk: a, ...more }), workers('b', { disk: b }));
     write('sda', 'sda');
     succeed(release.plain());
     await site.settle();
@@ -66,7 +66,7 @@ describeControllers('upgrade', { programs: HELMS }, (rig) => {
     write(CANNOT_BOOT, 'sdb');
     const stalled = upgrade(['--yes', '--canary=a', SOON_STALLED]);
     expect(stalled).toMatchObject({ status: 1, outcome: 'stalled', statuses: [{ name: 'a', verdict: 'stalled' }] });
-    expect(talosHash(['status'], '', { env }).stdout).toMatch(/b\n.*upgrade --canary/);
+    expect(talosHash(['status'], '', { env }).stdout).toMatch(/rolling \(canary\).*b\n.*upgrade --canary/);
 
     site.configure({ bootSeconds: 2 });
     write('sdb', 'sdb');
@@ -81,6 +81,17 @@ describeControllers('upgrade', { programs: HELMS }, (rig) => {
     const events = site.events();
     const canaryDone = events.findLastIndex(({ pool }) => pool === 'a');
     expect(events.findIndex(({ pool, event }) => pool === 'b' && event === 'deleted')).toBeGreaterThan(canaryDone);
+  });
+
+  test('does not say that a paused pool has settled', async () => {
+    const { write, upgrade, site, since } = await running('helm3');
+    write('sdb', 'sda', { paused: true });
+    const { status, outcome, message } = upgrade();
+    expect({ status, outcome }).toEqual({ status: 0, outcome: 'applied' });
+    expect(message).toContain('but a is paused');
+    expect(message).not.toContain('settled');
+    await site.settle();
+    expect(since().lost).toEqual({});
   });
 
   test('follows a control plane as the canary, and going back then spares it', async () => {

@@ -1,5 +1,6 @@
 import { liveResource } from '../../../src/lib/kube/resource.js';
 import { diagnosePools } from '../../../src/commands/status/verdict.js';
+import { withCanaryHolds } from '../../../src/commands/status/canary.js';
 import { withDetails } from '../../../src/commands/status/details.js';
 import { apply, job } from '../../support/jobs.js';
 import {
@@ -156,6 +157,17 @@ test('names the upgrade that holds a pool for its canary', () => {
     heldFor: 'blue',
     details: [expect.stringContaining('upgrade --canary blue'), expect.stringContaining('run it again')],
   });
+});
+
+test('a pool that waits for a canary is not current, and needs attention once the canary stands still', () => {
+  const [done, set] = pool('p', DONE);
+  const waiting = [annotated(done, { 'talos-hash/held-for': 'blue' }), set];
+  const beside = (canary) => withCanaryHolds([judge(waiting), judge(pool('blue', canary))])[0];
+  const moving = pool('blue', MID_ROLL).map((each) => withMetadata(each, { creationTimestamp: ago(1) }));
+  const held = { verdict: 'rolling', held: 'canary', inProgress: true };
+  expect(withCanaryHolds([judge(waiting), judge(moving)])[0]).toMatchObject({ ...held, needsAttention: false });
+  expect(beside(DONE)).toMatchObject({ ...held, needsAttention: true });
+  expect(beside(MID_ROLL)).toMatchObject({ ...held, needsAttention: true });
 });
 
 test('holds a pool against its deployed release, unless Helm is at work on that', () => {
