@@ -221,10 +221,10 @@ const chainOf = (contract, patch) =>
   });
 
 /** The same chains for the same seed. JSON patches are rare from 1.12, where they can only be refused. */
-export function patchChains(seed, count) {
+export function patchChains(seed, count, newest = 12) {
   const chain = rarely(
     chainOf(one(8, 9, 10, 11), fc.oneof(jsonPatch, strategicPatch)),
-    chainOf(one(12), rarely(strategicPatch, jsonPatch)),
+    chainOf(fc.integer({ min: 12, max: newest }), rarely(strategicPatch, jsonPatch)),
     2,
   );
   return fc.sample(chain, { seed, numRuns: count, unbiased: true });

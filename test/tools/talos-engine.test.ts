@@ -1,59 +1,12 @@
-import { getIn, walk } from '../../src/lib/json.js';
-import { hasPlaceholder } from '../../src/lib/placeholder.js';
-import { generatedConfig } from '../../src/talos/generated-config.js';
 import { applyJsonPatch } from '../../src/talos/patching/json-patch.js';
-import { KINDS, legacyShape } from '../../src/talos/schema/kinds.js';
 import { loadConfig } from '../../src/talos/schema/load.js';
-import { patchChains } from '../support/patch-chains.js';
-import { describeWith, succeed } from '../support/programs.js';
-import { LONG, SEED } from '../support/runs.js';
-import { DELETE, doc, extraConfig, failureOf, interfaces, LIBRARY, machine, patched } from '../support/talos/engine.js';
-import { documentsOf, NO_CHANGE, talosctlGenerate, talosctlPatch } from '../support/talosctl.js';
-
-/** The config after the patches, and again after Talos has read it and written it back; or the refusal. */
-function ours(base, patches) {
-  let configs;
-  const failure = failureOf(() => {
-    const result = patched(loadConfig(base, LIBRARY), patches);
-    configs = [result, patched(result, [NO_CHANGE])];
-  });
-  return { configs, refusal: failure && `${failure.reason}: ${failure.message}` };
-}
-
-/** The second run finds what Talos writes and cannot read. After patches that we take, only the long mode pays for it. */
-function theirs(base, patches, readsAgain) {
-  const runs = [talosctlPatch(base, patches)];
-  if (readsAgain && runs[0].status === 0) runs.push(talosctlPatch(runs[0].stdout, [NO_CHANGE]));
-  const { status, stderr } = runs.at(-1);
-  return status === 0 ? { configs: runs.map(({ stdout }) => documentsOf(stdout)) } : { refusal: stderr };
-}
-
-/** Returns both outcomes, once they are seen to agree. */
-function agreed(base, patches) {
-  const our = ours(base, patches);
-  const their = theirs(base, patches, LONG || !our.configs);
-  if (!our.configs !== !their.configs)
-    throw new Error(`only one refuses: ${our.refusal ?? `talosctl: ${their.refusal}`}`);
-  expect(our.configs?.slice(0, their.configs.length)).toEqual(their.configs);
-  return { our, their };
-}
+import { describeWith } from '../support/programs.js';
+import { agreed, testEngine } from '../support/talos/agreement.js';
+import { DELETE, doc, extraConfig, failureOf, interfaces, LIBRARY, machine } from '../support/talos/engine.js';
+import { talosctlGenerate } from '../support/talosctl.js';
 
 describeWith(['talosctl'], 'against talosctl', () => {
-  const contracts = LONG ? [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] : [8, 9, 10, 11, 12];
-
-  test.each(contracts.flatMap((contract) => ['worker', 'controlplane'].map((type) => [type, contract])))(
-    'the generated %s config of 1.%i has the same paths and values',
-    (type, contract) => {
-      const real = documentsOf(talosctlGenerate(type, contract));
-      const base = generatedConfig(type, contract);
-      walk(base, (value, path) => {
-        if (typeof value !== 'string' || !hasPlaceholder(value)) return;
-        expect([path, getIn(real, ...path)]).toEqual([path, expect.stringMatching(/./)]);
-        getIn(real, ...path.slice(0, -1))[path.at(-1)] = value;
-      });
-      expect(base).toEqual(real);
-    },
-  );
+  testEngine(LIBRARY);
 
   describe('JSON patches', () => {
     const BASE =
@@ -210,47 +163,4 @@ describeWith(['talosctl'], 'against talosctl', () => {
       expect(our.refusal).toMatch(new RegExp(`^${reason}: `));
     });
   });
-
-  test('every key that we list for 1.12 is one that Talos knows', () => {
-    const everyKey = (shape) => {
-      if (shape.type === 'list') return shape.item.type === 'record' ? [everyKey(shape.item)] : null;
-      if (shape.type === 'map') return shape.item.type === 'record' ? { a: everyKey(shape.item) } : null;
-      if (shape.type !== 'record') return null;
-      // The key left out here arrived in a later patch release of 1.12.
-      const known = [...shape.fields].filter(
-        ([key, { since }]) => since <= LIBRARY && key !== 'strictCgroupClassOrdering',
-      );
-      return Object.fromEntries(known.map(([key, field]) => [key, everyKey(field.shape)]));
-    };
-    const typed = [...KINDS].filter(([, { since }]) => since <= LIBRARY);
-    const documents = typed.map(([kind, { shape }]) => {
-      const keys = everyKey(shape());
-      return { ...keys, apiVersion: 'v1alpha1', kind, ...('name' in keys && { name: kind }) };
-    });
-    const text = [everyKey(legacyShape()), ...documents].map((document) => JSON.stringify(document)).join('\n---\n');
-    const [legacy, ...others] = documentsOf(succeed(talosctlPatch(text, [NO_CHANGE])));
-    expect(loadConfig(text, LIBRARY)[0]).toEqual(legacy);
-    expect(others).toHaveLength(typed.length);
-  });
-
-  const count = LONG ? 1000 : 40;
-
-  test(`${count} random chains get the same verdict and the same config`, () => {
-    const tally = { applied: 0, refused: 0 };
-    const disagreements = [];
-    for (const { type, contract, patches } of patchChains(SEED, count)) {
-      try {
-        const { our } = agreed(talosctlGenerate(type, contract), patches);
-        tally[our.configs ? 'applied' : 'refused']++;
-        // The base with placeholders may miss a fault, but must not invent one.
-        const reason = failureOf(() => patched(generatedConfig(type, contract), patches))?.reason;
-        if (our.configs) expect([undefined, 'unknowable']).toContain(reason);
-      } catch (error) {
-        disagreements.push(`${type} 1.${contract}\n${patches.join('\n=====\n')}\n${error.message}`);
-      }
-    }
-    if (LONG) process.stderr.write(`${JSON.stringify({ ...tally, disagreements: disagreements.length })}\n`);
-    expect(disagreements.join('\n\n')).toBe('');
-    expect(Math.min(tally.applied, tally.refused)).toBeGreaterThan(count / 5);
-  }, 900_000);
 });

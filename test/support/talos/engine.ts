@@ -37,6 +37,6 @@ export function patched(config, patches, library = LIBRARY) {
   return patcher.config;
 }
 
-export function patchedText(base, patches) {
-  return patched(loadConfig(base, LIBRARY), patches).map(flowText).join('\n---\n');
+export function patchedText(base, patches, library = LIBRARY) {
+  return patched(loadConfig(base, library), patches, library).map(flowText).join('\n---\n');
 }

@@ -2,13 +2,13 @@ import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { migrate } from '../../../src/talos/migrate/migrate.js';
 import { refusalsOf } from './metal.js';
-import { VALID_PATCHES } from './valid-patches.js';
+import { validPatches } from './valid-patches.js';
 
 const some = (fields) => fc.record(fields, { requiredKeys: [] });
 const one = (...values) => fc.constantFrom(...values);
 
 const INTERFACES = [
-  ...VALID_PATCHES.flatMap(({ patch }) => patch.machine?.network?.interfaces ?? []),
+  ...validPatches(12).flatMap(({ patch }) => patch.machine?.network?.interfaces ?? []),
   { deviceSelector: { hardwareAddr: 'aa:00:00:00:00:01' }, dhcp: true, vlans: [{ vlanId: 7, dhcp: true }] },
   { interface: 'bond1', bond: { deviceSelectors: [{ busPath: '0000:01:00.0' }], mode: 'active-backup' } },
   { interface: 'd0', dummy: true, addresses: ['fd00::1'] },

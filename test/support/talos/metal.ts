@@ -13,9 +13,11 @@ export function onMetal(type, spec) {
   return stream(holder, metal({ serverRef: { name: 's' } }), sidero('Server', 's'));
 }
 
-/** The errors that `talosctl validate` 1.12 should share, for these patches on a metal machine. */
+const PROVIDERS = { 'v1.11': 'v0.6.11', 'v1.12': 'v0.6.11', 'v1.13': 'v0.6.12' };
+
+/** The errors that `talosctl validate` of that version should share, for these patches on a metal machine. */
 export function refusalsOf(type, patches, talosVersion = 'v1.12') {
-  const options = { providerVersion: 'v0.6.11', ignore: ['node-cannot-start', 'generate-type'] };
+  const options = { providerVersion: PROVIDERS[talosVersion], ignore: ['node-cannot-start', 'generate-type'] };
   const { findings } = check(onMetal(type, { talosVersion, strategicPatches: [DISK, ...patches] }), options);
   return findings.filter(({ severity }) => severity === 'error');
 }

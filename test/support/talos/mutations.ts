@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { VALID_PATCHES } from './valid-patches.js';
+import { validPatches } from './valid-patches.js';
 
 const ODD_VALUES = [
   ...[null, true, false, 0, -1, 1, 7, 300, 4095, 70000, 2 ** 32, [], {}],
@@ -83,13 +83,14 @@ function mutate(patch, [where, how, what]) {
 }
 
 /** The same for the same seed. They take the valid patches in turn, and some go to the wrong type of machine. */
-export function mutatedPatches(seed, count) {
+export function mutatedPatches(seed, count, minor = 12) {
+  const valid = validPatches(minor);
   const number = fc.nat(2 ** 20);
   const slips = fc.array(fc.tuple(number, number, number), { minLength: 1, maxLength: 2 });
   return fc
     .sample(fc.tuple(slips, fc.nat(9)), { seed, numRuns: count, unbiased: true })
     .map(([chosen, machine], index) => {
-      const { patch, needsControlPlane } = pick(VALID_PATCHES, index);
+      const { patch, needsControlPlane } = pick(valid, index);
       const mutated = structuredClone(patch);
       for (const slip of machine % 3 === 0 ? chosen : chosen.slice(0, 1)) mutate(mutated, slip);
       return {

@@ -19,8 +19,8 @@ function expanded(example) {
     ].join('');
   };
   const contract = minorOf(talosVersion);
-  // talosctl sees only patches, and only up to its own version.
-  const suitsTalosctl = Object.keys(outsidePatches).length === 0 && contract <= LIBRARY;
+  // talosctl sees only patches. The oldest one that we test with also judges the versions before its own.
+  const suitsTalosctl = (minor) => Object.keys(outsidePatches).length === 0 && Math.max(contract, LIBRARY) === minor;
   return { type: role, contract, patches: [DISK, ...patches], streamWith, suitsTalosctl };
 }
 

@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
 
-// Sound patches for Talos 1.12 that between them hold every kind, and most fields. Nothing here comes from the tables.
+// Sound patches that between them hold every kind, and most fields. Nothing here comes from the tables.
 
 const KEY = Buffer.alloc(32, 7).toString('base64');
 
@@ -71,8 +71,56 @@ const ON_A_CONTROL_PLANE = `
 - cluster: {apiServer: {certSANs: [a], resources: {requests: {cpu: 1, memory: 1Gi}}, authorizationConfig: [{type: Node, name: node}], extraArgs: {audit-log-maxage: "3"}}, scheduler: {resources: {limits: {cpu: 1}}}, proxy: {mode: ipvs}}
 `;
 
-export const VALID_PATCHES = [
-  ...Object.entries(parse(TYPED)).map(([kind, fields]) => ({ patch: { apiVersion: 'v1alpha1', kind, ...fields } })),
+const SINCE_13 = `
+BlackholeRouteConfig: {name: 198.51.100.0/24, metric: 10}
+EnvironmentConfig: {variables: {https_proxy: "http://proxy.example:3128"}}
+ExternalVolumeConfig: {name: shared, filesystemType: virtiofs, mount: {readOnly: true, virtiofs: {tag: host}}}
+ImageVerificationConfig: {rules: [{image: "registry.example/*", keyless: {issuer: "https://id.example", subject: ci}}, {image: "mirror.example/*", skip: true}]}
+KubeSpanConfig: {enabled: true, mtu: 1400, filters: {endpoints: [0.0.0.0/0, "!192.0.2.0/24"], excludeAdvertisedNetworks: [198.51.100.0/24]}}
+RoutingRuleConfig: {name: "1000", src: 192.0.2.0/24, iifName: eth0, table: "100", action: unicast, fwMark: 1, fwMask: 255}
+TCPProbeConfig: {name: up, interval: 5s, timeout: 2s, failureThreshold: 3, endpoint: "192.0.2.1:443"}
+VRFConfig: {name: vrf0, links: [eth1], table: "100", mtu: 1500}
+`;
+
+const SINCE_14 = `
+BGPInstanceConfig: {name: fabric, localASN: 65001, routerID: 192.0.2.5, advertise: [eth0], maxPaths: 4, multipath: true, neighbors: [{address: 192.0.2.1, peerASN: 65000, holdTime: 9s}]}
+ContainerConfig: {name: agent, image: "registry.example/agent:1", args: [a], environment: [A=b], network: {mode: host}, security: {profile: restricted}, resources: {limits: {cpu: 500m, memory: 64MiB}}}
+CRICustomizationConfig: {name: metrics, content: "[metrics]"}
+DiscoveryServiceConfig: {name: own, endpoint: "https://discovery.example/"}
+EtcFileConfig: {name: nfsmount.conf, mode: 420, contents: a}
+FilesystemScrubConfig: {interval: 24h}
+FilesystemTrimConfig: {interval: 24h}
+HTTPProbeConfig: {name: web, interval: 5s, url: "https://probe.example/ok"}
+KernelModuleConfig: {name: nvme, parameters: [a=1]}
+KubeAPIServerConfig: {image: "registry.k8s.io/kube-apiserver:v1.36.1", apiPort: 6443, certExtraSANs: [api.example], extraArgs: {audit-log-maxage: "5"}, resources: {requests: {cpu: "1"}}}
+KubeAuthorizerConfig: {name: rbac, type: RBAC}
+KubeExternalManifestConfig: {name: ccm, url: "https://a.example/ccm.yaml", headers: {A: b}}
+KubeFlannelCNIConfig: {backendType: vxlan, backendPort: 4789, backendMTU: 1400, extraArgs: [--iface=eth0]}
+KubeInlineManifestConfig: {name: a, manifest: "{apiVersion: v1, kind: Namespace, metadata: {name: a}}"}
+KubeletConfig: {image: "ghcr.io/siderolabs/kubelet:v1.36.1", config: {maxPods: 200}, extraArgs: {v: "2"}, clusterDNS: [10.96.0.10]}
+KubeNetworkConfig: {dnsDomain: cluster.local, podSubnets: [10.244.0.0/16], serviceSubnets: [10.96.0.0/12], nodeCIDRMaskSizeIPv4: 24}
+KubeNodeConfig: {registerWithFQDN: true, nodeIP: {validSubnets: [192.0.2.0/24]}, labels: {example.org/rack: r1}, annotations: {a: b}, taints: {dedicated: "gpu:NoSchedule"}}
+KubePrismConfig: {port: 7446}
+KubeProxyConfig: {enabled: true, mode: nftables, extraArgs: {v: "2"}}
+LVMLogicalVolumeConfig: {name: data, type: linear, provisioning: {volumeGroup: pool, minSize: 1GiB, maxSize: 10GiB}}
+LVMVolumeGroupConfig: {name: pool, provisioning: {volumeSelector: {match: 'disk.transport == "nvme"'}}}
+RAIDArrayConfig: {name: mirror, level: raid1, provisioning: {volumeSelector: {match: 'disk.transport == "nvme"'}}}
+SysctlConfig: {params: {vm.swappiness: "1"}}
+UdevRulesConfig: {rules: ['SUBSYSTEM=="drm", MODE="0660"']}
+VethConfig: {name: veth0, mtu: 1500, peer: {name: veth1}}
+`;
+
+const typed = (text) =>
+  Object.entries(parse(text)).map(([kind, fields]) => ({ patch: { apiVersion: 'v1alpha1', kind, ...fields } }));
+
+const legacy = [
   ...parse(ON_ANY_MACHINE).map((patch) => ({ patch })),
   ...parse(ON_A_CONTROL_PLANE).map((patch) => ({ patch, needsControlPlane: true })),
+];
+
+/** For a generated config of Talos 1.`minor`. From 1.14, most legacy fields clash with its typed documents. */
+export const validPatches = (minor) => [
+  ...typed(TYPED),
+  ...(minor >= 13 ? typed(SINCE_13) : []),
+  ...(minor >= 14 ? typed(SINCE_14) : legacy),
 ];

@@ -13,7 +13,7 @@ import { RULES } from '../../../src/talos/rules/all.js';
 import { nodeOf } from '../../../src/talos/validation/node.js';
 import { patched, worker } from '../../support/configs.js';
 import { examplesThat, patchIn } from '../../support/talos/rule-examples.js';
-import { VALID_PATCHES } from '../../support/talos/valid-patches.js';
+import { validPatches } from '../../support/talos/valid-patches.js';
 
 const rulesBrokenBy = (input, options) => [
   ...new Set(check(input, options).findings.map(({ rule, code }) => rule ?? code)),
@@ -55,7 +55,7 @@ test('a run-time value breaks no rule, wherever it stands', () => {
     return applicable.flatMap((rule) => rule.find(node)).flatMap((fault) => (fault ? (fault.says ?? fault) : []));
   };
   let tried = 0;
-  for (const { patch } of VALID_PATCHES) {
+  for (const { patch } of validPatches(12)) {
     const faultsWith = (value) => {
       const patcher = new Patcher(generatedConfig('controlplane', 12), 12);
       patcher.apply(readPatch(JSON.stringify(value).replace('HERE', placeholder('X')), 12));
