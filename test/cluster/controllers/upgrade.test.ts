@@ -128,7 +128,7 @@ describeControllers('upgrade', { programs: HELMS }, (rig) => {
     expect(since()).toEqual({ lost: {}, created: { a: 1 } });
   });
 
-  // The stand-in has no topologies. test/unit/pools/topology.test.ts has what this rests on.
+  // The stand-in has no topologies. test/unit/commands/upgrade/topology.test.ts has what this rests on.
   // It comes last, since it takes the policy away.
   if (IS_REAL)
     test("follows a ClusterClass's change into the pools of its topology", () => {
