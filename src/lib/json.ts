@@ -58,6 +58,14 @@ export function setIn<Root extends Json>(root: Root, path: Path, value: Json): R
   return write(root, 0) as Root;
 }
 
+/** Returns a copy without the key at the end of `path`, and `root` itself when that is not there. */
+export function withoutPath(root: JsonObject, [step, ...rest]: Path): JsonObject {
+  return mapEntries(root, (item, key) => {
+    if (key !== step) return item;
+    return rest.length === 0 ? undefined : isObject(item) ? withoutPath(item, rest) : item;
+  });
+}
+
 export function equal(left: Json | undefined, right: Json | undefined): boolean {
   if (left === right || Object.is(left, right)) return true;
   if (Array.isArray(left) && Array.isArray(right)) {

@@ -1,17 +1,19 @@
 // The half of the planner that needs a cluster. Both halves leave it to effects/ to say what a change does to a pool.
-import { isHealthCheck } from '../capi/kinds.js';
+import { isCluster, isHealthCheck } from '../capi/kinds.js';
 import { liveMachines, sumOf } from '../capi/machines.js';
 import type { Pool } from '../capi/pool.js';
 import { poolReader } from '../capi/read.js';
 import type { Problem } from '../lib/findings/finding.js';
 import { keyInAnyGroup } from '../lib/kube/identity.js';
+import { indexOf } from '../lib/kube/lookup.js';
 import { ANNOTATION, annotationOf, type Resource } from '../lib/kube/resource.js';
 import { originsIn } from '../lib/placeholder.js';
 import { isTemplate } from '../render/templates.js';
+import { cascadeOf } from './cascade.js';
 import type { Forecast } from './compare-renders.js';
 import { unknownRelease } from './counterparts.js';
 import { capacityProblems, checkCapacityNames, hasStrategy, needsSpareHost } from './effects/capacity.js';
-import { comparePools, deletedClusters, type ComparedPool } from './effects/compare.js';
+import { comparePools, type ComparedPool } from './effects/compare.js';
 import { liveSpecChanges } from './effects/live-spec.js';
 import type { Note, PlainNote } from './effects/notes.js';
 import { observedCapacity } from './effects/observed-capacity.js';
@@ -66,28 +68,35 @@ function checkCapacity(
 
 /** What deploying a render does to the pools that run. `live` holds the `comparedTypes`, and Sidero's ServerClasses. */
 export function compareWithLive(deployment: Deployment, live: readonly Resource[]): Forecast {
-  const { renaming, now, release, deployed = [], capacities = new Map<string, number>() } = deployment;
+  const { renaming, now, release, capacities = new Map<string, number>() } = deployment;
   const scope = scopeOf(deployment, live);
-  const { rendered, outside, neighbours, ownership } = scope;
+  const { rendered, skippedHooks, neighbours, ownership } = scope;
+  const deployed = deployment.deployed?.objects ?? [];
   const inRelease = live.filter(scope.isInRelease);
+  const findRendered = indexOf(rendered);
   const isOurTemplate = (resource: Resource): boolean => isTemplate(resource, renaming.options);
 
-  const after = rendered.flatMap(poolReader([...rendered, ...outside], isOurTemplate));
+  const staying = live.filter((each) => !scope.isDeleted(each) && !findRendered(each));
+  const after = [...rendered, ...skippedHooks].flatMap(poolReader([...rendered, ...staying], isOurTemplate));
   checkCapacityNames(capacities, after);
   const readLive = poolReader(live, isOurTemplate);
   const otherPools = neighbours.flatMap(readLive);
-  const deleted = deletedClusters(inRelease, rendered);
   const [renderedPools, deployedPools] = [byKey(after), byKey(deployed.flatMap(poolReader(deployed)))];
-  const before = [
-    ...inRelease.flatMap(readLive),
-    ...otherPools.filter(({ namespace, cluster }) => deleted.named(namespace, cluster)),
-  ].map((pool) => asWritten(pool, renderedPools.get(keyInAnyGroup(pool)), deployedPools.get(keyInAnyGroup(pool))));
+  const ownPools = inRelease
+    .flatMap(readLive)
+    .map((pool) => asWritten(pool, renderedPools.get(keyInAnyGroup(pool)), deployedPools.get(keyInAnyGroup(pool))));
+  const clusters = live.filter(isCluster);
+  const { losses } = cascadeOf(scope.deletions, { pools: ownPools, neighbours: otherPools, clusters });
+  const reached = otherPools.filter((pool) => losses.has(pool));
+  const before = [...ownPools, ...reached];
+  // Another release's pool that only may go is otherwise left as it is.
+  const later = [...after, ...reached.filter((pool) => !losses.get(pool)?.isCertain)];
 
   const machinesOf = (pool: Pool): ReturnType<typeof liveMachines> => liveMachines(pool, ownership, readLive);
   const compared = comparePools(
     { pools: before, resources: inRelease },
-    { pools: after, resources: rendered },
-    { options: renaming.options, now, machinesOf, compareSpecs: liveSpecChanges },
+    { pools: later, resources: rendered },
+    { options: renaming.options, now, machinesOf, compareSpecs: liveSpecChanges, losses, skippedHooks },
   );
   const shortened = new Set(deployment.shortened?.map(keyInAnyGroup));
   const checked = compared.map((pool) => {

@@ -1,12 +1,18 @@
 // The half of the planner that needs no cluster, which is all that `diff` has.
+import { isCluster } from '../capi/kinds.js';
 import { machinesAsWritten } from '../capi/machines.js';
 import { poolReader } from '../capi/read.js';
 import type { Problem } from '../lib/findings/finding.js';
+import type { Resource } from '../lib/kube/resource.js';
 import { resourcesAfter, type Renaming } from '../render/renaming.js';
 import { isTemplate } from '../render/templates.js';
+import { cascadeOf } from './cascade.js';
+import { counterparts, deletionsOf, objectsOf, sortObjects } from './deletions.js';
 import { comparePools, type PoolChange, type State } from './effects/compare.js';
+import { changeOfUnplaced } from './effects/deleted.js';
 import { changesOf } from './effects/fields.js';
 import { versionJumps, versionSkews } from './effects/skew.js';
+import { fateOf, type HelmRun } from './hooks.js';
 import { immutableChanges } from './spec-checks.js';
 
 /** What a comparison finds, before it is put into words. */
@@ -15,23 +21,47 @@ export interface Forecast {
   problems: Problem[];
 }
 
-function stateOf(renaming: Renaming): State {
-  const resources = resourcesAfter(renaming).filter(({ isOperand }) => !isOperand);
-  const read = poolReader(resources, (resource) => isTemplate(resource, renaming.options));
-  return { resources, pools: resources.flatMap(read) };
+/** A stream, and its renaming. */
+export interface Render {
+  text: string;
+  renaming: Renaming;
 }
 
+/** The pools find their templates and their Cluster in `context`. */
+function stateOf(renaming: Renaming, resources: readonly Resource[], context = resources): State {
+  return { resources, pools: resources.flatMap(poolReader(context, (each) => isTemplate(each, renaming.options))) };
+}
+
+const appliedBy = (renaming: Renaming): Resource[] => resourcesAfter(renaming).filter(({ isOperand }) => !isOperand);
+
 /** What moving from one render to another would do, taking the first for what runs. */
-export function compareRenders(before: Renaming, after: Renaming, now: number): Forecast {
-  const [earlier, later] = [stateOf(before), stateOf(after)];
+export function compareRenders(old: Render, next: Render, now: number): Forecast {
+  const [before, after] = [old.renaming, next.renaming];
+  const [running, rendered] = [appliedBy(before), appliedBy(after)];
+  const existing = objectsOf(old.text, running, before.options.namespace);
+  const objects = sortObjects(objectsOf(next.text, rendered, after.options.namespace));
+  const run: HelmRun = { operation: existing.length > 0 ? 'upgrade' : 'install' };
+  const hooksAsTheyWere = counterparts(objects.hooks, existing);
+  // What a hook replaces may have come from elsewhere, as the Namespace of the pools often has.
+  const current = (object: Resource): Resource | undefined =>
+    run.operation === 'install' ? undefined : (hooksAsTheyWere.get(object) ?? object);
+  const deletions = deletionsOf(sortObjects(existing).manifest, objects, run, current);
+
+  const skippedHooks = objects.hooks.filter((hook) => fateOf(hook, run) === 'skipped');
+  const applied = rendered.flatMap((each) => (skippedHooks.includes(each) ? (hooksAsTheyWere.get(each) ?? []) : each));
+  const [earlier, later] = [stateOf(before, running), stateOf(after, rendered, applied)];
+  const clusters = running.filter(isCluster);
+  const { losses, unplaced } = cascadeOf(deletions, { pools: earlier.pools, neighbours: [], clusters });
   const compared = comparePools(earlier, later, {
     options: after.options,
     now,
     machinesOf: machinesAsWritten,
-    compareSpecs: (_, old, fresh) => changesOf(old, fresh),
+    compareSpecs: (_, was, is) => changesOf(was, is),
+    losses,
+    skippedHooks,
   });
   return {
-    pools: compared.map(({ change }) => change),
+    pools: [...compared.map(({ change }) => change), ...unplaced.map(changeOfUnplaced)],
     problems: [
       ...immutableChanges(before, after),
       ...versionJumps(earlier.resources, later.resources),

@@ -2,6 +2,7 @@ import { sumOf } from '../capi/machines.js';
 import { UsageError } from '../lib/errors.js';
 import type { Finding } from '../lib/findings/finding.js';
 import { ANNOTATION, annotationOf } from '../lib/kube/resource.js';
+import { decode } from '../lib/yaml/encoding.js';
 import { holdsNoObject } from '../render/empty.js';
 import { runRender, withProblems, type GivenOptions, type Input, type RenderResult } from '../render/render.js';
 import { compareRenders, type Forecast } from './compare-renders.js';
@@ -42,5 +43,6 @@ export function runDiff(oldInput: Input, newInput: Input, options: GivenOptions,
   }
   if (holdsNoObject(newInput)) throw new UsageError('NEW holds no Kubernetes object; did the render fail?');
   // The old stream's own findings are left out, so that a change which mends them can pass.
-  return diffOf(after, compareRenders(before.renaming, after.renaming, now));
+  const old = { text: decode(oldInput).text, renaming: before.renaming };
+  return diffOf(after, compareRenders(old, { text: decode(newInput).text, renaming: after.renaming }, now));
 }

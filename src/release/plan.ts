@@ -10,9 +10,12 @@ import type { HelmQuirks } from '../render/helm-versions.js';
 import type { Renaming } from '../render/renaming.js';
 import { runRender, type GivenOptions, type RenderResult } from '../render/render.js';
 import type { ApplyMethod } from '../system/helm/apply-method.js';
+import { nextRevision } from '../system/helm/records.js';
 import { adoptTemplates, templatesInUse, templatesUnderSourceName, type Adopted } from './adoption.js';
 import { compareWithLive } from './compare-live.js';
 import { diffOf, notCompared } from './diff.js';
+import { failedBefore, leftoversOf } from './failed-revisions.js';
+import type { HelmRun } from './hooks.js';
 import { withMarks } from './marks.js';
 import { withNewlinesDropped } from './newline.js';
 import { templatesToCarry } from './previous.js';
@@ -30,8 +33,6 @@ export interface UpgradePostRenderer {
   helm?: HelmQuirks;
   /** The same chart with no post-renderer at all. It is needed only where `needsPlainRender` says so. */
   plainRender?: string;
-  /** Helm is to take objects from other releases. */
-  takesOwnership?: boolean;
 }
 
 /** The bare post-renderer, which knows only its flags and its config file. */
@@ -48,6 +49,12 @@ export interface PlanRequest {
   stream: string;
   options: GivenOptions;
   postRenderer: PostRenderer;
+  /** The hooks, if Helm keeps them out of the stream. */
+  withheldHooks?: string | undefined;
+  /** Without it, an upgrade, or an install if nothing of the release is there. */
+  run?: HelmRun | undefined;
+  /** `upgrade` will undo what failed revisions have left. That goes without saying when it is the post-renderer. */
+  isMended?: boolean;
   /** Without it, Helm is taken to apply as it did last time. */
   method?: ApplyMethod;
   /** The most machines that can run at once, by `POOL` or `NAMESPACE/POOL`. */
@@ -109,7 +116,8 @@ function byUpgrade(
   stream: string,
   given: GivenOptions,
   state: ReleaseState,
-  { helm, plainRender, takesOwnership = false }: UpgradePostRenderer,
+  { helm, plainRender }: UpgradePostRenderer,
+  takesOwnership = false,
 ): PostRendered {
   const options = upgradeOptions(state, given);
   const restored = withStringsRestored(Stream.of(stream, options.namespace), options, state.live, {
@@ -123,23 +131,29 @@ function byUpgrade(
   return { render, renaming: render.renaming, manifest, adopted, carried, notCarried, restored: restored.text };
 }
 
-function postRender({ stream, options, postRenderer }: PlanRequest, state: ReleaseState): PostRendered {
-  if (postRenderer.type === 'upgrade') return byUpgrade(stream, options, state, postRenderer);
+function postRender({ stream, options, postRenderer, run }: PlanRequest, state: ReleaseState): PostRendered {
+  if (postRenderer.type === 'upgrade') return byUpgrade(stream, options, state, postRenderer, run?.takesOwnership);
   if (postRenderer.type === 'bare') return byBarePostRenderer(stream, options, state, postRenderer);
   return unchanged(stream, options);
 }
 
 export function planRelease(state: ReleaseState, request: PlanRequest): Plan {
-  const { stream, options, method, capacities, now } = request;
+  const { stream, withheldHooks, run, options, method, capacities, now } = request;
   const { render, carried = [], shortened, restored = stream, ...plan } = postRender(request, state);
   const { renaming } = plan;
   if (!renaming) return { ...plan, diff: notCompared(render.report.findings) };
 
   const carriedAlready = Stream.of(stream, options.namespace).mentioning([ANNOTATION.carried]).filter(isCarried);
+  const isMended = request.isMended ?? request.postRenderer.type === 'upgrade';
   const deployment = {
     renaming,
     release: state.release,
-    deployed: state.deployed?.objects,
+    stream,
+    withheldHooks,
+    run,
+    deployed: state.deployed,
+    fetched: state.fetched,
+    findLeftovers: isMended ? leftoversOf(failedBefore(nextRevision(state.revisions), state.revisions)) : undefined,
     carried: [...carriedAlready, ...carried.map(liveResource)],
     shortened,
     method,

@@ -1,12 +1,25 @@
 // The one step of planning that asks the cluster. It makes as many calls for a thousand pools as for one.
+import { isCluster, isNeededForPlan } from '../capi/kinds.js';
 import { memoized, unique } from '../lib/collections.js';
 import { UsageError } from '../lib/errors.js';
-import type { Resource } from '../lib/kube/resource.js';
+import { keyOf } from '../lib/kube/identity.js';
+import { findReferences } from '../lib/kube/references.js';
+import { liveResource, type Resource } from '../lib/kube/resource.js';
 import type { Renaming } from '../render/renaming.js';
 import type { GivenOptions } from '../render/render.js';
 import { CURRENT_RECORDS, revisionsIn, type ReleaseId, type Revision } from '../system/helm/records.js';
 import { ALL_NAMESPACES, ClusterError, failedAs, type ApiType, type Cluster } from '../system/kubectl/cluster.js';
 import { soleReleaseOf } from './counterparts.js';
+import {
+  counterparts,
+  isClusterApiDefinition,
+  isNamespace,
+  missingFrom,
+  objectsInText,
+  objectsOf,
+  sortObjects,
+} from './deletions.js';
+import { isHarmlessToDelete } from './harmless.js';
 import { apiType, comparedTypes, HELM_STORES, managementTypes, namespacesOf } from './live.js';
 import { deployedManifest, NO_RELEASE, upgradeOptions, type ReleaseState } from './state.js';
 
@@ -15,6 +28,8 @@ export interface StateRequest {
   release: ReleaseId | undefined;
   /** The render that is to be planned. It shows which types and namespaces matter. */
   render: Renaming | undefined;
+  /** The text of that render, and the hooks that Helm withholds from it. They show what Helm may delete. */
+  text?: { stream: string; hooks?: string } | undefined;
   options: GivenOptions;
   /** Where Helm keeps its records, if they have to be read. Otherwise both places are tried, and may be forbidden. */
   store?: ApiType;
@@ -56,6 +71,38 @@ async function readRevisionsIfPossible(cluster: Cluster, release: ReleaseId): Pr
   }
 }
 
+/** The objects that Helm may delete to deploy the render, at some cost in machines. */
+function objectsAtRisk({ text, render, options }: StateRequest, { deployed }: ReleaseState): Resource[] {
+  if (!text) return [];
+  const { stream, hooks = '' } = text;
+  const chart = sortObjects(objectsOf(stream, render?.resources ?? [], options.namespace));
+  const dropped = missingFrom(chart.manifest, deployed?.deletable() ?? []);
+  return [...dropped, ...chart.hooks, ...objectsInText(hooks, options.namespace)].filter(
+    (each) => each.name !== undefined && !isHarmlessToDelete(each),
+  );
+}
+
+/** What holds the live pools up. Without a manifest, only the marks on these show whether they are the release's. */
+function foundationsOf(live: readonly Resource[], types: readonly ApiType[]): Resource[] {
+  const namespaces = unique(live.flatMap(({ namespace }) => namespace ?? []));
+  const named = live
+    .filter(isCluster)
+    .flatMap((each) => findReferences(each))
+    .flatMap(({ group, kind, namespace = '', name, path }) => {
+      const type = types.find((each) => each.kind === kind && each.group === group && path[0] === 'spec');
+      return type ? [{ apiVersion: type.apiVersion, kind, metadata: { namespace, name } }] : [];
+    });
+  return [...namespaces.map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })), ...named].map(
+    liveResource,
+  );
+}
+
+async function fetchEach(cluster: Cluster, wanted: readonly Resource[]): Promise<ReleaseState['fetched']> {
+  const { objects, isComplete } = await cluster.get(wanted);
+  const found = counterparts(wanted, objects);
+  return new Map(wanted.filter((each) => isComplete || found.has(each)).map((each) => [keyOf(each), found.get(each)]));
+}
+
 export async function readReleaseState(cluster: Cluster, request: StateRequest): Promise<ReleaseState> {
   const { render, options, store } = request;
   const types = await managementTypes(cluster);
@@ -63,13 +110,19 @@ export async function readReleaseState(cluster: Cluster, request: StateRequest):
     (wanted: readonly ApiType[], namespace: string) => cluster.list(wanted, namespace, { managedFields: true }),
     (...listing) => JSON.stringify(listing),
   );
-  const listLive = async (known: ReleaseState): Promise<Resource[]> => {
-    const resources = [render, known.deployed?.renaming].flatMap((each) => each?.resources ?? []);
+  const listLive = async (known: ReleaseState, atRisk: readonly Resource[] = []): Promise<Resource[]> => {
+    const resources = [...[render, known.deployed?.renaming].flatMap((each) => each?.resources ?? []), ...atRisk];
     const wanted = comparedTypes(types, { resources, options: upgradeOptions(known, options) });
-    const namespaces = [request.release?.namespace ?? [], namespacesOf(resources, cluster.namespace)].flat();
+    const namespaces = [
+      request.release?.namespace ?? [],
+      namespacesOf(resources, cluster.namespace),
+      atRisk.filter(isNamespace).flatMap(({ name }) => name ?? []),
+    ].flat();
     const listings: Resource[][] = [];
     for (const namespace of unique(namespaces)) listings.push(await listOnce(wanted, namespace));
-    return listings.flat();
+    if (!atRisk.some(isClusterApiDefinition)) return listings.flat();
+    const { objects } = await cluster.listPermitted(wanted);
+    return [...listings.flat(), ...objects.filter(({ namespace = '' }) => !namespaces.includes(namespace))];
   };
 
   const seen = request.release ? [] : await listLive(NO_RELEASE);
@@ -79,6 +132,12 @@ export async function readReleaseState(cluster: Cluster, request: StateRequest):
     : [];
   const recorded = { release, revisions, deployed: deployedManifest(revisions, options), live: seen };
   // The deployed manifest may have types and namespaces that the render has dropped.
-  const live = await listLive(recorded);
-  return { ...recorded, live: [...live, ...(await listServerClasses(cluster, live))] };
+  const atRisk = objectsAtRisk(request, recorded);
+  const live = await listLive(recorded, atRisk);
+  const lacksManifest = request.text && !recorded.deployed && !store;
+  const unlisted = [...atRisk, ...(lacksManifest ? foundationsOf(live, types) : [])].filter(
+    (each) => !isNeededForPlan(each),
+  );
+  const fetched = await fetchEach(cluster, unlisted);
+  return { ...recorded, fetched, live: [...live, ...(await listServerClasses(cluster, live))] };
 }

@@ -29,7 +29,7 @@ export interface PoolDiff extends ResourceName {
   /** How many of today's machines go; null when that cannot be known. */
   machinesLost: number | null;
   controlPlane: boolean;
-  /** `replace` is the worst that can happen, and may not. The notes say what it depends on. */
+  /** `replace` or `remove` is the worst that can happen, and may not. The notes say what it depends on. */
   uncertain?: true;
   /** Its size, when that changes. Null is one that an autoscaler has chosen. */
   replicas?: { before: number | null; after: number };

@@ -1,5 +1,6 @@
 import { isMachineSet } from '../capi/kinds.js';
 import { DEFAULT_OPTIONS } from '../config/options.js';
+import { lazy } from '../lib/collections.js';
 import { CORE_GROUP } from '../lib/kube/groups.js';
 import type { Resource } from '../lib/kube/resource.js';
 import { Stream } from '../lib/kube/stream.js';
@@ -7,6 +8,7 @@ import { buildRenaming } from '../render/build.js';
 import type { RenameOptions, Renaming } from '../render/renaming.js';
 import type { GivenOptions } from '../render/render.js';
 import { baseRevision, type ReleaseId, type Revision } from '../system/helm/records.js';
+import { objectsOf } from './deletions.js';
 import { markOf, rememberedOptions } from './marks.js';
 import { isOwnedBy } from './owner.js';
 
@@ -23,6 +25,11 @@ export interface ReleaseState {
   deployed: Manifest | undefined;
   /** The Cluster API objects in the release's namespaces, those of other releases too. */
   live: readonly Resource[];
+  /**
+   * The other objects that Helm may delete, such as a Namespace, by the `keyOf` of what was asked for. Undefined is one
+   * that does not exist. One that could not be read has no entry.
+   */
+  fetched?: ReadonlyMap<string, Resource | undefined> | undefined;
 }
 
 export const NO_RELEASE: ReleaseState = { release: undefined, revisions: [], deployed: undefined, live: [] };
@@ -34,13 +41,16 @@ export interface Manifest {
   objects: Resource[];
   /** Its templates and their consumers, those in a Job's script too. */
   renaming: Renaming;
+  /** All of its objects that matter to machines, such as its Namespace too. */
+  deletable: () => Resource[];
 }
 
 export function readManifest(text: string, given: GivenOptions): Manifest {
   const stream = Stream.of(text, given.namespace);
   const objects = stream.mentioning([CORE_GROUP]);
   const options = { ...DEFAULT_OPTIONS, ...rememberedOptions(objects), ...given, asIs: true };
-  return { stream, objects, renaming: buildRenaming(stream, options) };
+  const deletable = lazy(() => objectsOf(text, objects, given.namespace));
+  return { stream, objects, renaming: buildRenaming(stream, options), deletable };
 }
 
 export function deployedManifest(revisions: readonly Revision[], given: GivenOptions): Manifest | undefined {

@@ -3,7 +3,7 @@ import { groupBy } from '../lib/collections.js';
 import type { Problem } from '../lib/findings/finding.js';
 import { describe, keyInAnyGroup } from '../lib/kube/identity.js';
 import { findReferences } from '../lib/kube/references.js';
-import { ANNOTATION, annotationOf, isKept, type Resource } from '../lib/kube/resource.js';
+import { ANNOTATION, annotationOf, type Resource } from '../lib/kube/resource.js';
 import { NAME_PATH, type Template } from '../render/renaming.js';
 import { compareWithDigest } from './drift.js';
 import { listOfFields } from './effects/fields.js';
@@ -61,7 +61,7 @@ function earlierUses({
 }
 
 export function outgoingTemplates(scope: ReleaseScope): Problem[] {
-  const { isInRelease, isRendered, ownership } = scope;
+  const { isInRelease, isDeleted, ownership } = scope;
   return [...groupBy(earlierUses(scope), ({ old }) => old)].flatMap(([old, uses]): Problem[] => {
     const [{ template }] = uses;
     const at = { resource: template.resource, path: NAME_PATH };
@@ -73,7 +73,7 @@ export function outgoingTemplates(scope: ReleaseScope): Problem[] {
         says: `becomes ${template.name}, while ${describe(consumer)}, which is not in this render, stays on ${old.name}`,
         fix: 'move that object into the chart, or update it after the upgrade.',
       }));
-    if (helmReleaseOf(old) && isInRelease(old) && !isRendered(old) && !isKept(old)) {
+    if (helmReleaseOf(old) && isDeleted(old)) {
       const says = `replaces ${old.name}, which the upgrade would delete while machines still use it`;
       problems.push({
         code: 'outgoing-deleted',

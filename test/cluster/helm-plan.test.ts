@@ -3,13 +3,23 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
 import { chartOf, HELMS } from '../support/helm.js';
-import { streamOf, workers } from '../support/pools.js';
-import { PROGRAMS, scratch, succeed } from '../support/programs.js';
-import { releaseIn } from '../support/upgrade.js';
+import { cluster as clusterObject, streamOf, workers } from '../support/pools.js';
+import { PROGRAMS, scratch, succeed, talosHash } from '../support/programs.js';
+import { rendered } from '../support/streams.js';
+import { ENDLESS_HOOK, releaseIn } from '../support/upgrade.js';
 
 const NOW = '--roll-timeout=0';
 const YES = [NOW, '--yes'];
 const APPLIED = { status: 0, outcome: 'applied' };
+
+const DECLINED = { status: 3, outcome: 'declined' };
+
+const headlines = ({ pools }) =>
+  Object.fromEntries(pools.map(({ name, effects, machinesLost }) => [name, [...effects, machinesLost]]));
+const annotated = (object, annotations) => ({ ...object, metadata: { ...object.metadata, annotations } });
+const inNamespace = (namespace, objects) =>
+  objects.map((each) => ({ ...each, metadata: { ...each.metadata, namespace } }));
+const namespaceObject = (name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
 
 function script(text) {
   const file = join(scratch({ script: `#!/bin/sh\n${text}\n` }), 'script');
@@ -22,6 +32,112 @@ describeCluster('the plan of an upgrade', { programs: HELMS }, (cluster) => {
     const site = cluster.namespace();
     return { ...releaseIn(site, version), site };
   };
+
+  describe.each(HELMS)('under %s', (version) => {
+    /** A revision that applies these objects, and then fails. */
+    const fail = ({ write, upgrade }, ...objects) => {
+      write(...objects, ENDLESS_HOOK);
+      expect(upgrade([...YES, '--timeout=1s']).outcome).toBe('failed');
+    };
+
+    test("counts what is in a dropped Namespace, another release's pools too, unless the live one is kept", () => {
+      const { write, plain, upgrade, site } = newRelease(version);
+      const name = `${site.name}-pools`;
+      const isDeleted = () => site.get('namespace', name).metadata.deletionTimestamp !== undefined;
+      write([namespaceObject(name)], workers('own'));
+      succeed(plain());
+      succeed(site.apply(inNamespace(name, workers('theirs'))));
+      write(workers('own'));
+      succeed(site.kubectl('annotate', 'namespace', name, 'helm.sh/resource-policy=keep'));
+      expect(headlines(upgrade(['--dry-run']))).toEqual({ own: [0] });
+      succeed(site.kubectl('annotate', 'namespace', name, 'helm.sh/resource-policy-'));
+      expect([upgrade([NOW]), isDeleted()]).toMatchObject([DECLINED, false]);
+      expect([headlines(upgrade(YES)), isDeleted()]).toEqual([{ own: [0], theirs: ['remove', 2] }, true]);
+    });
+
+    test('counts a dropped pool that another release has taken over', () => {
+      const { write, plain, upgrade, helm, live } = newRelease(version);
+      write(workers('a'), workers('taken'));
+      succeed(plain());
+      succeed(helm('install', 'two', chartOf({ 'all.yaml': streamOf(workers('taken')) }), '--take-ownership'));
+      expect(live('machinedeployments').taken.metadata.annotations['meta.helm.sh/release-name']).toBe('two');
+      write(workers('a'));
+      expect(headlines(upgrade(YES))).toEqual({ a: [0], taken: ['remove', 2] });
+      expect(Object.keys(live('machinedeployments'))).toEqual(['a']);
+    });
+
+    test('counts the pools of a Cluster that is a hook, unless hooks are off', () => {
+      const { write, plain, upgrade, live } = newRelease(version);
+      const uid = () => live('clusters').c.metadata.uid;
+      write([annotated(clusterObject(), { 'helm.sh/hook': 'pre-install,pre-upgrade' })], workers('a'));
+      succeed(plain());
+      const first = uid();
+      expect([headlines(upgrade([NOW, '--no-hooks'])), uid()]).toEqual([{ a: [0] }, first]);
+      expect(headlines(upgrade(YES))).toEqual({ a: ['remove', 2] });
+      expect(uid()).not.toBe(first);
+    });
+
+    test('counts a pool that is a hook', () => {
+      const { write, plain, upgrade, live } = newRelease(version);
+      const [config, host, pool] = workers('a');
+      // Helm 3 would not let us move a hook to a renamed template.
+      const skipped = annotated(config, { 'talos-hash/skip': 'true' });
+      write([skipped, host, annotated(pool, { 'helm.sh/hook': 'post-install,post-upgrade' })]);
+      succeed(plain());
+      const { uid } = live('machinedeployments').a.metadata;
+      expect(headlines(upgrade(YES))).toEqual({ a: ['remove', 'replace', 2] });
+      expect(live('machinedeployments').a.metadata.uid).not.toBe(uid);
+    });
+
+    test("undoes a failed revision's settings, and does not claim to remove the pool that it added", () => {
+      const release = newRelease(version);
+      const { write, upgrade, live } = release;
+      write(workers('a'), workers('b'));
+      expect(upgrade(YES)).toMatchObject(APPLIED);
+      const specs = () => [live('machinedeployments').a.spec, live('machinedeployments').b.spec];
+      const before = specs();
+      const held = { paused: true, strategy: { type: 'OnDelete' } };
+      fail(
+        release,
+        workers('a', { replicas: 5 }),
+        workers('b', held),
+        workers('extra'),
+        workers('back', { replicas: 3 }),
+      );
+
+      write(workers('a'), workers('b'), workers('back'));
+      const shrunk = { a: ['scale-down', 3], b: [0], back: ['scale-down', 1], extra: ['unapplied', 0] };
+      const result = upgrade(YES);
+      expect([result, headlines(result)]).toMatchObject([APPLIED, shrunk]);
+      expect(specs().map(({ strategy, ...spec }) => ({ ...spec, type: strategy?.type }))).toEqual(before);
+      expect(live('machinedeployments')).toMatchObject({ back: { spec: { replicas: 2 } }, extra: {} });
+    });
+  });
+
+  test('keeps a size that somebody chose, and does not count on a pause that somebody lifted', () => {
+    const { write, upgrade, live, site } = newRelease('helm3');
+    write(workers('a'), workers('b', { paused: true }));
+    expect(upgrade(YES)).toMatchObject(APPLIED);
+    succeed(site.kubectl('scale', 'machinedeployment', 'a', '--replicas=4'));
+    succeed(site.kubectl('patch', 'machinedeployment', 'b', '--type=merge', '--patch={"spec":{"paused":null}}'));
+    write(workers('a'), workers('b', { paused: true, disk: 'sdb' }));
+    expect(headlines(upgrade(YES))).toEqual({ a: [0], b: ['replace', 2] });
+    const { a, b } = live('machinedeployments');
+    expect([a.spec.replicas, b.spec.paused]).toEqual([4, undefined]);
+  });
+
+  test('goes by the marks on a Namespace where no manifest is stored', () => {
+    const { site, env } = newRelease('helm3');
+    const mark = { 'argocd.argoproj.io/tracking-id': 'app:x' };
+    const marked = (objects) => objects.map((each) => annotated(each, { ...each.metadata.annotations, ...mark }));
+    succeed(site.apply(marked([namespaceObject(site.name), ...rendered(streamOf(workers('a'))).objects])));
+    const plan = (...objects) =>
+      headlines(JSON.parse(succeed(talosHash(['plan', '--format=json'], streamOf(objects), { env }))));
+    expect([plan(namespaceObject(site.name), workers('a')), plan(workers('a'))]).toEqual([
+      { a: [0] },
+      { a: ['remove', 2] },
+    ]);
+  });
 
   test.each([
     ['the plan is rendered', '*--dry-run*'],

@@ -57,19 +57,22 @@ function goneFrom(inStream: readonly Resource[], live: readonly Resource[]): Res
   return live.filter((each) => !keys.has(keyOf(each)) && owners.has(kustomizationOf(each) ?? ''));
 }
 
-/** What goes when a HelmRelease is uninstalled, or renders no pool any more. */
+/** What goes when a HelmRelease is uninstalled, or renders a stream that has no pool. */
 async function removal(
   { resource, releaseName, targetNamespace }: HelmRelease,
   options: GivenOptions,
   { cluster, clock }: SystemWithCluster,
+  rendered?: string,
 ): Promise<Diff> {
+  const stream = rendered ?? '';
+  const run = rendered === undefined ? ({ operation: 'uninstall' } as const) : undefined;
   const namespace = targetNamespace ?? cluster.namespace;
   const release = { name: releaseName, namespace };
   const given = { ...options, namespace };
   const state = isRemote(resource)
     ? NO_RELEASE
-    : await readReleaseState(cluster, { release, render: undefined, options: given });
-  return planRelease(state, { stream: '', options: given, postRenderer: { type: 'none' }, now: clock.now() }).diff;
+    : await readReleaseState(cluster, { release, render: undefined, text: { stream }, options: given });
+  return planRelease(state, { stream, run, options: given, postRenderer: { type: 'none' }, now: clock.now() }).diff;
 }
 
 /** The words by which `--capacity` may name this render's pools. */
@@ -125,7 +128,9 @@ export async function planStream(request: GitOpsPlanRequest, system: SystemWithC
           await removal(running.helmRelease, options, system),
           runDiff('', withPlaceholderObject(text), judged, clock.now()),
         ])
-      : await (hasPools ? planRendered(text, judged, helmRelease.releaseName) : removal(helmRelease, options, system));
+      : await (hasPools
+          ? planRendered(text, judged, helmRelease.releaseName)
+          : removal(helmRelease, options, system, text));
     const own = [
       ...helmReleaseFindings(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
       ...fluxFindings(rendered),

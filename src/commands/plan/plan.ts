@@ -78,8 +78,8 @@ export async function planFile(request: PlanFileRequest, system: PlanSystem): Pr
 
   requireClusterApiObject(renaming);
   const release = request.release === undefined ? undefined : { name: request.release, namespace };
-  const state = await readReleaseState(cluster, { release, render: renaming, options });
   const stream = decode(input).text;
+  const state = await readReleaseState(cluster, { release, render: renaming, text: { stream }, options });
   await requireNamespaces(cluster, stream, renaming, state.live);
   const postRenderer = await postRendererFor(request, renaming, state, system);
   const plan = planRelease(state, { stream, options, postRenderer, capacities, now: clock.now() });

@@ -17,7 +17,7 @@ import type { DryRun } from '../../system/helm/helm-upgrade.js';
 import { baseRevision, latestRevision } from '../../system/helm/records.js';
 import { talosctlProblems } from '../check/talosctl.js';
 import { findCanary, poolsNotHeld } from './canary.js';
-import { applyMethodFor, manifestFor, planManifest, planRender, readState } from './planner.js';
+import { applyMethodFor, helmUpgrade, manifestFor, planManifest, planRender, readState } from './planner.js';
 import { hookProblems, serverRefusals } from './preflight.js';
 import { rivalUpgrade } from './recheck.js';
 import type { Upgrade } from './request.js';
@@ -80,7 +80,12 @@ export function chooseCanary(state: State<'staging'>, upgrade: Upgrade): State {
       'error',
       `the other pools have to wait for the canary ${pool.name}, so --roll-timeout cannot be 0`,
     );
-  const firstStage = planManifest(upgrade, release, manifestFor(planned, canary), applyMethodFor(upgrade, release));
+  const firstStage = planManifest(
+    upgrade,
+    release,
+    manifestFor(planned, canary),
+    helmUpgrade(upgrade, release, planned.hooks),
+  );
   const [notHeld] = isApplied ? [] : poolsNotHeld(firstStage, canary);
   if (notHeld) {
     const why = 'Helm does not apply it as an object of its own, or it has drifted';

@@ -1,14 +1,28 @@
-// For a custom resource, Helm's client-side apply sends only what differs from the last *deployed* manifest. So a pool
-// that a failed upgrade has moved stays there, and Helm says that all is well.
+// What Helm has left unapplied of a manifest that it calls deployed. release/failed-revisions.ts says how that comes about.
 import { groupBy, unique } from '../../lib/collections.js';
-import { entriesAt, getIn, isObject, type Json, type JsonObject } from '../../lib/json.js';
+import {
+  formatPath,
+  getIn,
+  isObject,
+  samePath,
+  withoutPath,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../../lib/json.js';
+import { isClusterApiGroup } from '../../lib/kube/groups.js';
 import { keyInAnyGroup, keyInAnyNamespace } from '../../lib/kube/identity.js';
-import type { FindResource } from '../../lib/kube/lookup.js';
+import { indexOf, type FindResource } from '../../lib/kube/lookup.js';
 import { findReferences } from '../../lib/kube/references.js';
 import { isHook, type Resource } from '../../lib/kube/resource.js';
+import { OPERATOR_SETTINGS } from '../../release/effects/applied.js';
+import { failedBefore, leftoversOf, withFieldsOf } from '../../release/failed-revisions.js';
 import { markOf, UPGRADE_MARK } from '../../release/marks.js';
 import type { PoolDiff } from '../../release/results.js';
+import type { ReleaseState } from '../../release/state.js';
 import { resourcesAfter, type Renaming } from '../../render/renaming.js';
+import { baseRevision } from '../../system/helm/records.js';
+import type { Cluster } from '../../system/kubectl/cluster.js';
 
 /** An object of the deployed manifest whose change has not reached the cluster. */
 export interface LeftBehind {
@@ -18,6 +32,10 @@ export interface LeftBehind {
   says: string;
   /** Only a field that we do not know differs, and a webhook may spell that in its own way. */
   isDoubtful: boolean;
+  /** The pool has to be given its whole spec. */
+  lacksSpec: boolean;
+  /** The fields that are as a failed revision left them. */
+  leftovers: readonly Path[];
 }
 
 /** `plan` compares the same manifest with the cluster, so any cause in it is a change that has not arrived. */
@@ -40,8 +58,32 @@ export function findLeftBehind(manifest: Renaming, findLive: FindResource, plan:
       (differs && `differs from the release in ${differs}`) ||
       (lacksMark && `lacks its annotation ${UPGRADE_MARK}`);
     const isDoubtful = uncertain === true && renames.length === 0 && !missed && !lacksMark;
-    return says ? [{ wanted, live, says, isDoubtful }] : [];
+    return says ? [{ wanted, live, says, isDoubtful, lacksSpec: true, leftovers: [] }] : [];
   });
+}
+
+/** Adds what failed revisions have left. Each object comes once, since a pool that is mended in two steps may roll twice. */
+export async function withLeftovers(
+  found: readonly LeftBehind[],
+  { deployed, revisions, live }: ReleaseState,
+  cluster: Cluster,
+): Promise<LeftBehind[]> {
+  const failed = failedBefore(baseRevision(revisions)?.number ?? 0, revisions);
+  const objects = deployed?.objects.filter(({ group }) => isClusterApiGroup(group)) ?? [];
+  // A listing is in the server's favourite API version, where a field may have another path than in the chart.
+  const findLive = indexOf(failed.length > 0 ? (await cluster.get(objects)).objects : live);
+  const findLeftovers = leftoversOf(failed);
+  const all = new Map(found.map((each) => [keyInAnyGroup(each.wanted), each]));
+  for (const wanted of objects) {
+    const current = findLive(wanted);
+    const leftovers = current ? findLeftovers(wanted, current) : [];
+    if (!current || leftovers.length === 0) continue;
+    const says = `has ${unique(leftovers.map(formatPath)).join(', ')} from a failed revision`;
+    const isDoubtful = !leftovers.some((path) => OPERATOR_SETTINGS.flat().some((each) => samePath(path, each)));
+    const key = keyInAnyGroup(wanted);
+    all.set(key, { wanted, live: current, says, isDoubtful, lacksSpec: false, ...all.get(key), leftovers });
+  }
+  return [...all.values()];
 }
 
 /** `wanted` as a merge patch: what only `before` has is set to null. */
@@ -51,11 +93,16 @@ export function withRemovals(wanted: Json, before: Json | undefined): Json {
   return Object.fromEntries(keys.map((key) => [key, withRemovals(getIn(wanted, key) ?? null, getIn(before, key))]));
 }
 
-/** The patch that Helm left out. The size stays, since an autoscaler may have chosen it. `failed` is what moved the pool. */
-export function missingPatch({ wanted }: LeftBehind, failed: Resource | undefined): JsonObject {
-  const spec = entriesAt(withRemovals(wanted.value.spec ?? {}, failed?.value.spec)).filter(
-    ([key]) => key !== 'replicas',
-  );
+/** The patch that Helm left out. A size or a pause that somebody has chosen stays. `failed` is what moved the pool. */
+export function missingPatch({ wanted, lacksSpec, leftovers }: LeftBehind, failed: Resource | undefined): JsonObject {
   const mark = markOf(wanted);
-  return { ...(mark && { metadata: { annotations: { [UPGRADE_MARK]: mark } } }), spec: Object.fromEntries(spec) };
+  const whole = {
+    ...(mark && { metadata: { annotations: { [UPGRADE_MARK]: mark } } }),
+    spec: withRemovals(wanted.value.spec ?? {}, failed?.value.spec),
+  };
+  return withFieldsOf(
+    wanted,
+    leftovers,
+    lacksSpec ? OPERATOR_SETTINGS.flat().reduce<JsonObject>(withoutPath, whole) : {},
+  );
 }

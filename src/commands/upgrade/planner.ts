@@ -2,7 +2,7 @@
 
 import { Stream } from '../../lib/kube/stream.js';
 import { markFor } from '../../release/marks.js';
-import { planRelease, type Plan } from '../../release/plan.js';
+import { planRelease, type Plan, type PlanRequest } from '../../release/plan.js';
 import { readReleaseState } from '../../release/read-state.js';
 import { needsPlainRender } from '../../release/reprint.js';
 import type { PoolDiff } from '../../release/results.js';
@@ -11,7 +11,7 @@ import type { GivenOptions } from '../../render/render.js';
 import { applyMethod, type ApplyMethod } from '../../system/helm/apply-method.js';
 import { isFlagOn } from '../../system/helm/arguments.js';
 import type { DryRun } from '../../system/helm/helm-upgrade.js';
-import { baseRevision } from '../../system/helm/records.js';
+import { baseRevision, type Revision } from '../../system/helm/records.js';
 import { canaryManifest, type Canary } from './canary.js';
 import type { Upgrade } from './request.js';
 import type { Planned } from './states.js';
@@ -26,16 +26,36 @@ export function readState(upgrade: Upgrade, next?: DryRun): Promise<ReleaseState
   const { release, store, system } = upgrade;
   const options = givenOptions(upgrade);
   const render = next && readManifest(next.stream, options).renaming;
-  return readReleaseState(system.cluster, { release, render, options, store });
+  return readReleaseState(system.cluster, { release, render, text: next, options, store });
 }
 
 export function applyMethodFor({ request, system }: Upgrade, { revisions }: ReleaseState): ApplyMethod {
   return applyMethod(request.helmFlags, system.helm.quirks, baseRevision(revisions));
 }
 
+/** What Helm is told to do with a manifest. */
+type HelmCommand = Pick<PlanRequest, 'run' | 'method' | 'withheldHooks'>;
+
+/** `helm upgrade --install`, with the hooks of its dry run. */
+export function helmUpgrade(upgrade: Upgrade, release: ReleaseState, hooks: string): HelmCommand {
+  const { request, system } = upgrade;
+  const run = {
+    operation: release.deployed ? 'upgrade' : 'install',
+    skipsHooks: isFlagOn(request.helmFlags, 'no-hooks'),
+    takesOwnership: isFlagOn(request.helmFlags, 'take-ownership'),
+  } as const;
+  const withheldHooks = system.helm.quirks.withholdsHooks ? hooks : undefined;
+  return { run, withheldHooks, method: applyMethodFor(upgrade, release) };
+}
+
+/** `helm rollback`, which runs the hooks that its target has stored. */
+export function helmRollback({ request }: Upgrade, { hooks }: Revision): HelmCommand {
+  return { run: { operation: 'rollback', skipsHooks: isFlagOn(request.helmFlags, 'no-hooks') }, withheldHooks: hooks };
+}
+
 /** The plan for a stream that Helm has rendered. */
-export async function planRender(upgrade: Upgrade, release: ReleaseState, { stream }: DryRun): Promise<Plan> {
-  const { capacities, helmFlags } = upgrade.request;
+export async function planRender(upgrade: Upgrade, release: ReleaseState, { stream, hooks }: DryRun): Promise<Plan> {
+  const { capacities } = upgrade.request;
   const { helm, clock } = upgrade.system;
   const options = givenOptions(upgrade);
   const needsPlain = needsPlainRender(stream, upgradeOptions(release, options), release.live, helm.quirks);
@@ -43,10 +63,9 @@ export async function planRender(upgrade: Upgrade, release: ReleaseState, { stre
     type: 'upgrade',
     helm: helm.quirks,
     plainRender: needsPlain ? await helm.renderPlain() : undefined,
-    takesOwnership: isFlagOn(helmFlags, 'take-ownership'),
   } as const;
-  const method = applyMethodFor(upgrade, release);
-  return planRelease(release, { stream, options, postRenderer, method, capacities, now: clock.now() });
+  const request = { stream, options, postRenderer, capacities, now: clock.now() };
+  return planRelease(release, { ...request, ...helmUpgrade(upgrade, release, hooks) });
 }
 
 /** What applying a finished manifest would do to each pool. */
@@ -54,10 +73,10 @@ export function planManifest(
   upgrade: Upgrade,
   release: ReleaseState,
   manifest: string,
-  method?: ApplyMethod,
+  command: HelmCommand = { withheldHooks: '' },
 ): PoolDiff[] {
   const options = upgradeOptions(release, givenOptions(upgrade));
-  const request = { stream: manifest, options, method, now: upgrade.system.clock.now() };
+  const request = { ...command, stream: manifest, options, isMended: true, now: upgrade.system.clock.now() };
   return planRelease(release, { ...request, postRenderer: { type: 'none' } }).diff.pools;
 }
 

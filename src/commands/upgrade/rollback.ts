@@ -20,7 +20,7 @@ import { allowRollback } from './annotate.js';
 import { isCalled, isInTopology, unfinishedCanary } from './canary.js';
 import { followPools, namesOf } from './follow.js';
 import { withHeartbeat } from './heartbeat.js';
-import { givenOptions, planManifest, readState } from './planner.js';
+import { givenOptions, helmRollback, planManifest, readState } from './planner.js';
 import type { Upgrade } from './request.js';
 import { stop, type State } from './states.js';
 
@@ -78,7 +78,7 @@ export async function planRollback(state: State<'planning-rollback'>, upgrade: U
   if (!target) return stay('no earlier revision would mend that');
 
   const release = await readState(upgrade, { stream: target.manifest, hooks: target.hooks });
-  const pools = planManifest(upgrade, release, target.manifest);
+  const pools = planManifest(upgrade, release, target.manifest, helmRollback(upgrade, target));
   terminal.show(
     `\nGoing back to revision ${target.number} means:\n${formatPools(pools, terminal.paint)}${approvalLine(pools)}\n`,
   );

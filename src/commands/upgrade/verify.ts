@@ -6,13 +6,13 @@ import { markable } from '../../release/marks.js';
 import { readManifest, type ReleaseState } from '../../release/state.js';
 import { baseRevision } from '../../system/helm/records.js';
 import { guardAgain } from './annotate.js';
-import { findLeftBehind, missingPatch, type LeftBehind } from './left-behind.js';
+import { findLeftBehind, missingPatch, withLeftovers, type LeftBehind } from './left-behind.js';
 import { givenOptions, planManifest, readState } from './planner.js';
 import type { Upgrade } from './request.js';
 import type { UpgradeReport } from './result.js';
 import { stop, type State } from './states.js';
 
-function leftBehindIn(release: ReleaseState, upgrade: Upgrade): LeftBehind[] {
+async function leftBehindIn(release: ReleaseState, upgrade: Upgrade): Promise<LeftBehind[]> {
   const { deployed, live } = release;
   if (!deployed) return [];
   // Without its templates and machines, a pool is judged by its own spec alone.
@@ -22,7 +22,7 @@ function leftBehindIn(release: ReleaseState, upgrade: Upgrade): LeftBehind[] {
   ]);
   const consumers = live.filter(findConsumer);
   const pools = planManifest(upgrade, { ...release, live: consumers }, deployed.stream.text);
-  return findLeftBehind(deployed.renaming, indexOf(consumers), pools);
+  return withLeftovers(findLeftBehind(deployed.renaming, indexOf(consumers), pools), release, upgrade.system.cluster);
 }
 
 /** Sends what Helm has left out, and gives the release as it is then, with a sentence if some pool still differs. */
@@ -30,7 +30,7 @@ async function verifyRelease(upgrade: Upgrade): Promise<{ release: ReleaseState;
   const { cluster, say } = upgrade.system;
   const release = await readState(upgrade);
   await guardAgain(release, cluster);
-  const leftBehind = leftBehindIn(release, upgrade);
+  const leftBehind = await leftBehindIn(release, upgrade);
   if (leftBehind.length === 0) return { release };
 
   const failed = release.revisions.find(({ status }) => status === 'failed');
@@ -40,7 +40,7 @@ async function verifyRelease(upgrade: Upgrade): Promise<{ release: ReleaseState;
     await cluster.patchForHelm(each.wanted, missingPatch(each, findFailed(each.wanted)));
   }
   const mended = await readState(upgrade);
-  const left = leftBehindIn(mended, upgrade)
+  const left = (await leftBehindIn(mended, upgrade))
     .filter(({ isDoubtful }) => !isDoubtful)
     .map(({ live, says }) => `${describe(live)} ${says}`);
   return { release: mended, failure: left.length > 0 ? `Helm has finished, but ${left.join('; ')}` : undefined };

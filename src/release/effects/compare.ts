@@ -1,12 +1,12 @@
 import { formatTime } from '../../capi/state.js';
 import { nameOf } from '../../lib/findings/finding.js';
 import { keyInAnyNamespace } from '../../lib/kube/identity.js';
-import { isKept, type Resource } from '../../lib/kube/resource.js';
+import type { Resource } from '../../lib/kube/resource.js';
 import { isRenamedKind } from '../../config/options.js';
 import type { RenameOptions } from '../../render/renaming.js';
 import type { PoolDiff } from '../results.js';
-import { Clusters } from '../../capi/clusters.js';
-import { isCluster } from '../../capi/kinds.js';
+import type { Loss } from '../cascade.js';
+import { outcomeOfLoss, outcomeOfSkippedHook, outcomeOfStaying } from './deleted.js';
 import { differenceOf, NO_DIFFERENCE, type Difference, type OwnedChange, type SpecComparison } from './difference.js';
 import { OUTCOME_OF_ADDING, outcomeOf, outcomeOfRemoving, type Outcome } from './effects.js';
 import { causeOf } from './fields.js';
@@ -23,7 +23,7 @@ export interface PoolChange extends Omit<PoolDiff, 'notes'> {
 /** One state of the pools: a render, or what runs. */
 export interface State {
   pools: readonly Pool[];
-  /** The objects that the deployer applies. One that only the earlier state has is deleted. */
+  /** The objects that the deployer applies. */
   resources: readonly Resource[];
 }
 
@@ -34,6 +34,10 @@ export interface CompareOptions {
   /** The machines that a pool of the earlier state has. */
   machinesOf: (pool: Pool) => MachineGroup[];
   compareSpecs: SpecComparison;
+  /** The pools of the earlier state that go, or may, with an object that is deleted. */
+  losses: ReadonlyMap<Pool, Loss>;
+  /** The hooks of the later state that Helm does not run this time. */
+  skippedHooks: readonly Resource[];
 }
 
 /** A pool before and after a change. One that is added has no `before`, and one that is removed no `after`. */
@@ -41,14 +45,6 @@ export interface ComparedPool {
   before?: Pool;
   after?: Pool;
   change: PoolChange;
-}
-
-/** Deleting a Cluster deletes all its pools, whoever deployed them. */
-export function deletedClusters(before: readonly Resource[], after: readonly Resource[]): Clusters {
-  const pairs = pairUp(before.filter(isCluster), after.filter(isCluster));
-  return new Clusters(
-    pairs.flatMap((pair) => (pair.before && !pair.after && !isKept(pair.before) ? [pair.before] : [])),
-  );
 }
 
 /** A new `rolloutAfter` is a cause only when it has an effect. */
@@ -61,22 +57,16 @@ function rollRequest(before: Pool, after: Pool): OwnedChange[] {
 
 /** What a change from one state to the other does to each pool: those of `after` in order, then the removed ones. */
 export function comparePools(earlier: State, later: State, compareOptions: CompareOptions): ComparedPool[] {
-  const { options, now, machinesOf, compareSpecs } = compareOptions;
-  const deleted = deletedClusters(earlier.resources, later.resources);
-
+  const { options, now, machinesOf, compareSpecs, losses, skippedHooks } = compareOptions;
   const laterObjects = new Set(later.resources.map(keyInAnyNamespace));
 
-  const compareOne = (before: Pool | undefined, after: Pool | undefined): [Outcome, Difference] => {
+  const compareEdits = (before: Pool | undefined, after: Pool | undefined): [Outcome, Difference] => {
     if (!before) return [OUTCOME_OF_ADDING, NO_DIFFERENCE];
     const groups = machinesOf(before);
-    const cluster = deleted.named(before.namespace, before.cluster)?.name;
-    if (cluster !== undefined) {
-      const outcome = outcomeOfRemoving(before, groups, false);
-      return [{ ...outcome, notes: [{ about: 'cluster-removed', cluster }, ...outcome.notes] }, NO_DIFFERENCE];
-    }
     if (!after) {
-      const stays = isKept(before.resource) && !laterObjects.has(keyInAnyNamespace(before.resource));
-      return [outcomeOfRemoving(before, groups, stays), NO_DIFFERENCE];
+      // A topology that stays can drop one of its entries.
+      const isEntry = laterObjects.has(keyInAnyNamespace(before.resource));
+      return [isEntry ? outcomeOfRemoving(before, groups) : outcomeOfStaying(before), NO_DIFFERENCE];
     }
     const difference = differenceOf(before, after, compareSpecs);
     const outcome = outcomeOf({ before, after, difference, groups: groups, now }, (kind) =>
@@ -95,14 +85,22 @@ export function comparePools(earlier: State, later: State, compareOptions: Compa
     ];
   };
 
+  const compareOne = (before: Pool | undefined, after: Pool | undefined): [Outcome, Difference] => {
+    const [edited, difference] = compareEdits(before, after);
+    const outcome = after && skippedHooks.includes(after.resource) ? outcomeOfSkippedHook(edited) : edited;
+    const loss = before && losses.get(before);
+    if (!before || !loss) return [outcome, difference];
+    return [outcomeOfLoss(loss, before, machinesOf(before), outcome), loss.isCertain ? NO_DIFFERENCE : difference];
+  };
+
   return pairUp(earlier.pools, later.pools).map(({ before, after }) => {
     const { resource, name, isControlPlane } = (after ?? before) as Pool;
     const [{ effects, machinesLost, isUncertain, replicas, notes }, difference] = compareOne(before, after);
     const { changes, inPlace, uncertain, patchInputs, edits, renames } = difference;
     const causes = [...inPlace, ...changes, ...uncertain, ...patchInputs, ...edits.flatMap((edit) => edit.changes)];
     let status: PoolChange['status'] = effects.includes('replace') ? 'rolls' : 'unchanged';
-    if (!before) status = 'added';
-    if (!after || effects.includes('remove')) status = 'removed';
+    if (effects.includes('add')) status = 'added';
+    if ((!after && !isUncertain) || (before && losses.get(before)?.isCertain)) status = 'removed';
     const change: PoolChange = {
       ...nameOf(resource),
       name,

@@ -16,7 +16,7 @@ export interface Outcome {
   effects: Effect[];
   /** How many of today's machines are deleted; null when that cannot be known. */
   machinesLost: number | null;
-  /** `replace` is the worst that can happen, and may not happen. */
+  /** `replace` or `remove` is the worst that can happen, and may not happen. */
   isUncertain: boolean;
   replicas?: PoolDiff['replicas'];
   notes: Note[];
@@ -34,7 +34,7 @@ export interface Transition {
 }
 
 const NO_EFFECT: Outcome = { effects: [], machinesLost: 0, isUncertain: false, notes: [] };
-const only = (effect: Effect, ...notes: Note[]): Outcome => ({ ...NO_EFFECT, effects: [effect], notes });
+export const only = (effect: Effect, ...notes: Note[]): Outcome => ({ ...NO_EFFECT, effects: [effect], notes });
 const mayReplace = (...notes: Note[]): Outcome => ({
   ...only('replace', ...notes),
   machinesLost: null,
@@ -194,9 +194,7 @@ export function outcomeOf(transition: Transition, isRenamedKind: (kind: string) 
 
 export const OUTCOME_OF_ADDING: Outcome = only('add');
 
-/** `isKept`: Helm has been told to leave the object in the cluster. */
-export function outcomeOfRemoving(pool: Pool, groups: readonly MachineGroup[], isKept: boolean): Outcome {
-  if (isKept) return only('unapplied', { about: 'kept-by-helm' });
+export function outcomeOfRemoving(pool: Pool, groups: readonly MachineGroup[]): Outcome {
   // Cluster API refuses to drop a class that a Cluster uses.
   if (pool.type === 'class') return only('remove');
   const notes: Note[] = pool.pause === 'everything' ? [{ about: 'removal-waits' }] : [];

@@ -1,5 +1,15 @@
 // The API server's record of who wrote which field of a live object: `metadata.managedFields`.
-import { entriesAt, equal, getIn, hasChildren, isObject, listAt, stringAt, type Json } from '../../lib/json.js';
+import {
+  entriesAt,
+  equal,
+  getIn,
+  hasChildren,
+  isObject,
+  listAt,
+  stringAt,
+  type Json,
+  type Path,
+} from '../../lib/json.js';
 import type { Resource } from '../../lib/kube/resource.js';
 
 const DEPLOYERS = /^(helm|argocd|kustomize-controller)/;
@@ -12,6 +22,17 @@ export function writersOf({ value }: Resource): { deployer: Json | undefined; ot
     (left, right) => isKnown(right) - isKnown(left) || size(right) - size(left),
   );
   return { deployer, others };
+}
+
+/** Whether an entry records that its manager wrote this field. */
+export const hasWritten = (entry: Json | undefined, path: Path): boolean =>
+  getIn(entry, 'fieldsV1', ...path.map((step) => `f:${step}`)) !== undefined;
+
+/** Who has written a field: Helm alone, somebody else too, or nobody, as when a webhook has filled it in. */
+export function writerOf({ value }: Resource, path: Path): 'helm' | 'other' | undefined {
+  const writers = listAt(value, 'metadata', 'managedFields').filter((entry) => hasWritten(entry, path));
+  if (writers.length === 0) return undefined;
+  return writers.every((entry) => stringAt(entry, 'manager')?.startsWith('helm')) ? 'helm' : 'other';
 }
 
 /** A value that a webhook or a conversion may leave out when it writes the object again. */

@@ -1,3 +1,4 @@
+import type { Loss } from '../cascade.js';
 import type { OwnedChange } from './difference.js';
 
 /**
@@ -10,7 +11,7 @@ export type Note =
   | { about: 'uncertain-fields'; kind: string; fields: string }
   | { about: 'updated-in-place'; fields: string }
   | { about: 'roll-at'; time: number }
-  | { about: 'cluster-removed'; cluster: string }
+  | { about: 'deleted'; loss: Loss }
   | { about: 'default-size'; size: number }
   | { about: 'node-metadata-key'; section: string; key: string; isSynced: boolean };
 
@@ -34,6 +35,8 @@ export type PlainNote =
   | 'cluster-changed'
   | 'size-as-text'
   | 'kept-by-helm'
+  | 'not-in-manifest'
+  | 'skipped-hook'
   | 'removal-waits'
   | 'needs-spare-host'
   | 'final-newline'

@@ -1,6 +1,7 @@
 import { unique } from '../../lib/collections.js';
 import { formatTime } from '../../capi/state.js';
 import { DROPS_FINAL_NEWLINE } from '../../render/helm-versions.js';
+import type { Loss } from '../cascade.js';
 import type { PoolChange } from '../effects/compare.js';
 import type { PlainNote, Note } from '../effects/notes.js';
 import type { PoolDiff } from '../results.js';
@@ -27,6 +28,9 @@ const PLAIN: Record<PlainNote, string> = {
     'Its clusterName cannot change, so the server will refuse the upgrade. Give the pool a new name too.',
   'size-as-text': 'Its replicas is a string, so the server will refuse the upgrade. Take the quotes off.',
   'kept-by-helm': 'It is annotated helm.sh/resource-policy: keep, so Helm leaves it and its machines in place.',
+  'not-in-manifest':
+    'Helm leaves it and its machines in place, since no deployed manifest holds it: a hook or a failed revision made it. Delete it with kubectl, or put it back in the chart.',
+  'skipped-hook': 'It is a Helm hook that does not run this time, so nothing of it is applied.',
   'removal-waits': 'It is paused, so its machines go once it is resumed.',
   'needs-spare-host': 'Its roll needs a spare host, and stalls without one. --capacity POOL=N checks that.',
   'final-newline': `${DROPS_FINAL_NEWLINE} drops the last newline of a block that ends it or its template, unless that also ends its chart file. Put another key after the block, or use "talos-hash upgrade".`,
@@ -46,6 +50,15 @@ function aboutNodeKey(section: string, key: string, isSynced: boolean): string {
     : `The ${noun} ${key} would not reach the Node from ${home}, unless you rename it under node.cluster.x-k8s.io/ or list it in Cluster API's --additional-sync-machine-${noun}s.`;
 }
 
+function aboutDeletion({ object: { kind, name }, cause, isDirect, isCertain }: Loss): string {
+  const subject = isDirect ? 'It' : `The ${kind} ${name}`;
+  const event = cause === 'dropped' ? 'is removed' : 'is a Helm hook, which Helm deletes each time that it runs';
+  const cure = cause === 'dropped' ? '' : ' Make it an ordinary object.';
+  if (isCertain) return `${subject} ${event}, and takes all its ${isDirect ? 'machines' : 'pools'} with it.${cure}`;
+  const keep = ' To keep it, annotate the live object helm.sh/resource-policy: keep.';
+  return `${subject} ${event}, and that is not known to be harmless to machines.${cure || keep}`;
+}
+
 function inWords(note: Note): string {
   switch (note.about) {
     case 'edited-in-place': {
@@ -62,8 +75,8 @@ function inWords(note: Note): string {
       return `Its provider updates ${note.fields} on the running machines, and replaces none for that.`;
     case 'roll-at':
       return `Machines made before ${formatTime(note.time)} are replaced at that time.`;
-    case 'cluster-removed':
-      return `The Cluster ${note.cluster} is removed, and takes all its pools with it.`;
+    case 'deleted':
+      return aboutDeletion(note.loss);
     case 'default-size':
       return `Without replicas, Cluster API sets its size to ${note.size}.`;
     case 'node-metadata-key':

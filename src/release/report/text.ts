@@ -17,8 +17,9 @@ const HEADLINES: readonly [Effect, string, Colour][] = [
   ['add', 'added', 'cyan'],
 ];
 
-export function headlineOf({ effects, uncertain }: PoolDiff): { word: string; colour: Colour } {
+export function headlineOf({ status, effects, uncertain }: PoolDiff): { word: string; colour: Colour } {
   const [effect, word = 'unchanged', colour = 'green'] = HEADLINES.find(([each]) => effects.includes(each)) ?? [];
+  if (effect === 'remove' && status !== 'removed') return { word: 'may go', colour };
   return { word: effect === 'replace' && uncertain ? 'may roll' : word, colour };
 }
 
@@ -49,7 +50,13 @@ export const reasonsOf = ({ replicas, causes, notes }: PoolDiff): string[] =>
 export function tally(pools: readonly PoolDiff[]): string {
   const count = (...words: string[]): number => pools.filter((pool) => words.includes(headlineOf(pool).word)).length;
   const always = [`${count('rolls', 'may roll')} to roll`, `${count('REMOVED')} removed`, `${count('added')} added`];
-  const others = Object.entries({ shrinks: 'to shrink', grows: 'to grow', held: 'held', unapplied: 'unapplied' })
+  const others = Object.entries({
+    'may go': 'may go',
+    shrinks: 'to shrink',
+    grows: 'to grow',
+    held: 'held',
+    unapplied: 'unapplied',
+  })
     .filter(([word]) => count(word) > 0)
     .map(([word, says]) => `${count(word)} ${says}`);
   return `Pools: ${[...always, ...others, `${count('unchanged')} unchanged`].join(', ')}\n`;

@@ -68,6 +68,8 @@ export interface Cluster {
   list(types: readonly ApiType[], scope: Scope, options?: ListOptions): Promise<Resource[]>;
   /** Lists every namespace, and leaves out the types for which that is forbidden. */
   listPermitted(types: readonly ApiType[]): Promise<Listing>;
+  /** Those of the objects that exist, each in the API version that it states. `isComplete` if all could be looked for. */
+  get(objects: readonly Resource[]): Promise<{ objects: Resource[]; isComplete: boolean }>;
   /** Undefined when this account may not read namespaces. */
   hasNamespace(name: string): Promise<boolean | undefined>;
   /** Fails with `conflict` if the object exists. `what` names the action in the message. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { UsageError } from '../../lib/errors.js';
 import { isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../../lib/json.js';
+import { objectsIn } from '../../lib/kube/envelope.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
 import type { ApplyMethod } from '../helm/apply-method.js';
 import { describe, groupOf } from '../../lib/kube/identity.js';
@@ -121,6 +122,17 @@ export class Kubectl implements Cluster {
     if (error && error.reason !== 'forbidden') throw error;
     // kubectl prints the types that it could list, even when others were forbidden.
     return { objects: itemsOf(result.stdout), everywhere: result.succeeded };
+  }
+
+  async get(objects: readonly Resource[]): Promise<{ objects: Resource[]; isComplete: boolean }> {
+    if (objects.length === 0) return { objects: [], isComplete: true };
+    const args = ['get', '--ignore-not-found', '--show-managed-fields', '--output=json', '--filename=-'];
+    const result = await this.attempt(args, listOf(objects.map(referenceTo)));
+    const error = result.succeeded ? undefined : failure('kubectl get', result);
+    if (error?.reason === 'unreachable') throw error;
+    // kubectl prints what it could read, even after an error, and one object alone without a List around it.
+    const found = objectsIn(JSON.parse(result.stdout || 'null') as Json);
+    return { objects: found.map(({ value }) => liveResource(value)), isComplete: result.succeeded };
   }
 
   async hasNamespace(name: string): Promise<boolean | undefined> {

@@ -28,8 +28,15 @@ function upgrade(
   const revisions = [{ number: 1, status: 'deployed', namespace: 'ns', manifest: before }];
   const deployed = deployedManifest(revisions, options);
   const state = { release: RELEASE, revisions, deployed, live: live.map(liveResource) };
-  const postRenderer = { type: 'upgrade', takesOwnership };
-  const { diff, renaming, manifest } = planRelease(state, { stream: after, options, postRenderer, method, now: 0 });
+  const postRenderer = { type: 'upgrade' };
+  const { diff, renaming, manifest } = planRelease(state, {
+    stream: after,
+    options,
+    postRenderer,
+    method,
+    run: { operation: 'upgrade', takesOwnership },
+    now: 0,
+  });
   expect(diff.findings.filter(({ severity }) => severity === 'error')).toEqual([]);
   return { names: renaming.templates.map(({ name }) => name), lost: diff.machinesLost, output: manifest };
 }
