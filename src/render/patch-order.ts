@@ -55,8 +55,8 @@ export function orderPatches(draft: Draft, resources: readonly Resource[]): Patc
   const used = new Set<SharedPatch>();
 
   for (const resource of resources) {
-    const holders = patchedSpecPaths(resource);
-    const candidates = holders.length > 0 ? patches.filter((patch) => mayApplyTo(patch, resource)) : [];
+    const specPaths = patchedSpecPaths(resource);
+    const candidates = specPaths.length > 0 ? patches.filter((patch) => mayApplyTo(patch, resource)) : [];
     inputs.push(
       ...candidates.flatMap(({ selector }) =>
         selector.map(({ key }) => ({ resource, path: ['metadata', 'labels', key] })),
@@ -68,9 +68,9 @@ export function orderPatches(draft: Draft, resources: readonly Resource[]): Patc
     if (selecting.length > 0 && resource.kind === 'TalosControlPlane')
       inputs.push({ resource, path: ['spec', 'controlPlaneConfig', 'init', 'generateType'] });
 
-    for (const list of holders.flatMap((holder) => [
-      [...holder, 'configPatches'],
-      [...holder, 'strategicPatches'],
+    for (const list of specPaths.flatMap((specPath) => [
+      [...specPath, 'configPatches'],
+      [...specPath, 'strategicPatches'],
     ])) {
       const own = listAt(resource.value, ...list);
       const shared = selecting.flatMap((patch) => sharedEntries(patch, String(list.at(-1))));
