@@ -20,7 +20,7 @@ import type { Link, LivePin, RenameOptions, Renaming, Template } from '../render
 import { isTemplate } from '../render/templates.js';
 import { changesOf, isDroppedNull, type FieldChange } from './effects/fields.js';
 import { hasDefaults, liveSpecChanges } from './effects/live-spec.js';
-import { helmReleaseOf, isOwnedBy } from './owner.js';
+import { helmReleaseOf, isOwnedBy, isReserved } from './owner.js';
 import type { ReleaseState } from './state.js';
 
 /** A live template that goes on serving, and the pin that gives its name to the rendered one. */
@@ -68,7 +68,7 @@ export function runsUnderHashedName(live: readonly Resource[]): (template: Templ
 
 /** A pin in a config file can keep one name only: the chart's own. */
 export const templatesUnderSourceName: Candidates = (_, { live }) => {
-  const [findLive, isHashed] = [indexOf(live), runsUnderHashedName(live)];
+  const [findLive, isHashed] = [indexOf(live.filter((each) => !isReserved(each))), runsUnderHashedName(live)];
   return (template) => (isHashed(template) ? [] : [findLive({ ...template, name: template.sourceName }) ?? []].flat());
 };
 

@@ -1,9 +1,19 @@
 import { ANNOTATION, annotationOf, labelOf, type Resource } from '../lib/kube/resource.js';
 import type { ReleaseId } from '../system/helm/records.js';
 
+/** Helm quotes an object's owner when it refuses it, so this ending tells the user what to do. */
+const RESERVED = ', which only helm talos-hash upgrade may deploy';
+
+/** What stands for the release's name on an object that reserves a name for it (see reserved.ts). */
+export const reservedOwner = ({ name }: ReleaseId): string => name + RESERVED;
+
+export function isReserved({ value }: Resource): boolean {
+  return annotationOf(value, ANNOTATION.releaseName)?.endsWith(RESERVED) === true;
+}
+
 /** A template that a Job made has none. */
 export function helmReleaseOf({ value, namespace = '' }: Resource): ReleaseId | undefined {
-  const name = annotationOf(value, ANNOTATION.releaseName);
+  const name = annotationOf(value, ANNOTATION.releaseName)?.replace(RESERVED, '');
   return name ? { name, namespace: annotationOf(value, ANNOTATION.releaseNamespace) ?? namespace } : undefined;
 }
 

@@ -20,6 +20,7 @@ import { withMarks } from './marks.js';
 import { withNewlinesDropped } from './newline.js';
 import { templatesToCarry } from './previous.js';
 import { withOriginalLines, withStringsRestored } from './reprint.js';
+import { withoutReserved } from './reserved.js';
 import type { Diff } from './results.js';
 import { upgradeOptions, type ReleaseState } from './state.js';
 
@@ -127,7 +128,10 @@ function byUpgrade(
   const adopted = adoptTemplates(restored, options, state, templatesInUse({ takesOwnership }));
   const { templates: carried, leftOut: notCarried } = templatesToCarry(state, options);
   const render = runRender(restored.text, { ...options, livePins: adopted.map(({ pin }) => pin) }, carried);
-  const manifest = render.output && withMarks(render.output.text, options);
+  const manifest =
+    render.output &&
+    render.renaming &&
+    withMarks(withoutReserved(render.output.text, render.renaming, state.release), options);
   return { render, renaming: render.renaming, manifest, adopted, carried, notCarried, restored: restored.text };
 }
 

@@ -32,7 +32,7 @@ describeCluster('the guard', { programs: HELMS }, (cluster) => {
     expect(upgrade(YES)).toMatchObject({ status: 0, revision: 4 });
     write(workers('a', { disk: 'sdb' }));
     expect(upgrade(YES).status).toBe(0);
-    const bypass = plain();
+    const bypass = plain('--take-ownership');
     expect(bypass.status).toBe(1);
     expect(bypass.stderr).toContain(`Run: helm talos-hash upgrade prod CHART -n ${site.name}.`);
     expect(refs()).toEqual({ a: hashed('a') });
@@ -82,7 +82,7 @@ describeCluster('the guard', { programs: HELMS }, (cluster) => {
     write(chart('sda'));
     expect(upgrade(YES).status).toBe(0);
 
-    const bypass = plain();
+    const bypass = plain('--take-ownership');
     expect(bypass.status).toBe(1);
     expect(bypass.stderr).toContain('kubectl annotate clusterclasses.cluster.x-k8s.io k ');
     expect(live('clusterclasses').k.spec.workers.machineDeployments[0].template.bootstrap.ref.name).toEqual(

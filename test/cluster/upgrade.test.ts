@@ -150,7 +150,7 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
     expect(upgrade(YES)).toMatchObject(APPLIED);
     const before = [refs(), live('taloscontrolplanes').cp.spec];
     write(CONTROL_PLANE.replace('/dev/sda', '/dev/sdb'), workers('a', { failureDomain: 'east' }), ENDLESS_HOOK);
-    expect(plain('--timeout=100ms').status).toBe(1);
+    expect(plain('--timeout=100ms', '--take-ownership').status).toBe(1);
     expect(refs()).toEqual({ a: 'a' });
 
     // The same spec under the name that the pool has now: no reason to move it once more.
@@ -164,12 +164,14 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
   });
 
   test('moves a pool back that an upgrade without us has left on its oldest config', () => {
-    const { write, plain, upgrade, refs } = newRelease('helm3');
+    const { write, plain, upgrade, refs, site } = newRelease('helm3');
     write(workers('a'));
     succeed(plain());
+    // A template that a MachineSet names keeps its spec.
+    succeed(site.apply([{ ...workers('a', { kind: 'MachineSet', replicas: 0 })[2], metadata: { name: 'old' } }]));
     write(workers('a', { disk: 'sdb' }));
     expect(upgrade(YES)).toMatchObject(APPLIED);
-    expect([plain().status, refs()]).toEqual([1, { a: 'a' }]);
+    expect([plain('--take-ownership').status, refs()]).toEqual([1, { a: 'a' }]);
     expect(upgrade(YES)).toMatchObject({ ...APPLIED, machinesLost: 2 });
     expect(refs()).toEqual({ a: hashed('a') });
   });

@@ -5,10 +5,11 @@ import { createdAt, deletedAt } from '../../capi/state.js';
 import type { StoredRelease } from '../../system/helm/records.js';
 import { describe } from '../../lib/kube/identity.js';
 import { ANNOTATION, annotationOf, isManaged, isSkipped, type Resource } from '../../lib/kube/resource.js';
+import { isReserved } from '../../release/owner.js';
 import type { Reason } from './reason.js';
-import { familyKey, familyName, newestFirst } from './family.js';
+import { familyKey, familyName, newestFirst } from '../../release/family.js';
 import { releaseReasons } from './releases.js';
-import { usesByReference, usesByScript } from './uses.js';
+import { usesByReference, usesByScript } from '../../release/uses.js';
 
 const MOST_USERS = 3;
 
@@ -52,6 +53,7 @@ function reasonsInMetadata(template: Resource): Reason[] {
   const reasons: Reason[] = [];
   if (isTopologyCopy(template)) reasons.push({ code: 'topology-owned', message: "owned by a Cluster's topology" });
   if (isSkipped(template)) reasons.push({ code: 'skipped', message: `annotated ${ANNOTATION.skip}` });
+  if (isReserved(template)) reasons.push({ code: 'reserved', message: 'stops an upgrade that bypasses talos-hash' });
   if (deletedAt(template)) reasons.push({ code: 'terminating', message: 'already being deleted' });
   return reasons;
 }

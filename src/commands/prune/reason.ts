@@ -7,6 +7,7 @@ export interface Reason {
     | 'release-unsettled'
     | 'release-unreadable'
     | 'topology-owned'
+    | 'reserved'
     | 'skipped'
     | 'terminating'
     | 'too-young'

@@ -6,8 +6,8 @@ import { Stream } from '../../lib/kube/stream.js';
 import type { Reason } from './reason.js';
 import { helmReleaseOf, releaseTitle } from '../../release/owner.js';
 import { configMapsOf, isWorkload } from '../../release/job-uses.js';
-import { familyName } from './family.js';
-import { usesByReference, usesByScript } from './uses.js';
+import { familyName } from '../../release/family.js';
+import { usesByReference, usesByScript } from '../../release/uses.js';
 
 /** A release, with the templates that it needs. */
 interface ReadRelease extends StoredRelease {

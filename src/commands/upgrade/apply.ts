@@ -8,6 +8,7 @@ import { withHeartbeat } from './heartbeat.js';
 import { manifestFor, planRender, readState } from './planner.js';
 import { changeSinceApproval, rivalUpgrade } from './recheck.js';
 import type { Upgrade } from './request.js';
+import { addRollbackHooks, forDryRun, withNamesReserved } from './reserve.js';
 import { finish, stop, UNCHANGED, type State } from './states.js';
 
 /** Helm renders the chart anew for the real upgrade, so that render is planned and checked too. */
@@ -22,12 +23,14 @@ async function checkRender(state: State<'rendering'>, helm: PendingUpgrade, upgr
   const change = changeSinceApproval(stage.approved.plan, planned.plan);
   if (change) return stop(state, 'refused', change);
   const manifest = manifestFor(planned, stage.canary);
-  if (upgrade.request.isDryRun) return { name: 'trying', report, helm, manifest };
+  if (upgrade.request.isDryRun)
+    return { name: 'trying', report, helm, manifest: forDryRun(manifest, release.live, upgrade) };
   return { name: 'applying', report, stage, helm, planned, manifest, revision: nextRevision(release.revisions) };
 }
 
 export async function renderStage(state: State<'rendering'>, upgrade: Upgrade): Promise<State> {
   const { canary } = state.stage;
+  if (!upgrade.request.isDryRun) await addRollbackHooks(state.stage.approved, upgrade);
   const helm = await upgrade.system.helm.start(canary && `Canary ${canary.pool.name} only`);
   let next: State | undefined;
   try {
@@ -52,7 +55,9 @@ export async function applyStage(state: State<'applying'>, upgrade: Upgrade): Pr
     await claimAdopted(planned.plan, upgrade.release, cluster);
     if (mayRollBack && deployed) await allowRollback(deployed, live, cluster);
     // Helm's own rollback takes the next number.
-    await withHeartbeat(upgrade, mayRollBack ? [revision, revision + 1] : [revision], () => helm.apply(manifest));
+    await withNamesReserved(planned, manifest, upgrade, () =>
+      withHeartbeat(upgrade, mayRollBack ? [revision, revision + 1] : [revision], () => helm.apply(manifest)),
+    );
   } finally {
     await helm.cancel();
   }

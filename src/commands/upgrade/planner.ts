@@ -5,6 +5,7 @@ import { markFor } from '../../release/marks.js';
 import { planRelease, type Plan, type PlanRequest } from '../../release/plan.js';
 import { readReleaseState } from '../../release/read-state.js';
 import { needsPlainRender } from '../../release/reprint.js';
+import { withoutReserved } from '../../release/reserved.js';
 import type { PoolDiff } from '../../release/results.js';
 import { readManifest, upgradeOptions, type ReleaseState } from '../../release/state.js';
 import type { GivenOptions } from '../../render/render.js';
@@ -85,10 +86,11 @@ export function manifestFor({ plan: { manifest, renaming }, release }: Planned, 
   if (manifest === undefined || !renaming) throw new Error('a refused render has no manifest');
   if (!canary) return manifest;
   const { options } = renaming;
-  return canaryManifest(
+  const firstStage = canaryManifest(
     Stream.of(manifest, options.namespace),
     release.deployed?.objects ?? [],
     canary,
     markFor(options),
   );
+  return withoutReserved(firstStage, renaming, release.release);
 }

@@ -7,6 +7,7 @@ import { formatPrune } from '../prune/text.js';
 import { hasMoved, unfinishedCanary } from './canary.js';
 import { followPools, heldPools, isStuck, namesOf } from './follow.js';
 import type { Upgrade } from './request.js';
+import { renewPlaceholders } from './reserve.js';
 import { finish, stop, type Approved, type State } from './states.js';
 import { showsEveryRoll } from './topology.js';
 
@@ -48,7 +49,9 @@ function undoAdvice({ canary, release }: Approved, name: string): string {
   return madeBothStages && base ? ` To undo both stages: helm rollback ${name} ${base.number}` : '';
 }
 
-export async function pruneAndFinish(pruning: State<'pruning'>, { request, release, system }: Upgrade): Promise<State> {
+export async function pruneAndFinish(pruning: State<'pruning'>, upgrade: Upgrade): Promise<State> {
+  const { request, release, system } = upgrade;
+  await renewPlaceholders(pruning.approved, upgrade);
   const policy = request.pruning;
   const result = policy && (await prune({ scope: release.namespace, policy, deletes: true }, system));
   if (result) system.terminal.show(`\n${formatPrune(result)}`);

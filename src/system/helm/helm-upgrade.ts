@@ -134,8 +134,11 @@ async function helmUpgradeFor({ release, chart, flags, quirks, isDryRun, output 
         ...asWords(flags.filter(({ name }) => name === 'namespace' || PULL_FLAGS.has(`--${name}`))),
         '--values=-',
       ];
+      // Without our post-renderer the chart has the names that we have reserved.
       return (
-        (await unlessRefused(dryRun({}).then((planned) => stringAt(planned, 'manifest')))) ??
+        (await unlessRefused(
+          dryRun({ args: ['--take-ownership'] }).then((planned) => stringAt(planned, 'manifest')),
+        )) ??
         (await unlessRefused(helm.template({ chart, release, args, input: JSON.stringify(values) }))) ??
         ''
       );

@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { groupBy } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
-import { listAt, setIn, stringAt, type Json } from '../../lib/json.js';
+import { listAt, setIn, stringAt, type Json, type JsonObject } from '../../lib/json.js';
 import { describe, keyOf } from '../../lib/kube/identity.js';
 import { labelOf, liveResource, type Resource } from '../../lib/kube/resource.js';
 import { LIMITS } from '../../lib/limits.js';
@@ -118,15 +118,43 @@ export const latestRevision = (revisions: readonly Revision[]): number => revisi
 /** The number that Helm gives its next revision. */
 export const nextRevision = (revisions: readonly Revision[]): number => latestRevision(revisions) + 1;
 
+/** The record with another content, stored as `unpack` reads it. */
+function repacked(record: Resource, stored: Json): Resource {
+  const text = gzipSync(JSON.stringify(stored)).toString('base64');
+  const data = record.kind === 'Secret' ? Buffer.from(text).toString('base64') : text;
+  return { ...record, value: setIn(record.value, ['data', 'release'], data) };
+}
+
+/**
+ * The record with a hook for each of these objects of its manifest, by which a rollback to it first deletes the live
+ * one. Undefined if it has them all. Their weight puts them after the chart's own hooks, which may yet fail.
+ */
+export function recordWithRollbackHooks(
+  { record }: Revision,
+  objects: readonly Resource[],
+  documentOf: (value: JsonObject) => string,
+): Resource | undefined {
+  const stored = unpack(record) ?? {};
+  const hooks = listAt(stored, 'hooks');
+  const paths = new Set(hooks.map((hook) => stringAt(hook, 'path')));
+  const added = objects
+    .map((object) => ({
+      name: object.name ?? '',
+      kind: object.kind,
+      path: `talos-hash/${keyOf(object)}`,
+      manifest: documentOf(object.value),
+      events: ['pre-rollback'],
+      weight: 2 ** 31 - 1,
+      delete_policies: ['before-hook-creation', 'hook-succeeded'],
+    }))
+    .filter(({ path }) => !paths.has(path));
+  return added.length > 0 ? repacked(record, setIn(stored, ['hooks'], [...hooks, ...added])) : undefined;
+}
+
 /** The record as Helm would have left it, had it lived to see its upgrade fail. */
 export function recordAsFailed({ record }: Revision, description: string): Resource {
   const stored = setIn(setIn(unpack(record) ?? {}, ['info', 'status'], 'failed'), ['info', 'description'], description);
-  const text = gzipSync(JSON.stringify(stored)).toString('base64');
-  const data = record.kind === 'Secret' ? Buffer.from(text).toString('base64') : text;
-  return {
-    ...record,
-    value: setIn(setIn(record.value, ['data', 'release'], data), ['metadata', 'labels', 'status'], 'failed'),
-  };
+  return repacked({ ...record, value: setIn(record.value, ['metadata', 'labels', 'status'], 'failed') }, stored);
 }
 
 /** Names the record of a revision that may not exist yet. */

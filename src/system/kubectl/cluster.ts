@@ -82,6 +82,8 @@ export interface Cluster {
   replace(object: Resource): Promise<void>;
   /** Asks the server whether it would take these objects, and changes nothing. */
   tryApply(objects: readonly Resource[], method: ApplyMethod): Promise<Refusal[]>;
+  /** Deletes these objects. One that is gone already is no failure. */
+  removeAll(objects: readonly Resource[], what: string): Promise<void>;
   /** Deletes the object only as it was read: one that has changed since is a `conflict`. */
   remove(type: ApiType, object: Resource): Promise<void>;
 }

@@ -188,6 +188,15 @@ export class Kubectl implements Cluster {
     return refusalsIn(result, objects);
   }
 
+  async removeAll(objects: readonly Resource[], what: string): Promise<void> {
+    if (objects.length === 0) return;
+    await this.run(
+      ['delete', '--ignore-not-found', '--wait=false', '--filename=-'],
+      what,
+      listOf(objects.map(referenceTo)),
+    );
+  }
+
   /** `kubectl delete` has no flag for preconditions, hence the raw request. */
   async remove({ apiVersion, plural }: ApiType, object: Resource): Promise<void> {
     const [uid, resourceVersion] = ['uid', 'resourceVersion'].map((key) => stringAt(object.value, 'metadata', key));

@@ -42,7 +42,18 @@ describeControllers('upgrade', { programs: HELMS }, (rig) => {
       ),
     );
     expect(upgrade(['--prune', '--min-age=0', '--keep-last=0'])).toMatchObject({ status: 0, machinesLost: 0 });
-    expect(Object.keys(live('talosconfigtemplates'))).toEqual([hashed('a'), 'b']);
+    expect(Object.keys(live('talosconfigtemplates'))).toEqual(['a', hashed('a'), 'b']);
+  });
+
+  test.each(HELMS)('forgetting the wrapper costs no machine under %s', async (version) => {
+    const { write, upgrade, plain, site } = await running(version);
+    write('sdb', 'sdb');
+    expect(upgrade(['--yes'])).toMatchObject({ status: 0, outcome: 'done' });
+    await site.settle();
+    const since = site.mark();
+    expect(plain()).toMatchObject({ status: 1, stderr: expect.stringContaining('helm talos-hash upgrade') });
+    await site.settle();
+    expect(since()).toEqual({ lost: {}, created: {} });
   });
 
   test.each(HELMS)('a config that cannot boot costs no machine under %s', async (version) => {

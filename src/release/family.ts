@@ -1,7 +1,7 @@
-import { stringAt } from '../../lib/json.js';
-import { createdAt } from '../../capi/state.js';
-import { keyOf } from '../../lib/kube/identity.js';
-import { ANNOTATION, annotationOf, type Resource } from '../../lib/kube/resource.js';
+import { stringAt } from '../lib/json.js';
+import { createdAt } from '../capi/state.js';
+import { keyOf } from '../lib/kube/identity.js';
+import { ANNOTATION, annotationOf, type Resource } from '../lib/kube/resource.js';
 
 /** It must hold a digit, or `-facade` would pass for one. */
 const HAND_MADE_HASH = /-(?=[a-f]*\d)[0-9a-f]{6,64}$/;

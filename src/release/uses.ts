@@ -1,8 +1,8 @@
-import { groupBy, unique } from '../../lib/collections.js';
-import { stringAt, walk } from '../../lib/json.js';
-import { findReferences, type Reference } from '../../lib/kube/references.js';
-import type { Resource } from '../../lib/kube/resource.js';
-import { JobUses } from '../../release/job-uses.js';
+import { groupBy, unique } from '../lib/collections.js';
+import { stringAt, walk } from '../lib/json.js';
+import { findReferences, type Reference } from '../lib/kube/references.js';
+import type { Resource } from '../lib/kube/resource.js';
+import { JobUses } from './job-uses.js';
 
 /** For each template, the objects that name it. */
 export type Uses = Map<Resource, Set<Resource>>;
