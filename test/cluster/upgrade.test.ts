@@ -101,7 +101,7 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
         FROM: 'piped',
       });
       expect(first).toMatchObject({ ...APPLIED, revision: 1, namespace: `${site.name}-new` });
-      const [template, controlPlane] = site.get(
+      const [, template, controlPlane] = site.get(
         'talosconfigtemplates,taloscontrolplanes',
         `--namespace=${site.name}-new`,
       ).items;
@@ -171,8 +171,9 @@ describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
     succeed(site.apply([{ ...workers('a', { kind: 'MachineSet', replicas: 0 })[2], metadata: { name: 'old' } }]));
     write(workers('a', { disk: 'sdb' }));
     expect(upgrade(YES)).toMatchObject(APPLIED);
-    expect([plain('--take-ownership').status, refs()]).toEqual([1, { a: 'a' }]);
-    expect(upgrade(YES)).toMatchObject({ ...APPLIED, machinesLost: 2 });
+    write(workers('a', { disk: 'sdb' }), ENDLESS_HOOK);
+    expect([plain('--take-ownership', '--timeout=100ms').status, refs()]).toEqual([1, { a: 'a' }]);
+    expect(upgrade([...YES, '--no-hooks'])).toMatchObject({ ...APPLIED, machinesLost: 2 });
     expect(refs()).toEqual({ a: hashed('a') });
   });
 
