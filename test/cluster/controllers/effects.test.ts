@@ -108,6 +108,11 @@ describeControllers('effects', { programs: ['helm3', 'helm4'] }, (rig) => {
       ['full', 'deadlock'],
     ]);
     await deploy(render('sda'));
+    // Sidero's provider leaves the machine that never joined.
+    const stuck = site.machines().filter(({ ready }) => !ready);
+    expect(stuck).toMatchObject([{ pool: 'cp' }]);
+    succeed(site.kubectl('delete', 'machine', stuck[0].name));
+    await site.settle();
     expect(since().lost).toEqual({});
     expect(status('--wait=1m')).toMatchObject({ status: 0, pools: [{ verdict: 'current' }, { verdict: 'current' }] });
   });

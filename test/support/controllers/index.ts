@@ -12,8 +12,9 @@
 //       expect(since()).toEqual({ lost: { 'prod-blue': 3 }, created: { 'prod-blue': 3 } });
 //
 // A config that holds CANNOT_BOOT anywhere gets a host and never joins. `site.configure({ hosts: { 'prod-blue': 3 } })`
-// leaves a pool of 3 no spare host, and `{ bootSeconds: 2 }` slows a roll. The providers know the Talos, Metal and
-// Kubevirt kinds (kinds.mjs). To run the controllers outside jest, see main.mjs.
+// leaves a pool of 3 no spare host, and `{ bootSeconds: 2 }` slows a roll. `blockDrain` in workloads.ts keeps a
+// deleted Machine draining. rig.test.ts and control-plane.test.ts show what the objects then report. The providers know
+// the Talos, Metal and Kubevirt kinds (kinds.mjs). To run the controllers outside jest, see main.mjs.
 import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -36,6 +37,14 @@ const managerFlags = () => ({
 const bootstrapFlags = () => ({
   'bootstrap-manager': pathFrom('TALOS_HASH_BOOTSTRAP_MANAGER', "Sidero's bootstrap provider, version 0.6"),
   'bootstrap-config': pathFrom('TALOS_HASH_BOOTSTRAP_CONFIG', "the config folder of Sidero's bootstrap provider"),
+});
+
+const controlPlaneFlags = () => ({
+  'control-plane-manager': pathFrom('TALOS_HASH_CONTROL_PLANE_MANAGER', "Sidero's control plane provider, version 0.5"),
+  'control-plane-config': pathFrom(
+    'TALOS_HASH_CONTROL_PLANE_CONFIG',
+    "the config folder of Sidero's control plane provider",
+  ),
 });
 
 function startControllers(flags, folder) {
@@ -68,6 +77,10 @@ function startControllers(flags, folder) {
   };
 }
 
+/** An object's conditions by type, in either layout. */
+export const conditionsOf = ({ status }) =>
+  Object.fromEntries(((status?.v1beta2 ?? status)?.conditions ?? []).map((condition) => [condition.type, condition]));
+
 function countByPool(events) {
   const counts = {};
   for (const { pool } of events) counts[pool] = (counts[pool] ?? 0) + 1;
@@ -89,19 +102,19 @@ function clusterObjects(name, layout, controlPlane) {
 }
 
 function recordOf(journal, namespace) {
-  /** `{event: 'created' | 'ready' | 'deleted', name, pool, template, time}` for each Machine, in order. */
+  /** `{event: 'created' | 'ready' | 'deleted', name, pool, template, version, time}` for each Machine, in order. */
   const events = () =>
     readFileSync(journal, 'utf8')
       .split('\n')
       .slice(0, -1)
       .map((line) => JSON.parse(line))
       .filter((entry) => entry.namespace === namespace);
-  /** The Machines of the moment, as `{name, pool, template, ready}`. */
+  /** The Machines of the moment, as `{name, pool, template, version, ready}`. */
   const machines = () => {
     const last = new Map(events().map((entry) => [entry.name, entry]));
     return [...last.values()]
       .filter(({ event }) => event !== 'deleted')
-      .map(({ name, pool, template, event }) => ({ name, pool, template, ready: event === 'ready' }));
+      .map(({ name, pool, template, version, event }) => ({ name, pool, template, version, ready: event === 'ready' }));
   };
   /** Gives a function that counts, by pool, the Machines of this moment that have been deleted, and those created since. */
   const mark = () => {
@@ -120,9 +133,13 @@ function recordOf(journal, namespace) {
 
 /**
  * `describeCluster` with controllers. `body` gets the cluster as `rig.cluster`, and `rig.site`. With `realBootstrap`,
- * Sidero's bootstrap provider runs beside the real manager.
+ * Sidero's bootstrap provider runs beside the real manager; with `realControlPlane` instead, its control plane provider.
  */
-export function describeControllers(title, { layout = 'v1beta1', realBootstrap = false, ...options }, body) {
+export function describeControllers(
+  title,
+  { layout = 'v1beta1', realBootstrap = false, realControlPlane = false, ...options },
+  body,
+) {
   // The real manager stores v1beta2, and converts.
   const stored = IS_REAL ? 'v1beta2' : layout;
   describeCluster(`${title} (${IS_REAL ? 'real manager' : 'stand-in'})`, { layout: stored, ...options }, (cluster) => {
@@ -132,14 +149,17 @@ export function describeControllers(title, { layout = 'v1beta1', realBootstrap =
       const folder = scratch({ journal: '' });
       journal = join(folder, 'journal');
       const flags = { kubeconfig: cluster.env.KUBECONFIG, journal, name, layout, ...(IS_REAL && managerFlags()) };
-      controllers = startControllers({ ...flags, ...(IS_REAL && realBootstrap && bootstrapFlags()) }, folder);
+      if (IS_REAL && realBootstrap) Object.assign(flags, bootstrapFlags());
+      if (IS_REAL && realControlPlane) Object.assign(flags, controlPlaneFlags());
+      controllers = startControllers(flags, folder);
       await controllers.ready;
     });
     afterAll(async () => {
       if (!controllers) return;
       await controllers.stop();
-      // Removing it lets the next describe reuse the server. The webhook acts only in our namespaces, so it may linger for a moment.
-      cluster.call('DELETE', `/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/${name}`);
+      // Removing the stand-in's webhook lets the next describe reuse the server. The webhook acts only in our namespaces, so it may linger for a moment.
+      if (!IS_REAL)
+        cluster.call('DELETE', `/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/${name}`);
     });
 
     /** A new namespace that the controllers serve. Leave `cluster` out if the scenario brings its own Cluster. */

@@ -12,7 +12,10 @@ export function journalIn(file) {
       set?.spec.template.spec.bootstrap?.configRef?.name ??
       store.get(ref?.kind, namespace, ref?.name)?.metadata.annotations?.[CLONED_FROM];
     if (!written.has(uid))
-      written.set(uid, { events: new Set(), about: { namespace, name, pool: poolOf(machine), template } });
+      written.set(uid, {
+        events: new Set(),
+        about: { namespace, name, pool: poolOf(machine), template, version: machine.spec?.version },
+      });
     const { events, about } = written.get(uid);
     const states = { created: true, ready: holds(machine, 'Available'), deleted: isGone || isLeaving(machine) };
     for (const event of Object.keys(states).filter((each) => states[each] && !events.has(each))) {

@@ -40,5 +40,6 @@ export function installProviderKinds(api, isReal) {
 /** The apiVersion of each kind that the controllers watch. */
 export function watchedTypes(layout) {
   const core = CORE_KINDS.map((kind) => [kind, `${CORE}/${layout}`]);
-  return { Namespace: 'v1', Node: 'v1', ...Object.fromEntries([...core, ...providerTypes]) };
+  const builtIn = { Namespace: 'v1', Node: 'v1', Pod: 'v1', PodDisruptionBudget: 'policy/v1' };
+  return { ...builtIn, ...Object.fromEntries([...core, ...providerTypes]) };
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { releaseParts } from './core/machines.mjs';
-import { holds, isLeaving } from './objects.mjs';
+import { conditionOf, holds, isLeaving } from './objects.mjs';
 import { Store } from './store.mjs';
 
 /** A namespace opts in by this label, whose value is the name of the controllers that are to serve it. */
@@ -8,8 +8,12 @@ export const SERVED_BY = 'stand-in.test/served-by';
 /** On a namespace, as JSON: `{hosts: {POOL: N}, bootSeconds: N}`. */
 const SETTINGS = 'stand-in.test/settings';
 
-/** How long the real manager must be silent: when all looks done, and when a pool may be stuck or only slow. */
-const QUIET_MS = { done: 2000, unfinished: 12_000 };
+/**
+ * How long the real programs must be silent: when all looks done, when a pool may be stuck or only slow, and when they
+ * wait for a timer. The manager repeats a failed preflight check after 15 seconds, and a drain after 20. Sidero's
+ * control plane provider waits up to 20, and then watches its nodes for 5.
+ */
+const QUIET_MS = { done: 2000, unfinished: 12_000, retrying: 30_000 };
 
 /** Runs every controller over a namespace whenever something in it changes. */
 export class Loop {
@@ -17,8 +21,8 @@ export class Loop {
   #changedAt = 0;
   #isStarted = false;
 
-  constructor(api, types, { name, controllers, isReal, record }) {
-    Object.assign(this, { name, controllers, isReal });
+  constructor(api, types, { name, controllers, isReal, isControlPlaneReal, record }) {
+    Object.assign(this, { name, controllers, isReal, isControlPlaneReal });
     this.store = new Store(api, types, (object, isGone) => {
       const { kind, metadata } = object;
       // A Node's name starts with its machine's namespace.
@@ -87,8 +91,21 @@ export class Loop {
     const pools = all('MachineDeployment', 'MachineSet', 'MachinePool', 'TalosControlPlane');
     return (
       pools.every((pool) => isAtRest(pool) && !isLeaving(pool) && !holds(pool, 'Paused')) &&
+      all('TalosControlPlane').every((controlPlane) => holds(controlPlane, 'Ready')) &&
+      !all('Cluster').some(isLeaving) &&
       all('Machine').every((machine) => holds(machine, 'Available') && !isLeaving(machine))
     );
+  }
+
+  #quietMs(namespace) {
+    if (!this.isReal) return 0;
+    if (this.#looksDone(namespace)) return QUIET_MS.done;
+    const failsPreflight = (set) => conditionOf(set, 'ScalingUp')?.message.includes('preflight check failed');
+    const isRetrying =
+      this.isControlPlaneReal ||
+      this.store.list('MachineSet', namespace).some(failsPreflight) ||
+      this.store.list('Machine', namespace).some(isLeaving);
+    return isRetrying ? QUIET_MS.retrying : QUIET_MS.unfinished;
   }
 
   #unheeded(namespace) {
@@ -109,7 +126,6 @@ export class Loop {
     for (const pool of this.isReal ? this.#unheeded(namespace) : [])
       await this.store.patch(pool, nudge).catch(({ message }) => console.error(message));
     const isWorking = () => site.isBusy || [...site.wakes].some((time) => time < Date.now() + 30_000);
-    const quietMs = () => (!this.isReal ? 0 : this.#looksDone(namespace) ? QUIET_MS.done : QUIET_MS.unfinished);
-    while (isWorking() || Date.now() - Math.max(calledAt, this.#changedAt) < quietMs()) await sleep(20);
+    while (isWorking() || Date.now() - Math.max(calledAt, this.#changedAt) < this.#quietMs(namespace)) await sleep(20);
   }
 }

@@ -10,12 +10,40 @@ export const byAge = (left, right) => createdAt(left) - createdAt(right);
 export const sum = (items, count) => items.reduce((total, item) => total + (count(item) ?? 0), 0);
 export const nameAfter = ({ metadata }) => `${metadata.name}-${randomBytes(4).toString('hex').slice(0, 5)}`;
 
-/** The name of the pool that a Machine, or one of its clones, belongs to. */
-export function poolOf({ metadata: { labels = {}, name } }) {
-  return (
-    ['deployment-name', 'control-plane-name', 'set-name'].map((key) => labels[`${CORE}/${key}`]).find(Boolean) ?? name
-  );
+/** `[1, 34, 2]` for `v1.34.2`. */
+export const numbersOf = (version) => version.match(/\d+/g).slice(0, 3).map(Number);
+export const compareVersions = (left, right) =>
+  numbersOf(left)
+    .map((number, index) => number - numbersOf(right)[index])
+    .find(Boolean) ?? 0;
+
+/** The name of the pool that a Machine belongs to. Sidero's control plane provider puts it in no label. */
+export function poolOf({ metadata: { labels = {}, ownerReferences = [], name } }) {
+  return labels[`${CORE}/deployment-name`] ?? ownerReferences.find(({ controller }) => controller)?.name ?? name;
 }
+
+export const clusterOf = (store, { metadata, spec }) => store.get('Cluster', metadata.namespace, spec?.clusterName);
+
+export function controlPlaneOf(store, { metadata, spec }) {
+  return store.get(spec?.controlPlaneRef?.kind, metadata.namespace, spec?.controlPlaneRef?.name);
+}
+
+const FINALIZERS = {
+  Cluster: `cluster.${CORE}`,
+  Machine: `machine.${CORE}`,
+  MachineDeployment: `${CORE}/machinedeployment`,
+  TalosControlPlane: `talos.controlplane.${CORE}`,
+};
+
+/** Makes an object outlive its deletion until `reconcile` calls `removeFinalizer`. */
+export const withFinalizer = (reconcile) => (site, object) => {
+  const { finalizers = [] } = object.metadata;
+  if (finalizers.includes(FINALIZERS[object.kind])) return reconcile(site, object);
+  const metadata = { finalizers: [...finalizers, FINALIZERS[object.kind]] };
+  return isLeaving(object) ? undefined : site.store.patch(object, { metadata });
+};
+
+export const removeFinalizer = (store, object) => store.removeFinalizer(object, FINALIZERS[object.kind]);
 
 export function ownerReference({ apiVersion, kind, metadata: { name, uid } }) {
   return { apiVersion, kind, name, uid, controller: true };
@@ -28,20 +56,20 @@ export function isPaused(object, cluster) {
 
 const conditionsOf = (object) => (isV1beta1(object) ? object.status?.v1beta2 : object.status)?.conditions ?? [];
 
-export const holds = (object, type) =>
-  conditionsOf(object).some((each) => each.type === type && each.status === 'True');
+export const conditionOf = (object, type) => conditionsOf(object).find((each) => each.type === type);
+export const holds = (object, type) => conditionOf(object, type)?.status === 'True';
 
-/** A status's conditions with these set, as `{type: [isTrue, message]}`, at the place that the object's layout has. */
+/**
+ * A status's conditions with these set, at the place that the object's layout has. Each is `type: [isTrue, message, reason]`,
+ * where an `isTrue` of undefined stands for Unknown.
+ */
 export function withConditions(object, wanted) {
   const old = Object.fromEntries(conditionsOf(object).map((condition) => [condition.type, condition]));
-  const set = Object.entries(wanted).map(([type, [isTrue, message = '']]) => {
-    const status = isTrue ? 'True' : 'False';
+  const set = Object.entries(wanted).map(([type, [isTrue, message = '', reason = isTrue ? type : `Not${type}`]]) => {
+    const status = isTrue === undefined ? 'Unknown' : isTrue ? 'True' : 'False';
     const lastTransitionTime = old[type]?.status === status ? old[type].lastTransitionTime : new Date().toISOString();
     const { generation: observedGeneration } = object.metadata;
-    return [
-      type,
-      { type, status, reason: isTrue ? type : `Not${type}`, message, lastTransitionTime, observedGeneration },
-    ];
+    return [type, { type, status, reason, message, lastTransitionTime, observedGeneration }];
   });
   const conditions = Object.values({ ...old, ...Object.fromEntries(set) });
   return isV1beta1(object) ? { v1beta2: { conditions } } : { conditions };
@@ -58,7 +86,7 @@ export async function createMachine(store, owner, { labels, spec, config, infras
   };
   const [configRef, infrastructureRef] = await Promise.all([config && clone(config), clone(infrastructure)]);
   return store.create('Machine', {
-    metadata: { ...metadata, ownerReferences: [ownerReference(owner)] },
+    metadata: { ...metadata, ownerReferences: [ownerReference(owner)], finalizers: [FINALIZERS.Machine] },
     spec: { ...spec, bootstrap: configRef ? { configRef } : spec.bootstrap, infrastructureRef },
   });
 }

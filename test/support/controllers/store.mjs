@@ -96,6 +96,12 @@ export class Store {
     return isSame ? object : this.patch(object, { status }, '/status');
   }
 
+  /** The server removes a deleted object with its last finalizer. */
+  async removeFinalizer(object, name) {
+    const finalizers = object.metadata.finalizers.filter((each) => each !== name);
+    this.#take(await this.api.call('PATCH', pathOf(object), { metadata: { finalizers } }), finalizers.length === 0);
+  }
+
   async delete(object) {
     if (object.metadata.deletionTimestamp) return;
     const answer = await this.api.call('DELETE', pathOf(object));

@@ -33,7 +33,7 @@ export function connect(kubeconfigFile) {
     const response = await open(method, path, body, headers);
     const answer = await text(response);
     if (response.statusCode < 300) return JSON.parse(answer);
-    throw Object.assign(new Error(`${method} ${path}: ${answer}`), { status: response.statusCode });
+    throw Object.assign(new Error(`${method} ${path}: ${answer}`), { status: response.statusCode, answer });
   }
 
   return {

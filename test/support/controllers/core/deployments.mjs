@@ -6,6 +6,7 @@ import {
   isV1beta1,
   nameAfter,
   ownerReference,
+  removeFinalizer,
   sum,
   withConditions,
 } from '../objects.mjs';
@@ -13,7 +14,6 @@ import { onDelete, pausedScaling, rollingUpdate, strategyOf } from './rolling.mj
 import { missingTemplates, scalingUp } from './sets.mjs';
 
 const REVISION = `machinedeployment.clusters.x-k8s.io/revision`;
-const FINALIZER = `${CORE}/machinedeployment`;
 
 const revisionOf = ({ metadata }) => Number(metadata.annotations?.[REVISION] ?? 0);
 
@@ -54,7 +54,7 @@ async function remove(store, deployment, sets) {
   await Promise.all(sets.map((set) => store.delete(set)));
   const isEmpty = ({ metadata }) => metadata.labels?.[`${CORE}/deployment-name`] !== deployment.metadata.name;
   if (sets.length === 0 && store.list('Machine', deployment.metadata.namespace).every(isEmpty))
-    await store.patch(deployment, { metadata: { finalizers: null } });
+    await removeFinalizer(store, deployment);
 }
 
 function sizeOf(store, set) {
@@ -71,12 +71,6 @@ async function resize(store, deployment, newSet, oldSets) {
   const isDone = fresh.available === deployment.spec.replicas && old.every((set) => set.wanted + set.present === 0);
   if (isDone && !deployment.spec.paused) await Promise.all(oldSets.map((set) => store.delete(set)));
 }
-
-/** Cluster API adds it before it looks for a pause, so even a pool that was created paused outlives its deletion. */
-export const withFinalizer = (reconcile) => (site, deployment) =>
-  deployment.metadata.finalizers || isLeaving(deployment)
-    ? reconcile(site, deployment)
-    : site.store.patch(deployment, { metadata: { finalizers: [FINALIZER] } });
 
 export async function reconcileDeployment({ store, wakeAt }, deployment) {
   const sets = store.ownedBy(deployment, 'MachineSet').sort(byAge);
@@ -104,7 +98,7 @@ export async function reconcileDeployment({ store, wakeAt }, deployment) {
       Paused: [false],
       MachinesReady: [total('readyReplicas') === total('replicas')],
       RollingOut: [upToDate < total('replicas')],
-      ScalingUp: scalingUp(total('replicas'), deployment.spec.replicas, missing),
+      ScalingUp: scalingUp(deployment, total('replicas'), missing),
     }),
   });
 }

@@ -1,20 +1,51 @@
-import { isV1beta1, withConditions } from '../objects.mjs';
+import { isLeaving, isV1beta1, removeFinalizer, withConditions } from '../objects.mjs';
 import { nodeNameOf } from '../providers/hosts.mjs';
+import { drain } from './drain.mjs';
 
 function partsOf(store, namespace, { bootstrap, infrastructureRef }) {
   return [bootstrap?.configRef, infrastructureRef].map((ref) => ref && store.get(ref.kind, namespace, ref.name));
 }
 
-export async function reconcileMachine({ store }, machine) {
+async function remove(site, machine) {
+  const { store } = site;
+  const stuck = await drain(site, machine);
+  if (!stuck) return removeFinalizer(store, machine);
+  return store.setStatus(machine, {
+    observedGeneration: machine.metadata.generation,
+    phase: 'Deleting',
+    deletion: { nodeDrainStartTime: stuck.startedAt },
+    ...withConditions(machine, {
+      Deleting: [true, stuck.message, 'DrainingNode'],
+      Ready: [false, '* Deleting: Machine deletion in progress, stage: DrainingNode'],
+      Available: [false, '', 'NotReady'],
+    }),
+  });
+}
+
+export async function reconcileMachine(site, machine) {
+  if (isLeaving(machine)) return remove(site, machine);
+  const { store } = site;
+  const { kind } = machine.spec.infrastructureRef;
   const [, infrastructure] = partsOf(store, machine.metadata.namespace, machine.spec);
   const providerID = infrastructure?.spec.providerID;
   const node = providerID && store.get('Node', undefined, nodeNameOf(providerID));
-  const isUp = [Boolean(node)];
-  await store.setStatus(machine, {
+  const awaited = providerID
+    ? `a Node with spec.providerID ${providerID} to exist`
+    : `${kind} to report spec.providerID`;
+  return store.setStatus(machine, {
     observedGeneration: machine.metadata.generation,
     phase: node ? 'Running' : providerID ? 'Provisioned' : 'Provisioning',
     ...(node && { nodeRef: { name: node.metadata.name } }),
-    ...withConditions(machine, { Available: isUp, Ready: isUp, NodeHealthy: isUp, Paused: [false] }),
+    ...withConditions(machine, {
+      Available: node ? [true] : [false, '', 'NotReady'],
+      Ready: node ? [true] : providerID ? [undefined, '', 'ReadyUnknown'] : [false],
+      InfrastructureReady: providerID
+        ? [true, '', 'Ready']
+        : [false, `${kind} status.initialization.provisioned is false`, 'NotReady'],
+      NodeHealthy: node ? [true] : [undefined, `Waiting for ${awaited}`, 'InspectionFailed'],
+      Paused: [false],
+      Deleting: [false],
+    }),
   });
 }
 

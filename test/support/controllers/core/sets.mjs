@@ -1,4 +1,5 @@
 import { byAge, cloneOf, CORE, createMachine, holds, isLeaving, withConditions } from '../objects.mjs';
+import { failedPreflightChecks } from './preflight.mjs';
 import { strategyOf } from './rolling.mjs';
 
 /** The kinds of the templates that a MachineDeployment or a MachineSet names, and that do not exist. */
@@ -8,11 +9,13 @@ export function missingTemplates(store, { metadata, spec }) {
   return references.filter((ref) => !cloneOf(store, metadata.namespace, ref)).map(({ kind }) => kind);
 }
 
-export function scalingUp(present, wanted, missing) {
-  const cause =
-    missing.length > 0 && `because ${missing.join(' and ')} ${missing.length > 1 ? 'do' : 'does'} not exist`;
-  if (present >= wanted) return [false, cause ? `Scaling up would be blocked ${cause}` : ''];
-  return [true, `Scaling up from ${present} to ${wanted} replicas${cause ? ` is blocked ${cause}` : ''}`];
+/** Only a MachineSet tells of a failed preflight check. Its MachineDeployment shows no sign of one. */
+export function scalingUp({ kind, spec: { replicas: wanted = 1 } }, present, missing, failedChecks = []) {
+  const lack = missing.length > 0 && `${missing.join(' and ')} ${missing.length > 1 ? 'do' : 'does'} not exist`;
+  if (present >= wanted) return [false, lack ? `Scaling up would be blocked because ${lack}` : ''];
+  const causes = [...failedChecks, lack].filter(Boolean);
+  const because = kind === 'MachineSet' ? [':', ...causes].join('\n* ') : ` ${lack}`;
+  return [true, `Scaling up from ${present} to ${wanted} replicas${causes[0] ? ` is blocked because${because}` : ''}`];
 }
 
 /** Under OnDelete only the set of the pool's present revision creates machines. */
@@ -38,7 +41,8 @@ export async function reconcileSet({ store }, set) {
   const wanted = set.spec.replicas ?? 1;
   const missing = missingTemplates(store, set);
   const before = store.ownedBy(set, 'Machine');
-  if (before.length < wanted && missing.length === 0 && mayCreate(store, set))
+  const failedChecks = failedPreflightChecks(store, set);
+  if (before.length < wanted && missing.length + failedChecks.length === 0 && mayCreate(store, set))
     await Promise.all(Array.from({ length: wanted - before.length }, () => addMachine(store, set)));
   const rank = (machine) => (isLeaving(machine) ? 0 : holds(machine, 'Available') ? 2 : 1);
   const surplus = before.sort((left, right) => rank(left) - rank(right) || byAge(left, right));
@@ -51,6 +55,6 @@ export async function reconcileSet({ store }, set) {
     replicas: machines.length,
     readyReplicas: available,
     availableReplicas: available,
-    ...withConditions(set, { Paused: [false], ScalingUp: scalingUp(machines.length, wanted, missing) }),
+    ...withConditions(set, { Paused: [false], ScalingUp: scalingUp(set, machines.length, missing, failedChecks) }),
   });
 }

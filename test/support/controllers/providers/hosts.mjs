@@ -1,4 +1,4 @@
-import { isLeaving, poolOf } from '../objects.mjs';
+import { CORE, isLeaving, poolOf } from '../objects.mjs';
 
 /** A machine whose config holds this text anywhere gets a host, and never joins. */
 const CANNOT_BOOT = 'cannot-boot';
@@ -6,13 +6,14 @@ const CANNOT_BOOT = 'cannot-boot';
 export const nodeNameOf = (providerID) => providerID.replace('stand-in://', '');
 const providerIdOf = ({ metadata }, suffix = '') => `stand-in://${metadata.namespace}.${metadata.name}${suffix}`;
 
-function join(store, providerID) {
+function join(store, providerID, isControlPlane = false) {
   const name = nodeNameOf(providerID);
   const fine = { Ready: 'True', MemoryPressure: 'False', DiskPressure: 'False', PIDPressure: 'False' };
   const conditions = Object.entries(fine).map(([type, status]) => ({ type, status }));
+  const labels = isControlPlane ? { 'node-role.kubernetes.io/control-plane': '' } : {};
   return (
     store.get('Node', undefined, name) ??
-    store.create('Node', { metadata: { name }, spec: { providerID }, status: { conditions } })
+    store.create('Node', { metadata: { name, labels }, spec: { providerID }, status: { conditions } })
   );
 }
 
@@ -28,19 +29,18 @@ export async function reconcileHost({ store, namespace, settings, wakeAt }, host
   if (!machine || isLeaving(machine)) return;
   const providerID = providerIdOf(host);
   if (!host.status?.ready) {
-    const taken = store
-      .list(host.kind, namespace)
-      .filter((other) => other.status?.ready && poolOf(other) === poolOf(host));
-    if (taken.length >= (settings.hosts?.[poolOf(host)] ?? Infinity)) return;
+    const pool = poolOf(machine);
+    const taken = store.list(host.kind, namespace).filter(({ status }) => status?.pool === pool);
+    if (taken.length >= (settings.hosts?.[pool] ?? Infinity)) return;
     await store.patch(host, { spec: { providerID } });
-    host = await store.setStatus(host, { ready: true, poweredOnAt: Date.now() });
+    host = await store.setStatus(host, { ready: true, pool, poweredOnAt: Date.now() });
   }
   const { configRef } = machine.spec.bootstrap;
   const config = configRef && store.get(configRef.kind, namespace, configRef.name);
   if ((configRef && !config) || JSON.stringify(config?.spec ?? {}).includes(CANNOT_BOOT)) return;
   const bootedAt = host.status.poweredOnAt + (settings.bootSeconds ?? 0) * 1000;
   if (bootedAt > Date.now()) wakeAt(bootedAt);
-  else await join(store, providerID);
+  else await join(store, providerID, machine.metadata.labels?.[`${CORE}/control-plane`] !== undefined);
 }
 
 /** A provider that keeps its group at the MachinePool's size, and replaces no instance for a new config. */
