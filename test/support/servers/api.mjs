@@ -45,7 +45,7 @@ export function connect(kubeconfigFile) {
     /** Creates the object, or writes over the one that has its name. */
     async put(object) {
       const old = await call('GET', pathOf(object)).catch(() => undefined);
-      if (!old) return call('POST', pathOf({ ...object, metadata: {} }), object);
+      if (!old) return call('POST', pathOf({ ...object, metadata: { namespace: object.metadata.namespace } }), object);
       const { resourceVersion } = old.metadata;
       return call('PUT', pathOf(object), { ...object, metadata: { ...object.metadata, resourceVersion } });
     },
