@@ -33,6 +33,8 @@ export interface TalosVersion {
   /** The new shape replaces the old one for all versions, so its format must tell them apart. */
   changedFields?: ShapesByKind;
   removedFields?: Readonly<Record<string, readonly string[]>>;
+  /** Fields marked `!` that are no longer written when they are empty. */
+  omittedWhenEmpty?: Readonly<Record<string, readonly string[]>>;
 
   /** Keys of `extraArgs` that Talos manages itself from this version on. */
   newDeniedArguments?: Partial<Record<Component, readonly string[]>>;
@@ -50,7 +52,7 @@ export type Behaviour =
   | 'patchDelete'
   /** The generated config has several documents, so no JSON patch applies to it. */
   | 'multipleDocuments'
-  /** A value of `extraArgs` may be a list, and a patch replaces it whole. */
+  /** A value of `extraArgs` may be a list, a patch replaces it whole, and an empty one is written as null. */
   | 'listArguments'
   /** A HostnameConfig may have `auto: off` and no hostname. */
   | 'optionalHostname'

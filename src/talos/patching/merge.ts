@@ -25,7 +25,7 @@ function mergeUrl(left: Json, right: Json): Json {
 
 /** Two items of a keyed list merge when this is the same for both. */
 function identityBy(key: string, item: Json, shape: Shape): string {
-  const value = encode(getIn(item, key) ?? null, childShape(shape, key));
+  const value = encode(getIn(item, key) ?? null, childShape(shape, key), NEWEST_KNOWN);
   return flowText(isObject(value) ? Object.entries(value).sort() : value);
 }
 

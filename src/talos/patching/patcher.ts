@@ -5,6 +5,7 @@ import { checkDistinct, encodeConfig, headerOf, identityOf, shapeOf, titleOf } f
 import { kindsSharingNames } from '../schema/kinds.js';
 import { checkLoadable, decodeConfig } from '../schema/load.js';
 import { isUnknown } from '../unknown.js';
+import { misreadArguments } from './bare-arguments.js';
 import { applyDeletion } from './deletion.js';
 import { Drafts } from './drafts.js';
 import { applyJsonPatch } from './json-patch.js';
@@ -20,6 +21,8 @@ import type { Patch, PatchAction } from './patch-text.js';
 export class Patcher {
   /** Whether a JSON patch has run, after which scalars need not have the types of their fields. */
   hasRunOperations = false;
+  /** Whether the last patch was a strategic one. */
+  private followsMerge = false;
   private readonly drafts = new Drafts();
   /** Between strategic patches: the decoded documents by identity. `written` is out of date while this is set. */
   private decoded: Map<string, JsonObject> | undefined;
@@ -31,7 +34,8 @@ export class Patcher {
 
   /** A later patch may edit it in place. */
   get config(): Config {
-    if (this.decoded) this.written = encodeConfig([...this.decoded.values()], this.drafts.mapperFor('encode'));
+    if (this.decoded)
+      this.written = encodeConfig([...this.decoded.values()], this.library, this.drafts.mapperFor('encode'));
     this.decoded = undefined;
     return this.written;
   }
@@ -44,7 +48,10 @@ export class Patcher {
 
   /** As in Talos, keys are not checked here: see `checkLoadable`. */
   applyOperations(operations: readonly Json[]): void {
-    const { config } = this;
+    let { config } = this;
+    if (this.followsMerge && supports(this.library, 'listArguments'))
+      config = applyJsonPatch(config, misreadArguments(config), this.drafts);
+    this.followsMerge = false;
     this.hasRunOperations = true;
     this.written = applyJsonPatch(config, operations, this.drafts);
   }
@@ -52,6 +59,7 @@ export class Patcher {
   apply(patch: Patch): void {
     if ('operations' in patch) return this.applyOperations(patch.operations);
     this.decoded ??= new Map(this.decode().map((document) => [identityOf(document), document]));
+    this.followsMerge = true;
     const documents = this.decoded;
     const added = new Set<string>();
     for (const action of patch.actions) this.applyAction(action, documents, added);

@@ -92,8 +92,8 @@ export function checkDistinct(documents: Config): void {
 }
 
 /** Decoded documents as Talos writes them back, the v1alpha1 one first. */
-export function encodeConfig(documents: Config, mapper?: ChildMapper): Config {
+export function encodeConfig(documents: Config, library: Minor, mapper?: ChildMapper): Config {
   return documents
-    .map((document) => encode(document, shapeOf(document), mapper) as JsonObject)
+    .map((document) => encode(document, shapeOf(document), library, mapper) as JsonObject)
     .sort((left, right) => Number(right.kind === undefined) - Number(left.kind === undefined));
 }

@@ -1,5 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../../lib/json.js';
-import { EVERY_CHILD, type ChildMapper, type RecordShape, type Shape } from './shape.js';
+import type { Minor } from '../config.js';
+import { supports } from '../known-versions.js';
+import { EVERY_CHILD, type ChildMapper, type FieldShape, type RecordShape, type Shape } from './shape.js';
 
 /** Whether Talos can tell such a value that is unset from one that is zero, as with a pointer in Go. */
 function isOptional(shape: Shape): boolean {
@@ -7,9 +9,9 @@ function isOptional(shape: Shape): boolean {
 }
 
 /** What an unset field reads as. */
-function zeroOf(shape: Shape): Json {
+function zeroOf(shape: Shape, library: Minor): Json {
   if (isOptional(shape)) return null;
-  if (shape.type === 'record') return encodeRecord({}, shape, EVERY_CHILD);
+  if (shape.type === 'record') return encodeRecord({}, shape, library, EVERY_CHILD);
   if (shape.type === 'list') return [];
   if (shape.type === 'map') return {};
   return shape.type === 'integer' ? 0 : shape.type === 'flag' ? false : '';
@@ -33,28 +35,32 @@ export function isZero(value: Json, shape: Shape): boolean {
   return value === '' || value === 0 || value === false;
 }
 
-function encodeRecord(value: JsonObject, shape: RecordShape, mapper: ChildMapper): JsonObject {
+function encodeRecord(value: JsonObject, shape: RecordShape, library: Minor, mapper: ChildMapper): JsonObject {
+  const isAlwaysWritten = ({ writtenWhenEmpty, omittedFrom = Infinity }: FieldShape): boolean =>
+    writtenWhenEmpty && library < omittedFrom;
   let written = mapper.mapEntries(value, (item, key) => {
     const field = shape.fields.get(key);
     if (!field) return item;
-    const encoded = encode(item, field.shape, mapper);
-    return field.writtenWhenEmpty || !isZero(encoded, field.shape) ? encoded : undefined;
+    const encoded = encode(item, field.shape, library, mapper);
+    return isAlwaysWritten(field) || !isZero(encoded, field.shape) ? encoded : undefined;
   });
   for (const [key, field] of shape.fields) {
-    if (field.writtenWhenEmpty && !Object.hasOwn(written, key)) written = { ...written, [key]: zeroOf(field.shape) };
+    if (isAlwaysWritten(field) && !Object.hasOwn(written, key))
+      written = { ...written, [key]: zeroOf(field.shape, library) };
   }
   return written;
 }
 
 /** A decoded value as Talos writes it back. Which empty fields it writes decides what a later JSON patch finds. */
-export function encode(value: Json, shape: Shape, mapper = EVERY_CHILD): Json {
-  if (value === null) return zeroOf(shape);
+export function encode(value: Json, shape: Shape, library: Minor, mapper = EVERY_CHILD): Json {
+  if (shape.type === 'argument' && supports(library, 'listArguments')) return value === '' ? null : value;
+  if (value === null) return zeroOf(shape, library);
   if (shape.type === 'list' && Array.isArray(value)) {
     return mapper.mapItems(value, (item) =>
-      item === null && !isOptional(shape.item) ? undefined : encode(item, shape.item, mapper),
+      item === null && !isOptional(shape.item) ? undefined : encode(item, shape.item, library, mapper),
     );
   }
   if (shape.type === 'map' && isObject(value))
-    return mapper.mapEntries(value, (item) => encode(item, shape.item, mapper));
-  return shape.type === 'record' && isObject(value) ? encodeRecord(value, shape, mapper) : value;
+    return mapper.mapEntries(value, (item) => encode(item, shape.item, library, mapper));
+  return shape.type === 'record' && isObject(value) ? encodeRecord(value, shape, library, mapper) : value;
 }

@@ -27,13 +27,16 @@ export function withFieldChanges(first: RecordShape, kind: string, versions: rea
     const path = readFieldPath(text);
     result = edited(result, path.parents, (fields) => edit(fields, path)) as RecordShape;
   };
-  for (const { minor, newFields, changedFields, removedFields } of versions) {
+  for (const { minor, newFields, changedFields, removedFields, omittedWhenEmpty } of versions) {
     for (const [text, shape] of Object.entries(newFields?.[kind]?.() ?? {})) {
       const field = { shape, writtenWhenEmpty: false, isRequired: false, since: minor };
       editAt(text, (fields, path) => new Map(withEntry([...fields], path, field)));
     }
     for (const [text, shape] of Object.entries(changedFields?.[kind]?.() ?? {})) {
       editAt(text, (fields, { name }) => new Map(fields).set(name, { ...fieldIn(fields, name), shape }));
+    }
+    for (const text of omittedWhenEmpty?.[kind] ?? []) {
+      editAt(text, (fields, { name }) => new Map(fields).set(name, { ...fieldIn(fields, name), omittedFrom: minor }));
     }
     for (const text of removedFields?.[kind] ?? []) {
       editAt(text, (fields, { name }) => {

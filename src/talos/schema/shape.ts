@@ -82,6 +82,8 @@ export interface VersionRange {
 export interface FieldShape extends VersionRange {
   readonly shape: Shape;
   readonly writtenWhenEmpty: boolean;
+  /** The version from which it is no longer written when empty. */
+  readonly omittedFrom?: Minor;
   readonly isRequired: boolean;
 }
 

@@ -29,7 +29,11 @@ function faultsOf(rule: Rule, node: TalosNode): Fault[] {
  */
 function asNodeReadsIt(config: Config): Config {
   try {
-    return encodeConfig(config.map((document) => decodeDocument(document, Infinity)));
+    // The newest Talos reads every field, and the oldest writes every empty one out for the rules to see.
+    return encodeConfig(
+      config.map((document) => decodeDocument(document, Infinity)),
+      0,
+    );
   } catch (error) {
     if (error instanceof ConfigFailure) return config;
     throw error;

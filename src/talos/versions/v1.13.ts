@@ -42,7 +42,7 @@ export const V1_13: TalosVersion = {
 
   newKinds: {
     network: {
-      BlackholeRouteConfig: { fields: () => ({ 'name!': TEXT, metric: UINT32 }) },
+      BlackholeRouteConfig: { fields: () => ({ 'name!*': PREFIX, metric: UINT32 }) },
       KubeSpanConfig: {
         fields: () => ({
           'enabled advertiseKubernetesNetworks allowDownPeerBypass harvestExtraEndpoints': FLAG,

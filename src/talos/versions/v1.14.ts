@@ -18,6 +18,7 @@ import {
   PEM,
   PREFIX,
   SIZE,
+  SIZE_OR_SHARE,
   SUBDOMAIN,
   SUBNET_FILTER,
   TAINTS,
@@ -44,11 +45,12 @@ import {
   type Fields,
   type Shape,
 } from '../schema/shape.js';
+import { isLabelKey } from '../values/labels.js';
 import type { TalosVersion } from '../version.js';
 import { POD_SECURITY } from './v1.1.js';
 import { volumeSelector } from './v1.11.js';
 import { linkFields, NOT_NEGATIVE } from './v1.12.js';
-import { API_ROLE, MAX_SIZE, probeFields } from './v1.13.js';
+import { API_ROLE, probeFields } from './v1.13.js';
 import { AUDIT_POLICY } from './v1.3.js';
 import { NO_LOAD_BALANCERS } from './v1.8.js';
 
@@ -62,6 +64,12 @@ function vethFields(): Fields {
 
 const lvmName = (most: number): Shape =>
   named(`1 to ${most} letters, digits, "-" and "_"`, new RegExp(`^[\\w-]{1,${most}}$`));
+
+const CRI_PART_NAME = formatted(
+  'name',
+  'a name like a label key, other than "customization"',
+  (text) => isLabelKey(text) && text !== 'customization',
+);
 
 const XFS = record({ minAllocationGroupSize: SIZE });
 const TRIM = record({ enabled: FLAG, interval: durationOfAtLeast(0) });
@@ -208,7 +216,7 @@ export const V1_14: TalosVersion = {
           type: enumeration('linear raid0 raid1 raid10'),
           mirrors: optional(between(1, Infinity)),
           stripes: optional(between(2, Infinity)),
-          provisioning: embedded({ 'volumeGroup*': TEXT, minSize: SIZE, 'maxSize*': MAX_SIZE }),
+          provisioning: embedded({ 'volumeGroup*': TEXT, minSize: SIZE, 'maxSize*': SIZE_OR_SHARE }),
         }),
       },
       LVMVolumeGroupConfig: { fields: () => ({ 'name!*': lvmName(63), provisioning: embedded(volumeSelector()) }) },
@@ -227,7 +235,7 @@ export const V1_14: TalosVersion = {
         fields: () => ({ overrides: replaced(FREE_MAP) }),
         replaces: ['machine.baseRuntimeSpecOverrides'],
       },
-      CRICustomizationConfig: { fields: () => ({ 'name! content': TEXT }) },
+      CRICustomizationConfig: { fields: () => ({ 'name!*': CRI_PART_NAME, content: TEXT }) },
       DiscoveryIdentityConfig: {
         fields: () => ({ 'clusterID*': TEXT, 'clusterSecret*': KEY_OF_32_BYTES }),
         replaces: ['cluster.id', 'cluster.secret'],
@@ -440,6 +448,8 @@ export const V1_14: TalosVersion = {
     VolumeConfig: () => ({ name: oneOf('STATE EPHEMERAL IMAGECACHE ETCD@14 CRI@14 KUBELET@14 LOG@14') }),
     UserVolumeConfig: () => ({ 'filesystem.type': enumeration('none xfs ext4 btrfs@14') }),
   },
+
+  omittedWhenEmpty: { v1alpha1: ['cluster.controlPlane'] },
 
   generatedConfig: (type) => ({
     remove: [

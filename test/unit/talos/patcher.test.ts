@@ -53,6 +53,16 @@ describe('beyond what talosctl 1.12 can show', () => {
     expect(reasonOf([patch], library)).toBeUndefined();
   });
 
+  test('1.13 writes an empty argument as null, and a JSON patch then reads "on" as true', () => {
+    const patches = ['machine: {kubelet: {extraArgs: {a: "", b: "on"}}}', '[{op: add, path: /debug, value: true}]'];
+    const argumentsIn = (library) => patched(generatedConfig('worker', 11), patches, library)[0].machine.kubelet.extraArgs;
+    expect([argumentsIn(12), argumentsIn(13)]).toEqual([{ a: '', b: 'on' }, { a: null, b: true }]);
+  });
+
+  test('1.14 leaves out an empty cluster.controlPlane', () => {
+    expect(patched(generatedConfig('worker', 14), ['cluster: {}'], 14)[0].cluster).not.toHaveProperty('controlPlane');
+  });
+
   test('1.13 replaces an argument whole', () => {
     const patches = ['[a]', '[b]'].map((value) => machine(`kubelet: {extraArgs: {k: ${value}}}`));
     expect(patched(worker, patches, 13)[0].machine.kubelet.extraArgs).toEqual({ k: ['b'] });

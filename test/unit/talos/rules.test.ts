@@ -106,3 +106,12 @@ test.each([
   expect(findings).toHaveLength(1);
   expect(JSON.stringify(findings)).not.toContain('hunter2');
 });
+
+test.each([
+  ...[undefined, 10, 70000, 'a.example', '192.0.2.300', '198.51.100.-0/24'].map((name) => ['v1.13', { kind: 'BlackholeRouteConfig', name }]),
+  ...['-a', 'customization'].map((name) => ['v1.14', { kind: 'CRICustomizationConfig', name }]),
+  ['v1.14', { kind: 'LVMLogicalVolumeConfig', name: 'a', type: 'linear', provisioning: { volumeGroup: 'b', maxSize: -1 } }],
+])('Talos %s refuses %j', (version, document) => {
+  const patch = JSON.stringify({ apiVersion: 'v1alpha1', ...document });
+  expect(refusalsOf('worker', [patch], version)).toMatchObject([{ code: 'invalid-machine-config' }]);
+});
