@@ -55,8 +55,12 @@ describe('beyond what talosctl 1.12 can show', () => {
 
   test('1.13 writes an empty argument as null, and a JSON patch then reads "on" as true', () => {
     const patches = ['machine: {kubelet: {extraArgs: {a: "", b: "on"}}}', '[{op: add, path: /debug, value: true}]'];
-    const argumentsIn = (library) => patched(generatedConfig('worker', 11), patches, library)[0].machine.kubelet.extraArgs;
-    expect([argumentsIn(12), argumentsIn(13)]).toEqual([{ a: '', b: 'on' }, { a: null, b: true }]);
+    const argumentsIn = (library) =>
+      patched(generatedConfig('worker', 11), patches, library)[0].machine.kubelet.extraArgs;
+    expect([argumentsIn(12), argumentsIn(13)]).toEqual([
+      { a: '', b: 'on' },
+      { a: null, b: true },
+    ]);
   });
 
   test('1.14 leaves out an empty cluster.controlPlane', () => {

@@ -13,6 +13,7 @@ import { RULES } from '../../../src/talos/rules/all.js';
 import { nodeOf } from '../../../src/talos/validation/node.js';
 import { patched, worker } from '../../support/configs.js';
 import { examplesThat, patchIn } from '../../support/talos/rule-examples.js';
+import { refusalsOf } from '../../support/talos/metal.js';
 import { validPatches } from '../../support/talos/valid-patches.js';
 
 const rulesBrokenBy = (input, options) => [
@@ -108,9 +109,15 @@ test.each([
 });
 
 test.each([
-  ...[undefined, 10, 70000, 'a.example', '192.0.2.300', '198.51.100.-0/24'].map((name) => ['v1.13', { kind: 'BlackholeRouteConfig', name }]),
+  ...[undefined, 10, 70000, 'a.example', '192.0.2.300', '198.51.100.-0/24'].map((name) => [
+    'v1.13',
+    { kind: 'BlackholeRouteConfig', name },
+  ]),
   ...['-a', 'customization'].map((name) => ['v1.14', { kind: 'CRICustomizationConfig', name }]),
-  ['v1.14', { kind: 'LVMLogicalVolumeConfig', name: 'a', type: 'linear', provisioning: { volumeGroup: 'b', maxSize: -1 } }],
+  [
+    'v1.14',
+    { kind: 'LVMLogicalVolumeConfig', name: 'a', type: 'linear', provisioning: { volumeGroup: 'b', maxSize: -1 } },
+  ],
 ])('Talos %s refuses %j', (version, document) => {
   const patch = JSON.stringify({ apiVersion: 'v1alpha1', ...document });
   expect(refusalsOf('worker', [patch], version)).toMatchObject([{ code: 'invalid-machine-config' }]);
