@@ -262,6 +262,10 @@ const CASES = {
     (kinds) => () => check(pool(), { kinds }),
   ),
   'roll-deadlock': [planned(OLD, pool(), 1)],
+  'endless-roll': [
+    `${controlPlane('|')}      configPatches: []\n`,
+    `${controlPlane('|')}  rolloutStrategy: {rollingUpdate: {maxSurge: 100%}}\n`,
+  ],
   'roll-overprovision': [planned(OLD, SURGING, 1)],
   'startup-timeout': [
     planned(

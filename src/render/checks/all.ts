@@ -2,6 +2,7 @@ import { CORE_GROUP } from '../../lib/kube/groups.js';
 import { toFindings, type Finding, type Problem } from '../../lib/findings/finding.js';
 import type { Renaming } from '../renaming.js';
 import { SIDERO_GROUP } from '../../talos/config-specs.js';
+import { endlessRolls } from './control-plane.js';
 import { emptyFlowValues, finalNewlines, foldedBlocks } from './helm.js';
 import { ambiguousNames, unmatchedNames, unreferencedTemplates } from './links.js';
 import { machineConfigs } from './machine-config.js';
@@ -46,6 +47,7 @@ export const ALL_CHECKS: readonly Check[] = [
   { run: unmovedMentions },
   { run: jobPermissions },
   { run: machineConfigs, needs: ['TalosConfig', 'TalosControlPlane', 'MetalMachineTemplate', SIDERO_GROUP] },
+  { run: endlessRolls, needs: ['TalosControlPlane'] },
   { run: staleDigests },
 ];
 

@@ -49,6 +49,12 @@ export const POOL_CODES = {
       'A roll removes no old machine until a new one is available, and there is no room for a new one. Found by `plan`, from `--capacity`, a Machine that waits for a host, or the free servers of Sidero.',
     remedy: 'Set the `maxUnavailable` that the finding gives. If there is room, say so with `--capacity POOL=N`.',
   },
+  'endless-roll': {
+    severity: 'warning',
+    meaning:
+      "A TalosControlPlane cannot finish a roll under version 0.5.12 of Sidero's provider. An empty `configPatches` or `strategicPatches` makes every machine look outdated, so the provider replaces them over and over. With one replica and a `maxSurge` of 0 or any percentage, it replaces none.",
+    remedy: 'Leave an empty list out of the chart. Give a single replica `maxSurge: 1`.',
+  },
   'roll-overprovision': {
     severity: 'warning',
     meaning: 'A roll asks for more machines at once than there is room for, and the rest queue. Found by `plan`.',
