@@ -27,7 +27,9 @@ function specOf(value: JsonObject): Json | undefined {
 /** The provider reads a `maxSurge` in percent as 0. */
 function rolloutStrategyOf(value: JsonObject): Strategy {
   const strategy = strategyOf(value, 'rolloutStrategy');
-  return typeof strategy.maxSurge === 'string' && strategy.maxSurge.endsWith('%') ? { ...strategy, maxSurge: 0 } : strategy;
+  return typeof strategy.maxSurge === 'string' && strategy.maxSurge.endsWith('%')
+    ? { ...strategy, maxSurge: 0 }
+    : strategy;
 }
 
 export const talosControlPlane: PoolKind = {

@@ -30,7 +30,7 @@ function aboutDeadlock(
   if (neededMaxUnavailable === null)
     return [
       'A control plane gives up no old machine until its new one has joined.',
-      'fix: if the new machine is queuing, add a host. If it cannot boot, roll back.',
+      'fix: if the new machine is queuing, add a host. If it cannot boot, roll back, and then delete that Machine if it stays.',
     ];
   const { replicas, maxUnavailable } = rollout;
   return [

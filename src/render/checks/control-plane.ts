@@ -32,7 +32,9 @@ const missingSurge = (resource: Resource): Problem => ({
 
 export function endlessRolls({ resources }: Renaming): Problem[] {
   return resources
-    .filter(({ kind, value }) => kind === talosControlPlane.kind && value.apiVersion === `${CONTROL_PLANE_GROUP}/v1alpha3`)
+    .filter(
+      ({ kind, value }) => kind === talosControlPlane.kind && value.apiVersion === `${CONTROL_PLANE_GROUP}/v1alpha3`,
+    )
     .flatMap((resource) => {
       const [{ replicas = 1, strategy } = {}] = talosControlPlane.read(resource);
       if (strategy?.onDelete) return [];

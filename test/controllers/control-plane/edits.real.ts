@@ -50,7 +50,10 @@ function objectsOf(name, { config, init, annotations, reference: more, ...settin
   const controlplane = { ...plane.spec.controlPlaneConfig.controlplane, ...config };
   const infrastructureTemplate = { ...reference(host.kind, host.metadata.name), ...more };
   // The config comes first, so that no block ends the document.
-  const spec = Object.assign({ controlPlaneConfig: {} }, plane.spec, { infrastructureTemplate, controlPlaneConfig: { init, controlplane } });
+  const spec = Object.assign({ controlPlaneConfig: {} }, plane.spec, {
+    infrastructureTemplate,
+    controlPlaneConfig: { init, controlplane },
+  });
   return [host, { ...plane, metadata: { name, annotations }, spec }];
 }
 
