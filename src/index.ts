@@ -14,7 +14,7 @@ import { runRender } from './render/render.js';
 export type { Code, Severity } from './lib/findings/catalogue.js';
 export type { Finding, ResourceName } from './lib/findings/finding.js';
 export type { Pin } from './config/pins.js';
-export type { Cause, Diff, Effect, PoolDiff } from './release/results.js';
+export type { Cause, Diff, Effect, ObjectDiff, PoolDiff } from './release/results.js';
 export type { Consumer, Report, TemplateReport } from './render/results.js';
 export { UsageError };
 

@@ -8,7 +8,11 @@ import { normalVersion } from './settings.js';
 export interface FieldLists {
   /** A change calls for new machines. */
   replace: readonly string[];
-  /** A change is known to replace no machine. */
+  /** A change is applied to the running machines. */
+  update?: readonly string[];
+  /** A change reaches only the machines that are created later. */
+  unapplied?: readonly string[];
+  /** A change is known to do nothing to any machine. */
   harmless: readonly string[];
   /** A change replaces machines under some releases of the provider, or some of the machines. */
   mayReplace?: readonly string[];
@@ -29,33 +33,40 @@ export interface SortedFields {
   fields: JsonObject;
   /** A change to one of these may replace machines, since it is not known to be harmless. */
   uncertainFields: JsonObject;
+  /** A change to one of these is applied to the running machines. */
+  updatedFields: JsonObject;
+  /** A change to one of these reaches only later machines. */
+  unappliedFields: JsonObject;
   /** The fields that the object writes under an older path, so that a report can use its spelling. */
   moves: { written: Path; current: Path }[];
 }
 
-type Target = 'fields' | 'uncertainFields' | 'harmless';
+export type FieldGroup = Exclude<keyof SortedFields, 'moves'>;
+type Target = FieldGroup | 'harmless';
 
 const SECONDS_IN: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 0.001 };
 
 /** v1beta2 counts in seconds what v1beta1 writes as a duration, such as `1m30s`. */
-function inSeconds(duration: string): number {
+export function inSeconds(duration: string): number {
   const parts = [...duration.matchAll(/([\d.]+)(ms|[hms])/g)];
   return Math.floor(parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (SECONDS_IN[unit] ?? 0), 0));
 }
 
 /** Sorts a spec's fields by the lists. `templates` are left out, because references are compared by name. */
 export function sortFields(spec: Json | undefined, lists: FieldLists, templates: readonly string[]): SortedFields {
-  const { replace, harmless, mayReplace = [], moved = {}, defaults = {} } = lists;
+  const { replace, harmless, mayReplace = [], update = [], unapplied = [], moved = {}, defaults = {} } = lists;
   const targets = new Map<string, Target>([
     ...replace.map((path) => [path, 'fields'] as const),
     ...mayReplace.map((path) => [path, 'uncertainFields'] as const),
+    ...update.map((path) => [path, 'updatedFields'] as const),
+    ...unapplied.map((path) => [path, 'unappliedFields'] as const),
     ...[...harmless, ...templates].map((path) => [path, 'harmless'] as const),
   ]);
   const listed = [...targets.keys(), ...Object.keys(moved), ...Object.keys(defaults)];
   const targetOf = (path: Path): Target =>
     path.length === 0 ? 'uncertainFields' : (targets.get(path.join('.')) ?? targetOf(path.slice(0, -1)));
 
-  const sorted: SortedFields = { fields: {}, uncertainFields: {}, moves: [] };
+  const sorted: SortedFields = { fields: {}, uncertainFields: {}, updatedFields: {}, unappliedFields: {}, moves: [] };
   const visit = (value: Json, path: Path): void => {
     // The API server drops a null, and Cluster API takes an empty string for none.
     if (value === null || (value === '' && path.length === 1)) return;

@@ -9,19 +9,8 @@ export const WORKER_VERSION = [...MACHINE_SPEC, 'version'];
 
 export const REPLACES_MACHINE = ['version', 'failureDomain', 'dataSecretName'];
 
-/** Cluster API passes these on to running Machines. `deletion` is v1beta2's home for the three timeouts. */
-export const UPDATED_ON_MACHINE = [
-  'minReadySeconds',
-  'readinessGates',
-  'taints',
-  'nodeDrainTimeout',
-  'nodeVolumeDetachTimeout',
-  'nodeDeletionTimeout',
-  'deletion',
-];
-
 /** `clusterName` cannot change, which a plan reports on its own. `providerID` is the provider's to write. */
-export const HARMLESS_IN_MACHINE = [...UPDATED_ON_MACHINE, 'clusterName', 'providerID'];
+export const HARMLESS_IN_MACHINE = ['clusterName', 'providerID'];
 
 /** A Machine's spec, with the name of its bootstrap Secret at the top. Beside a configRef, Cluster API writes that. */
 export function machineSpec(spec: Json | undefined): JsonObject {

@@ -4,10 +4,12 @@ import { inNamespace, keyInAnyNamespace } from '../lib/kube/identity.js';
 import { findReferences, type Reference } from '../lib/kube/references.js';
 import type { Resource } from '../lib/kube/resource.js';
 import { Clusters } from './clusters.js';
-import { sortFields } from './fields.js';
+import { sortFields, type FieldLists } from './fields.js';
 import type { PoolEntry, PoolKind } from './kind.js';
 import { isHealthCheck, poolKindOf } from './kinds.js';
+import { withMachineSettings, withTaintsSorted } from './machine-settings.js';
 import { mayBeManaged, type Pool, type TemplateUse } from './pool.js';
+import { withKnownFields } from './schema/known.js';
 import { objectAt } from './state.js';
 
 export type PoolReader = (resource: Resource) => Pool[];
@@ -16,6 +18,12 @@ export type PoolReader = (resource: Resource) => Pool[];
 function roleOf(path: Path): string {
   if (path.some((step) => /infrastructure/i.test(String(step)))) return 'infrastructureRef';
   return path.includes('bootstrap') ? 'configRef' : 'templateRef';
+}
+
+/** Of a kind that we do not know, we cannot tell that it passes any setting on. */
+function listsOf(definition: PoolKind | undefined): FieldLists {
+  if (!definition) return { replace: [], harmless: [] };
+  return definition.machines === 'unknown' ? definition.fields : withMachineSettings(definition.fields);
 }
 
 /** An entry's references to its templates, one for each role, in the order in which they are written. */
@@ -61,7 +69,7 @@ export function poolReader(
       type,
       isControlPlane: entry.isControlPlane ?? type === 'control-plane',
       cluster: clusters.nameFor(resource),
-      ...sortFields(spec, definition?.fields ?? { replace: [], harmless: [] }, definition?.templates ?? []),
+      ...withTaintsSorted(sortFields(spec, listsOf(definition), definition?.templates ?? [])),
       uses: references.map((reference) => useOf(reference, roleOf(reference.path))),
       updatedInPlace: entry.updatedInPlace ?? [],
       patchInputs: entry.patchInputs ?? {},
@@ -75,7 +83,7 @@ export function poolReader(
 
   return (resource) => {
     const definition = poolKindOf(resource);
-    const pools = definition?.read(resource).map((entry) => poolOf(resource, entry, definition)) ?? [];
+    const pools = definition?.read(withKnownFields(resource)).map((entry) => poolOf(resource, entry, definition)) ?? [];
     if (pools.length > 0)
       return pools.map((pool) => (mayBeManaged(pool) ? { ...pool, uses: usesOfOurTemplates(resource) } : pool));
     const uses = isOurTemplate(resource) || isHealthCheck(resource) ? [] : usesOfOurTemplates(resource);

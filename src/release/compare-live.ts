@@ -3,6 +3,7 @@ import { isCluster, isHealthCheck } from '../capi/kinds.js';
 import { liveMachines, sumOf } from '../capi/machines.js';
 import type { Pool } from '../capi/pool.js';
 import { poolReader } from '../capi/read.js';
+import { asStored } from '../capi/schema/served.js';
 import type { Problem } from '../lib/findings/finding.js';
 import { keyInAnyGroup } from '../lib/kube/identity.js';
 import { indexOf } from '../lib/kube/lookup.js';
@@ -22,6 +23,7 @@ import { asWritten } from './effects/written.js';
 import { canaryHolding } from './held.js';
 import { scopeOf, type Deployment, type ReleaseScope } from './scope.js';
 import { clashingSpecs, outgoingTemplates } from './template-checks.js';
+import { unknownFields } from './unknown-fields.js';
 
 const byKey = (pools: readonly Pool[]): Map<string, Pool> => new Map(pools.map((pool) => [keyInAnyGroup(pool), pool]));
 
@@ -68,10 +70,10 @@ function checkCapacity(
 
 /** What deploying a render does to the pools that run. `live` holds the `comparedTypes`, and Sidero's ServerClasses. */
 export function compareWithLive(deployment: Deployment, live: readonly Resource[]): Forecast {
-  const { renaming, now, release, capacities = new Map<string, number>() } = deployment;
+  const { renaming, now, release, shapes, extensions, capacities = new Map<string, number>() } = deployment;
   const scope = scopeOf(deployment, live);
   const { rendered, skippedHooks, neighbours, ownership } = scope;
-  const deployed = deployment.deployed?.objects ?? [];
+  const deployed = deployment.deployed?.objects.map((each) => asStored(each, shapes)) ?? [];
   const inRelease = live.filter(scope.isInRelease);
   const findRendered = indexOf(rendered);
   const isOurTemplate = (resource: Resource): boolean => isTemplate(resource, renaming.options);
@@ -96,7 +98,7 @@ export function compareWithLive(deployment: Deployment, live: readonly Resource[
   const compared = comparePools(
     { pools: before, resources: inRelease },
     { pools: later, resources: rendered },
-    { options: renaming.options, now, machinesOf, compareSpecs: liveSpecChanges, losses, skippedHooks },
+    { options: renaming.options, now, machinesOf, compareSpecs: liveSpecChanges, losses, skippedHooks, extensions },
   );
   const shortened = new Set(deployment.shortened?.map(keyInAnyGroup));
   const checked = compared.map((pool) => {
@@ -108,6 +110,7 @@ export function compareWithLive(deployment: Deployment, live: readonly Resource[
   return {
     pools: checked.map(({ change }) => change),
     problems: [
+      ...unknownFields(renaming, shapes),
       ...clashingSpecs(scope),
       ...outgoingTemplates(scope),
       ...(inRelease.length === 0 && !release ? unknownRelease(after, otherPools) : []),

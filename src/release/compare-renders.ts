@@ -14,6 +14,7 @@ import { changesOf } from './effects/fields.js';
 import { versionJumps, versionSkews } from './effects/skew.js';
 import { fateOf, type HelmRun } from './hooks.js';
 import { immutableChanges } from './spec-checks.js';
+import { unknownFields } from './unknown-fields.js';
 
 /** What a comparison finds, before it is put into words. */
 export interface Forecast {
@@ -63,6 +64,7 @@ export function compareRenders(old: Render, next: Render, now: number): Forecast
   return {
     pools: [...compared.map(({ change }) => change), ...unplaced.map(changeOfUnplaced)],
     problems: [
+      ...unknownFields(after),
       ...immutableChanges(before, after),
       ...versionJumps(earlier.resources, later.resources),
       ...versionSkews(later.resources),

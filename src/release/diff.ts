@@ -6,19 +6,32 @@ import { decode } from '../lib/yaml/encoding.js';
 import { holdsNoObject } from '../render/empty.js';
 import { runRender, withProblems, type GivenOptions, type Input, type RenderResult } from '../render/render.js';
 import { compareRenders, type Forecast } from './compare-renders.js';
+import { otherChanges, type Side } from './other-objects.js';
 import { withNotesInWords } from './report/notes.js';
 import type { Diff } from './results.js';
+import { deployerFindings, withUnfollowed } from './unfollowed.js';
 
-/** The result of `diff`, `plan` and `upgrade`'s plan: a forecast, with the findings of the render that it is about. */
-export function diffOf(render: RenderResult, { pools, problems }: Forecast): Diff {
+/**
+ * The result of `diff`, `plan` and `upgrade`'s plan: a forecast, with the findings of the render that it is about, and what
+ * else differs between the two streams. `before` is undefined where there is no record of what was deployed.
+ */
+export function diffOf(
+  render: RenderResult,
+  { pools, problems }: Forecast,
+  before: Side | undefined,
+  after: Side,
+): Diff {
   const { ok, findings } = withProblems(render, problems).report;
-  return {
+  const options = render.renaming?.options ?? {};
+  const diff = {
     ok,
     rolls: pools.some(({ status }) => status === 'rolls'),
-    machinesLost: sumOf(pools.map(({ machinesLost }) => machinesLost)),
+    machinesLost: pools.length > 0 ? sumOf(pools.map(({ machinesLost }) => machinesLost)) : null,
     pools: pools.map(withNotesInWords),
+    ...(before && { objects: otherChanges(before, after) }),
     findings,
   };
+  return withUnfollowed(diff, deployerFindings(before?.text ?? '', after.text, options), options);
 }
 
 export function notCompared(findings: Finding[]): Diff {
@@ -42,7 +55,13 @@ export function runDiff(oldInput: Input, newInput: Input, options: GivenOptions,
     );
   }
   if (holdsNoObject(newInput)) throw new UsageError('NEW holds no Kubernetes object; did the render fail?');
+  // A refused render has no output, and a raw stream differs from a post-rendered one in every name that we give.
+  const sideOf = ({ renaming, output }: RenderResult, input: Input): Side => ({
+    renaming,
+    text: (output && before.output && after.output ? output : decode(input)).text,
+  });
   // The old stream's own findings are left out, so that a change which mends them can pass.
   const old = { text: decode(oldInput).text, renaming: before.renaming };
-  return diffOf(after, compareRenders(old, { text: decode(newInput).text, renaming: after.renaming }, now));
+  const forecast = compareRenders(old, { text: decode(newInput).text, renaming: after.renaming }, now);
+  return diffOf(after, forecast, sideOf(before, oldInput), sideOf(after, newInput));
 }

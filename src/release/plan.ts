@@ -1,4 +1,5 @@
 // The one planner. It goes from a release's state and a new render to a plan, and asks nothing of the outside.
+import { shapesAfter } from '../capi/schema/served.js';
 import { DEFAULT_OPTIONS } from '../config/options.js';
 import { nameOf, type ResourceName } from '../lib/findings/finding.js';
 import type { JsonObject } from '../lib/json.js';
@@ -157,6 +158,8 @@ export function planRelease(state: ReleaseState, request: PlanRequest): Plan {
     run,
     deployed: state.deployed,
     fetched: state.fetched,
+    shapes: state.installed && shapesAfter(stream, state.installed.shapes),
+    extensions: state.installed?.extensions,
     findLeftovers: isMended ? leftoversOf(failedBefore(nextRevision(state.revisions), state.revisions)) : undefined,
     carried: [...carriedAlready, ...carried.map(liveResource)],
     shortened,
@@ -164,7 +167,13 @@ export function planRelease(state: ReleaseState, request: PlanRequest): Plan {
     capacities,
     now,
   };
-  const diff = diffOf(render, compareWithLive(deployment, state.live));
+  const before = state.deployed && {
+    text: state.deployed.stream.text,
+    renaming: state.deployed.renaming,
+    lacksHooks: true,
+  };
+  const after = { text: plan.manifest ?? restored, renaming };
+  const diff = diffOf(render, compareWithLive(deployment, state.live), before, after);
   return { ...plan, diff: { ...diff, findings: withOriginalLines(diff.findings, stream, restored) } };
 }
 

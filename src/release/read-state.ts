@@ -20,6 +20,7 @@ import {
   sortObjects,
 } from './deletions.js';
 import { isHarmlessToDelete } from './harmless.js';
+import { readInstalled, unlessWithheld } from './installed.js';
 import { apiType, comparedTypes, HELM_STORES, managementTypes, namespacesOf } from './live.js';
 import { deployedManifest, NO_RELEASE, upgradeOptions, type ReleaseState } from './state.js';
 
@@ -43,10 +44,7 @@ async function listServerClasses(cluster: Cluster, live: readonly Resource[]): P
   const usesOne = ({ kind, value }: Resource): boolean =>
     kind === 'MetalMachineTemplate' && JSON.stringify(value.spec ?? null).includes('"serverClassRef"');
   if (!live.some(usesOne)) return [];
-  return cluster.list([SERVER_CLASSES], ALL_NAMESPACES).catch((error: unknown) => {
-    if (failedAs('forbidden', error) || failedAs('refused', error)) return [];
-    throw error;
-  });
+  return (await unlessWithheld(cluster.list([SERVER_CLASSES], ALL_NAMESPACES))) ?? [];
 }
 
 /** The newest first. `selector` picks among Helm's records by their labels. */
@@ -133,11 +131,15 @@ export async function readReleaseState(cluster: Cluster, request: StateRequest):
   const recorded = { release, revisions, deployed: deployedManifest(revisions, options), live: seen };
   // The deployed manifest may have types and namespaces that the render has dropped.
   const atRisk = objectsAtRisk(request, recorded);
-  const live = await listLive(recorded, atRisk);
+  const written = [render, recorded.deployed?.renaming].flatMap((each) => each?.resources ?? []);
+  const [live, installed] = await Promise.all([
+    listLive(recorded, atRisk),
+    render && readInstalled(cluster, types, written),
+  ]);
   const lacksManifest = request.text && !recorded.deployed && !store;
   const unlisted = [...atRisk, ...(lacksManifest ? foundationsOf(live, types) : [])].filter(
     (each) => !isNeededForPlan(each),
   );
   const fetched = await fetchEach(cluster, unlisted);
-  return { ...recorded, fetched, live: [...live, ...(await listServerClasses(cluster, live))] };
+  return { ...recorded, fetched, installed, live: [...live, ...(await listServerClasses(cluster, live))] };
 }

@@ -18,12 +18,12 @@ export interface Cause {
   formattingOnly?: true;
 }
 
-export const EFFECTS = ['replace', 'hold', 'scale-down', 'scale-up', 'remove', 'add', 'unapplied'] as const;
+export const EFFECTS = ['replace', 'hold', 'scale-down', 'scale-up', 'remove', 'add', 'update', 'unapplied'] as const;
 export type Effect = (typeof EFFECTS)[number];
 
 /** What a change does to one pool: for example, `effects: ['replace']` and `machinesLost: 3` for a new config. */
 export interface PoolDiff extends ResourceName {
-  /** `rolls` goes with the effect `replace`. A pool that is only resized or held is `unchanged` here. */
+  /** `rolls` goes with the effect `replace`. A pool that is only resized, updated or held is `unchanged` here. */
   status: 'unchanged' | 'rolls' | 'added' | 'removed';
   effects: Effect[];
   /** How many of today's machines go; null when that cannot be known. */
@@ -31,6 +31,8 @@ export interface PoolDiff extends ResourceName {
   controlPlane: boolean;
   /** `replace` or `remove` is the worst that can happen, and may not. The notes say what it depends on. */
   uncertain?: true;
+  /** An in-place update extension may change the machines that `machinesLost` counts, and replace none of them. */
+  mayUpdateInPlace?: true;
   /** Its size, when that changes. Null is one that an autoscaler has chosen. */
   replicas?: { before: number | null; after: number };
   /** The templates that it moves between. */
@@ -43,6 +45,11 @@ export interface PoolDiff extends ResourceName {
   run?: string;
 }
 
+/** An object that changes, and is neither a pool nor a pool's template. */
+export interface ObjectDiff extends ResourceName {
+  status: 'added' | 'changed' | 'removed';
+}
+
 /** The result of `diff` and `plan`, as their JSON gives it. */
 export interface Diff {
   /** The cluster that `plan` compared with. */
@@ -50,12 +57,16 @@ export interface Diff {
   ok: boolean;
   /** Some pool would replace its machines. */
   rolls: boolean;
-  /** In all pools; null when that cannot be known. */
+  /** In all pools; null when that cannot be known, or when no pool was found. */
   machinesLost: number | null;
   /** How many HelmReleases could not be compared, if any. */
   uncompared?: number;
+  /** The objects that deploy others, which were not looked at, if any. */
+  unfollowed?: ResourceName[];
   /** The live templates that keep their names, where `upgrade` deploys the release. */
   adopted?: ResourceName[];
   pools: PoolDiff[];
+  /** Missing where there is no earlier manifest to compare with. */
+  objects?: ObjectDiff[];
   findings: Finding[];
 }

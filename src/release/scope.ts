@@ -1,5 +1,6 @@
 import { isCluster, isNeededForPlan, isTopologyCopy } from '../capi/kinds.js';
 import { Ownership } from '../capi/ownership.js';
+import { asStored, type ServedShapes } from '../capi/schema/served.js';
 import { keyOf } from '../lib/kube/identity.js';
 import { indexOf, type FindResource } from '../lib/kube/lookup.js';
 import { isKept, type Resource } from '../lib/kube/resource.js';
@@ -34,6 +35,10 @@ export interface Deployment {
   /** Set if `upgrade` undoes what failed revisions have left. */
   findLeftovers?: FindLeftovers | undefined;
   method?: ApplyMethod | undefined;
+  /** The fields that the server keeps. */
+  shapes?: ServedShapes | undefined;
+  /** The cluster's ExtensionConfigs. */
+  extensions?: readonly Resource[] | undefined;
   /** Templates that the stream carries along from earlier revisions. */
   carried?: readonly Resource[];
   /** The most machines that can run at once, by `POOL` or `NAMESPACE/POOL`. */
@@ -107,7 +112,8 @@ export function scopeOf(deployment: Deployment, live: readonly Resource[]): Rele
     const base = findDeployed(sent) ?? (adoptsUnchanged && !sent.host ? sent : undefined);
     return asApplied(sent, counterpart, { base, method, mended: findLeftovers?.(sent, counterpart) ?? [] });
   };
-  const compared = (objects: readonly Resource[]): Resource[] => comparedTypes(objects, renaming);
+  const compared = (objects: readonly Resource[]): Resource[] =>
+    comparedTypes(objects, renaming).map((each) => asStored(each, deployment.shapes));
   const isSkipped = (hook: Resource): boolean => fateOf(hook, run) === 'skipped';
   const rendered = [
     ...compared(chart.manifest.filter((each) => !deployment.carried?.includes(each))).map(withLiveSettings),

@@ -9,6 +9,7 @@ import type { RenameOptions, Renaming } from '../render/renaming.js';
 import type { GivenOptions } from '../render/render.js';
 import { baseRevision, type ReleaseId, type Revision } from '../system/helm/records.js';
 import { objectsOf } from './deletions.js';
+import type { Installed } from './installed.js';
 import { markOf, rememberedOptions } from './marks.js';
 import { isOwnedBy } from './owner.js';
 
@@ -30,6 +31,8 @@ export interface ReleaseState {
    * that does not exist. One that could not be read has no entry.
    */
   fetched?: ReadonlyMap<string, Resource | undefined> | undefined;
+  /** Read only for a render that is to be planned. */
+  installed?: Installed | undefined;
 }
 
 export const NO_RELEASE: ReleaseState = { release: undefined, revisions: [], deployed: undefined, live: [] };

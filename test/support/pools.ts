@@ -110,6 +110,17 @@ export const cluster = (spec = {}) => ({
   spec: { controlPlaneRef: { kind: 'TalosControlPlane', name: 'cp' }, ...spec },
 });
 
+/** A MachineHealthCheck for the Machines with these labels. `seconds` is how long a Node may be unready. */
+export function healthCheck(name, matchLabels, { layout = 'v1beta1', seconds = 300 } = {}) {
+  const condition = { type: 'Ready', status: 'False' };
+  const checks =
+    layout === 'v1beta1'
+      ? { unhealthyConditions: [{ ...condition, timeout: `${seconds}s` }] }
+      : { checks: { unhealthyNodeConditions: [{ ...condition, timeoutSeconds: seconds }] } };
+  const spec = { clusterName: CLUSTER, selector: { matchLabels }, ...checks };
+  return { apiVersion: `cluster.x-k8s.io/${layout}`, kind: 'MachineHealthCheck', metadata: { name }, spec };
+}
+
 /** A Machine that belongs to no pool, with its own config and host. */
 export function staticMachine(name, { layout = 'v1beta1', disk = 'sda' } = {}) {
   const spec = {

@@ -92,7 +92,8 @@ test('replicas, labels, a namespace spelled out and the move to v1beta2 roll not
     .replace(/ {10}apiVersion: (.*)\/v1alpha3/, '          apiGroup: $1');
   expect(only(pool(), `${after}    metadata: {labels: {a: b}}\n  replicas: 9\n`)).toMatchObject({
     status: 'unchanged',
-    causes: [],
+    effects: ['scale-up', 'update'],
+    causes: [{ field: 'template.metadata.labels.a' }],
   });
 });
 

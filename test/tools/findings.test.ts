@@ -1,4 +1,5 @@
 import { check, diff } from '../../src/index.js';
+import { knownShapeOf } from '../../src/capi/schema/known.js';
 import { checkChartRun } from '../../src/commands/check/chart.js';
 import { compareWithLive } from '../../src/release/compare-live.js';
 import { serverRefusals } from '../../src/commands/upgrade/preflight.js';
@@ -241,6 +242,16 @@ const CASES = {
     planned(attempt(stream(pool({ version: 'v1.10' }), deployment({ name: 'outsider', ref: 'w' }))).text, pool()),
   ],
   'outgoing-deleted': [planned(pool(), pool())],
+  'unknown-field': [
+    () => {
+      const outcome = runRender(pool({ spec: 'strategicPatch: []\n' }), {});
+      const shapes = new Map([[`${GROUP}/v1alpha3 TalosConfigTemplate`, knownShapeOf(outcome.renaming.resources[0])]]);
+      return withProblems(outcome, compareWithLive({ renaming: outcome.renaming, now: 0, shapes }, []).problems).report;
+    },
+  ],
+  'not-followed': [
+    () => diff(pool(), stream(pool(), 'apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\n')),
+  ],
   'empty-stream': [() => check(''), () => check('# nothing\n---\n'), () => check('Error: chart not found\n')],
   'version-skew': [
     () => check(stream(`${pool()}      version: v1.35.0\n`, `${controlPlane('|-')}  version: v1.34.1\n`)),
@@ -306,12 +317,15 @@ const CASES = {
   'helm-folded-block': [pool({ spec: 'strategicPatches:\n  - >\n    machine:\n      type: worker\n' })],
 };
 
+/** Several cases write their fault under a key of their own making. */
+const MADE_UP_FIELDS = { ignore: ['unknown-field'] };
+
 for (const code of CODES)
   describeWith(code === 'talosctl-invalid' ? ['talosctl'] : NEED_HELM.test(code) ? ['helm3'] : [], code, () => {
     test('has cases that give it, and nothing else', async () => {
       expect(CASES[code]?.length).toBeGreaterThan(0);
       for (const input of CASES[code]) {
-        const { findings, ok } = typeof input === 'function' ? await input() : check(input);
+        const { findings, ok } = typeof input === 'function' ? await input() : check(input, MADE_UP_FIELDS);
         const shown = String(input).slice(0, 900);
         expect([shown, findings.map((finding) => finding.code)]).toEqual([shown, [code]]);
         // The post-renderer reads fewer documents than check does, and has to find the same.

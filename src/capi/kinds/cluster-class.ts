@@ -3,8 +3,8 @@
 import { getIn, listAt, stringAt, walk, type Json, type JsonObject } from '../../lib/json.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
 import { sortFields, type FieldLists } from '../fields.js';
+import { withHealthCheck } from '../health-check.js';
 import type { PoolEntry, PoolKind } from '../kind.js';
-import { UPDATED_ON_MACHINE } from '../machine-spec.js';
 import { byName, WORKER_LISTS } from '../topology.js';
 import { objectAt } from '../state.js';
 
@@ -46,7 +46,7 @@ export const clusterClass: PoolKind = {
       type: 'class',
       suffix,
       // The class's own `infrastructure` is the cluster's, which has no machines and is updated in place.
-      spec: { ...objectAt(value, 'spec'), infrastructure: null, ...objectAt(part) },
+      spec: { ...objectAt(value, 'spec'), infrastructure: null, ...withHealthCheck(part) },
       patchInputs,
     });
     const workers = WORKER_LISTS.flatMap(({ list }) =>
@@ -63,11 +63,11 @@ export const clusterClass: PoolKind = {
   fields: {
     replace: ['failureDomain'],
     mayReplace: ['failureDomains'],
+    update: ['healthCheck'],
     harmless: [
       // `read` takes these as pools and inputs of patches, which have effects of their own.
       ...['controlPlane', 'workers.machineDeployments', 'workers.machinePools', 'class', 'patches', 'variables'],
-      ...UPDATED_ON_MACHINE,
-      ...['metadata', 'template.metadata', 'strategy', 'rollout.strategy', 'machineHealthCheck', 'healthCheck'],
+      ...['strategy', 'rollout.strategy'],
       ...['namingStrategy', 'naming', 'infrastructureNamingStrategy', 'availabilityGates'],
       // These choose the steps of an upgrade that a Cluster asks for.
       ...['kubernetesVersions', 'upgrade'],

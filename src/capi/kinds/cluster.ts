@@ -3,8 +3,8 @@
 import { getIn, listAt, stringAt, type Json } from '../../lib/json.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
 import type { Resource } from '../../lib/kube/resource.js';
+import { withHealthCheck } from '../health-check.js';
 import type { PoolEntry, PoolKind } from '../kind.js';
-import { UPDATED_ON_MACHINE } from '../machine-spec.js';
 import { strategyOf } from '../rollout.js';
 import { ANY_SIZE, rolloutAfterOf, sizeOf } from '../settings.js';
 import { byName, classNamedBy, WORKER_LISTS } from '../topology.js';
@@ -20,7 +20,12 @@ function entryOf(resource: Resource, type: PoolEntry['type'], item: Json | undef
   return {
     type,
     suffix,
-    spec: { ...clusterSpec, ...objectAt(topology), ...objectAt(item), version: getIn(topology, 'version') ?? null },
+    spec: {
+      ...clusterSpec,
+      ...objectAt(topology),
+      ...withHealthCheck(item),
+      version: getIn(topology, 'version') ?? null,
+    },
     replicas,
     // A topology leaves alone a size that it does not state.
     range: range ?? (replicas === undefined ? ANY_SIZE : undefined),
@@ -57,14 +62,12 @@ export const cluster: PoolKind = {
     replace: ['version', 'failureDomain'],
     // A class's patches can copy the network into a template, and a bootstrap config holds the endpoint.
     mayReplace: ['clusterNetwork', 'controlPlaneEndpoint', 'failureDomains'],
+    update: ['healthCheck'],
     harmless: [
       // `read` takes these as pools, settings and inputs of patches, which have effects of their own.
-      ...['controlPlane', 'workers.machineDeployments', 'workers.machinePools', 'name', 'metadata'],
+      ...['controlPlane', 'workers.machineDeployments', 'workers.machinePools', 'name'],
       ...['replicas', 'paused', 'strategy', 'rollout.strategy', 'rollout.after'],
       ...['class', 'classNamespace', 'classRef', 'variables'],
-      ...UPDATED_ON_MACHINE,
-      'machineHealthCheck',
-      'healthCheck',
       'availabilityGates',
       // The topology controller writes these.
       'controlPlaneRef',

@@ -36,13 +36,9 @@ export const k0sControlPlane: PoolKind = {
     replace: ['version', 'k0sConfigSpec'],
     // These are compared only for a Machine that an older k0smotron made.
     mayReplace: ['k0sConfigSpec.k0s.spec.api', 'k0sConfigSpec.k0s.spec.storage'],
-    harmless: [
-      ...HARMLESS_IN_CONTROL_PLANE,
-      'updateStrategy',
-      'kubeconfigSecretMetadata',
-      // k0s applies its ClusterConfig to the running cluster.
-      'k0sConfigSpec.k0s',
-    ],
+    // k0s applies its ClusterConfig to the running cluster.
+    update: ['k0sConfigSpec.k0s'],
+    harmless: [...HARMLESS_IN_CONTROL_PLANE, 'updateStrategy', 'kubeconfigSecretMetadata'],
     moved: {
       'k0sConfigSpec.preStartCommands': 'k0sConfigSpec.preK0sCommands',
       'k0sConfigSpec.postStartCommands': 'k0sConfigSpec.postK0sCommands',

@@ -38,7 +38,7 @@ export const kThreesControlPlane: PoolKind = {
     replace: ['version', 'kthreesConfigSpec'],
     harmless: [
       ...HARMLESS_IN_CONTROL_PLANE,
-      ...['rolloutAfter', 'upgradeAfter', 'remediationStrategy', 'nodeDrainTimeout'],
+      ...['rolloutAfter', 'upgradeAfter', 'remediationStrategy'],
       // The comparison leaves it out.
       'kthreesConfigSpec.version',
     ],

@@ -71,12 +71,15 @@ export const kubeadmControlPlane: PoolKind = {
       // It depends on when the certificates expire.
       'rollout.before',
     ],
+    // The comparison leaves these out. CoreDNS is updated in the running cluster.
+    update: [`${CLUSTER}.dns`],
+    unapplied: [`${CLUSTER}.controlPlaneEndpoint`, `${JOIN}.discovery`],
     harmless: [
       ...HARMLESS_IN_CONTROL_PLANE,
       ...['rolloutStrategy', 'rollout.strategy', 'rolloutAfter', 'rollout.after'],
-      ...['remediationStrategy', 'remediation', 'machineNamingStrategy', 'machineNaming'],
-      // The comparison leaves these out. CoreDNS is updated in the running cluster.
-      ...[`${CLUSTER}.dns`, `${CLUSTER}.controlPlaneEndpoint`, `${JOIN}.discovery`, `${JOIN}.${HEALTH_TIMEOUT}`],
+      ...['remediationStrategy', 'remediation'],
+      // v1beta1 has one timeout for this and for `initConfiguration`, where it is compared.
+      `${JOIN}.${HEALTH_TIMEOUT}`,
       // v1beta2 has dropped these, and before it they could not change.
       ...['networking', 'clusterName', 'kubernetesVersion'].map((key) => `${CLUSTER}.${key}`),
       ...[CLUSTER, INIT, JOIN].flatMap((part) => [`${part}.apiVersion`, `${part}.kind`]),

@@ -31,15 +31,16 @@ export const machineDeployment: PoolKind = {
   templates: MACHINE_TEMPLATES,
   fields: {
     replace: REPLACES_MACHINE,
+    // Releases up to 1.10 compare more of a reference than its target, which is all that v1beta2 has.
+    mayReplace: MACHINE_TEMPLATES.flatMap((path) =>
+      ['resourceVersion', 'uid', 'fieldPath'].map((key) => `${path}.${key}`),
+    ),
     harmless: [
       // `read` takes these as settings, which have effects of their own.
       ...['replicas', 'paused', 'strategy', 'rollout.strategy', 'rolloutAfter', 'rollout.after'],
       ...HARMLESS_IN_MACHINE,
-      'template.metadata',
       // It keeps the MachineSets that it owns, whether they match or not.
       'selector',
-      'machineNamingStrategy',
-      'machineNaming',
       'remediation',
       'progressDeadlineSeconds',
       'revisionHistoryLimit',

@@ -27,7 +27,7 @@ export const machinePool: PoolKind = {
   fields: {
     replace: REPLACES_MACHINE,
     mayReplace: ['failureDomains'],
-    harmless: ['replicas', ...HARMLESS_IN_MACHINE, 'template.metadata', 'providerIDList'],
+    harmless: ['replicas', ...HARMLESS_IN_MACHINE, 'providerIDList'],
   },
   machines: 'provider',
 };

@@ -26,10 +26,7 @@ export const machineSet: PoolKind = {
     harmless: [
       'replicas',
       ...HARMLESS_IN_MACHINE,
-      'template.metadata',
       'deletePolicy',
-      'machineNamingStrategy',
-      'machineNaming',
       // The webhook adds these.
       `selector.matchLabels.${CORE_GROUP}/cluster-name`,
       `selector.matchLabels.${CORE_GROUP}/set-name`,

@@ -28,16 +28,8 @@ export const rke2ControlPlane: PoolKind = {
       'privateRegistriesConfig',
       'gzipUserData',
     ],
-    harmless: [
-      ...HARMLESS_IN_CONTROL_PLANE,
-      'rolloutStrategy',
-      'remediationStrategy',
-      'nodeDrainTimeout',
-      // These reach only new machines.
-      'manifestsConfigMapReference',
-      'registrationMethod',
-      'registrationAddress',
-    ],
+    unapplied: ['manifestsConfigMapReference', 'registrationMethod', 'registrationAddress'],
+    harmless: [...HARMLESS_IN_CONTROL_PLANE, 'rolloutStrategy', 'remediationStrategy'],
     secret: [
       'agentConfig.additionalUserData',
       ...['kubelet', 'kubeProxy'].map((component) => `agentConfig.${component}.extraEnv`),

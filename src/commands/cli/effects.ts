@@ -1,9 +1,9 @@
 // The flags with which diff, plan, adopt and upgrade work out what a change does to the pools, and report it.
 import { UsageError } from '../../lib/errors.js';
 import { formatJson } from '../../lib/format.js';
-import { GATES, readGates, trippedGates } from '../../release/fail-on.js';
+import { GATES, readGates } from '../../release/fail-on.js';
 import { formatDiffMarkdown } from '../../release/report/markdown.js';
-import { formatDiff, formatTripped } from '../../release/report/text.js';
+import { formatDiff, gateFailures, whyNoVerdict } from '../../release/report/text.js';
 import type { Diff } from '../../release/results.js';
 import { quirksOf } from '../../render/helm-versions.js';
 import { print, say } from '../../system/terminal.js';
@@ -40,7 +40,7 @@ export type DiffFormat = (typeof DIFF_FORMATS)[number];
 
 export const DIFF_FLAGS: Flags = {
   format: formatFlag(DIFF_FORMATS),
-  'exit-code': { help: 'exit with 3 when a pool would roll' },
+  'exit-code': { help: 'exit with 3 when a pool would roll, or when that cannot be told' },
   'fail-on': { value: 'LIST', help: `exit with 3 on any of these effects: ${GATES.join(', ')}` },
   ...SHOW_SECRETS_FLAG,
 };
@@ -50,10 +50,11 @@ export async function printDiff(args: Arguments, compare: () => Promise<Diff>): 
   const format = chosenFormat(args, DIFF_FORMATS);
   const gates = readGates(args.all('fail-on'));
   const diff = await compare();
-  const tripped = trippedGates(diff.pools, gates);
-  formatTripped(tripped).forEach((line) => say(line));
+  const tripped = gateFailures(diff, gates);
+  tripped.forEach((line) => say(line));
   if (format === 'text') print(formatDiff(diff, await stdoutPaint()));
   else print(format === 'json' ? formatJson(diff) : formatDiffMarkdown(diff));
   if (!diff.ok) return EXIT.findings;
-  return tripped.length > 0 || (diff.rolls && args.has('exit-code')) ? EXIT.rolls : EXIT.fine;
+  const mayRoll = diff.rolls || whyNoVerdict(diff) !== undefined;
+  return tripped.length > 0 || (mayRoll && args.has('exit-code')) ? EXIT.rolls : EXIT.fine;
 }

@@ -1,4 +1,4 @@
-import { unique } from '../../lib/collections.js';
+import { groupBy, unique } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
 import { equal } from '../../lib/json.js';
 import { SETTINGS_FILE, readSettings } from '../../gitops/embed/settings.js';
@@ -13,6 +13,8 @@ import type { Files } from '../../system/files.js';
 import type { GivenOptions, Input } from '../../render/render.js';
 import type { Diff, PoolDiff } from '../../release/results.js';
 import { notCompared, runDiff } from '../../release/diff.js';
+import { deployerFindings, withUnfollowed } from '../../release/unfollowed.js';
+import { decode } from '../../lib/yaml/encoding.js';
 import { holdsNoObject } from '../../render/empty.js';
 import { fluxFindings } from '../../gitops/helmreleases/checks.js';
 import { helmReleaseDiff, mergeDiffs } from '../../gitops/helmreleases/merge.js';
@@ -128,16 +130,15 @@ async function compare(
 function diffCharts(inputs: readonly [Input, Input], options: GivenOptions, now: number): Diff {
   const diff = runDiff(...inputs, options, now);
   const [older = [], newer = []] = inputs.map(helmReleasesOutsideCharts);
-  const lacking = (all: Resource[], others: Resource[]): Resource | undefined =>
-    all.find(({ value }) => !others.some((other) => equal(other.value, value)));
-  const resource = lacking(newer, older) ?? lacking(older, newer);
-  if (!resource) return diff;
+  const lacking = (all: Resource[], others: Resource[]): Resource[] =>
+    all.filter(({ value }) => !others.some((other) => equal(other.value, value)));
+  const changed = [...groupBy([...lacking(newer, older), ...lacking(older, newer)], keyOf).values()];
   const says = 'changed, and was not rendered, since the stream has pools of its own';
   const own = helmReleaseFindings(
-    [{ code: 'skipped-helmreleases', resource, path: [], says, fix: "pass --name '*'." }],
+    changed.map(([resource]) => ({ code: 'skipped-helmreleases', resource, path: [], says, fix: "pass --name '*'." })),
     options,
   );
-  return { ...diff, ok: diff.ok && !(options.strict && own.length > 0), findings: [...diff.findings, ...own] };
+  return withUnfollowed(diff, own, options);
 }
 
 /** `diff` for two streams, which may be of HelmReleases. */
@@ -188,5 +189,9 @@ export async function diffStreams(request: GitOpsDiffRequest, system: System): P
     diffs.push(
       runDiff(before.ownPools ?? '', withPlaceholderObject(after.ownPools), { ...options, asIs: true }, clock.now()),
     );
-  return mergeDiffs(diffs);
+  return withUnfollowed(
+    mergeDiffs(diffs),
+    deployerFindings(decode(inputs[0]).text, decode(inputs[1]).text, options),
+    options,
+  );
 }

@@ -23,12 +23,14 @@ import { getIn, stringAt } from '../../lib/json.js';
 import { isClusterApiGroup } from '../../lib/kube/groups.js';
 import { keyOf } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
+import { decode } from '../../lib/yaml/encoding.js';
 import { notCompared, runDiff } from '../../release/diff.js';
 import { kustomizationOf } from '../../release/owner.js';
 import { planRelease } from '../../release/plan.js';
 import { readReleaseState } from '../../release/read-state.js';
 import type { Diff } from '../../release/results.js';
 import { NO_RELEASE } from '../../release/state.js';
+import { deployerFindings, withUnfollowed } from '../../release/unfollowed.js';
 import { runRender, type GivenOptions } from '../../render/render.js';
 import type { Cluster } from '../../system/kubectl/cluster.js';
 import type { System } from '../../system/system.js';
@@ -147,7 +149,7 @@ export async function planStream(request: GitOpsPlanRequest, system: SystemWithC
     diffs.push(helmReleaseDiff(resource, await removal(readHelmRelease(resource), options, system), [], options));
   if (stream.ownPools) diffs.push(await planRendered(stream.ownPools, { ...options, asIs: true }));
 
-  const merged = mergeDiffs(diffs);
+  const merged = withUnfollowed(mergeDiffs(diffs), deployerFindings('', decode(input).text, options), options);
   const [unknown] = unused;
   if (unknown !== undefined && !merged.uncompared)
     throw new UsageError(`--capacity names no pool "${unknown}" that is upgraded`);

@@ -6,10 +6,10 @@ import { CORE_GROUP } from '../../lib/kube/groups.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
 import { plural } from '../../lib/text.js';
-import { losesMachines, trippedGates } from '../../release/fail-on.js';
+import { losesMachines } from '../../release/fail-on.js';
 import { adoptedNames } from '../../release/plan.js';
 import { readRevisions } from '../../release/read-state.js';
-import { formatTripped } from '../../release/report/text.js';
+import { gateFailures } from '../../release/report/text.js';
 import type { Diff } from '../../release/results.js';
 import type { ReleaseState } from '../../release/state.js';
 import { resourcesAfter } from '../../render/renaming.js';
@@ -105,7 +105,7 @@ function reasonToAsk({ report, planned }: State<'confirming'>): string | undefin
 
 export async function askForConsent(state: State<'confirming'>, { request, system }: Upgrade): Promise<State> {
   const { report, planned } = state;
-  const tripped = formatTripped(trippedGates(report.pools, request.gates));
+  const tripped = gateFailures(report, request.gates);
   if (tripped.length > 0) return stop(state, 'declined', tripped.join('\n'));
   const reason = request.consents || request.isDryRun ? undefined : reasonToAsk(state);
   if (reason) {

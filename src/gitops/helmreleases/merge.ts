@@ -28,16 +28,20 @@ export function helmReleaseDiff(
 
 export function mergeDiffs(diffs: readonly Diff[]): Diff {
   const uncompared = diffs.reduce(
-    (sum, { uncompared, pools, machinesLost }) =>
-      sum + (uncompared ?? Number(pools.length === 0 && machinesLost === null)),
+    (sum, { uncompared, ok, pools }) => sum + (uncompared ?? Number(!ok && pools.length === 0)),
     0,
   );
+  const pools = diffs.flatMap((diff) => diff.pools);
+  const unfollowed = diffs.flatMap((diff) => diff.unfollowed ?? []);
+  const sawAll = pools.length > 0 && uncompared + unfollowed.length === 0;
   return {
     ok: diffs.every(({ ok }) => ok),
     rolls: diffs.some(({ rolls }) => rolls),
-    machinesLost: sumOf(diffs.map(({ machinesLost }) => machinesLost)),
+    machinesLost: sawAll ? sumOf(pools.map(({ machinesLost }) => machinesLost)) : null,
     ...(uncompared > 0 && { uncompared }),
-    pools: diffs.flatMap(({ pools }) => pools),
+    ...(unfollowed.length > 0 && { unfollowed }),
+    pools,
+    objects: diffs.flatMap(({ objects = [] }) => objects),
     findings: diffs.flatMap(({ findings }) => findings),
   };
 }

@@ -133,5 +133,6 @@ export async function redactDiff(diff: Diff, renders: readonly RenderedRelease[]
     causes: pool.causes.map(redactCause),
     notes: pool.notes.map(redact),
   }));
-  return { ...diff, pools, findings: redactFindings(diff.findings, renders) };
+  const objects = diff.objects?.map((object) => ({ ...object, name: object.name && redact(object.name) }));
+  return { ...diff, pools, ...(objects && { objects }), findings: redactFindings(diff.findings, renders) };
 }

@@ -1,11 +1,11 @@
 import { UsageError } from '../../lib/errors.js';
-import { entriesAt, formatPath, getIn, stringAt, type JsonObject } from '../../lib/json.js';
+import { formatPath, getIn, stringAt } from '../../lib/json.js';
 import { didYouMean, plural } from '../../lib/text.js';
 import { deadlocks, rolloutOf, unavailableFor, type Rollout } from '../../capi/rollout.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import { describe } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
-import { readSelector, selects } from '../../lib/kube/selector.js';
+import { watches } from '../../capi/health-check.js';
 import { isTopologyEntry, mayBeManaged, type Pool } from '../../capi/pool.js';
 import type { Capacity } from './observed-capacity.js';
 
@@ -15,29 +15,6 @@ function startupTimeout({ value }: Resource): string | undefined {
   const timeout =
     typeof seconds === 'number' ? `${seconds}s` : (stringAt(value, 'spec', 'nodeStartupTimeout') ?? '10m');
   return /[1-9]/.test(timeout) && getIn(value, 'spec', 'nodeStartupTimeout') !== 0 ? timeout : undefined;
-}
-
-/** Whether a MachineHealthCheck selects the Machines that a pool creates. */
-function watches(
-  check: Resource,
-  { name, namespace, cluster = '', isControlPlane, resource: { value } }: Pool,
-): boolean {
-  const added: JsonObject = {
-    'cluster.x-k8s.io/cluster-name': cluster,
-    ...(isControlPlane ? { 'cluster.x-k8s.io/control-plane': '' } : { 'cluster.x-k8s.io/deployment-name': name }),
-  };
-  const machine: JsonObject = {
-    metadata: {
-      labels: { ...Object.fromEntries(entriesAt(value, 'spec', 'template', 'metadata', 'labels')), ...added },
-    },
-  };
-  const selector = readSelector(getIn(check.value, 'spec', 'selector') ?? null);
-  return (
-    check.namespace === namespace &&
-    stringAt(check.value, 'spec', 'clusterName') === cluster &&
-    selector !== undefined &&
-    selects(selector, machine)
-  );
 }
 
 /** Whether we know how a pool rolls. A topology's strategy may come from its class, which is not read. */

@@ -1,3 +1,4 @@
+import { mayUpdate, updateExtensions } from '../../capi/in-place.js';
 import { formatTime } from '../../capi/state.js';
 import { nameOf } from '../../lib/findings/finding.js';
 import { keyInAnyNamespace } from '../../lib/kube/identity.js';
@@ -7,10 +8,18 @@ import type { RenameOptions } from '../../render/renaming.js';
 import type { PoolDiff } from '../results.js';
 import type { Loss } from '../cascade.js';
 import { outcomeOfLoss, outcomeOfSkippedHook, outcomeOfStaying } from './deleted.js';
-import { differenceOf, NO_DIFFERENCE, type Difference, type OwnedChange, type SpecComparison } from './difference.js';
+import {
+  allChanges,
+  differenceOf,
+  NO_DIFFERENCE,
+  type Difference,
+  type OwnedChange,
+  type SpecComparison,
+} from './difference.js';
 import { OUTCOME_OF_ADDING, outcomeOf, outcomeOfRemoving, type Outcome } from './effects.js';
 import { causeOf } from './fields.js';
 import { pairUp } from './pairs.js';
+import { relatedChanges } from './related.js';
 import type { Pool } from '../../capi/pool.js';
 import { notesOnAvoidableRoll, type Note } from './notes.js';
 import type { MachineGroup } from '../../capi/machines.js';
@@ -38,6 +47,8 @@ export interface CompareOptions {
   losses: ReadonlyMap<Pool, Loss>;
   /** The hooks of the later state that Helm does not run this time. */
   skippedHooks: readonly Resource[];
+  /** The ExtensionConfigs that are registered already. */
+  extensions?: readonly Resource[] | undefined;
 }
 
 /** A pool before and after a change. One that is added has no `before`, and one that is removed no `after`. */
@@ -57,7 +68,9 @@ function rollRequest(before: Pool, after: Pool): OwnedChange[] {
 
 /** What a change from one state to the other does to each pool: those of `after` in order, then the removed ones. */
 export function comparePools(earlier: State, later: State, compareOptions: CompareOptions): ComparedPool[] {
-  const { options, now, machinesOf, compareSpecs, losses, skippedHooks } = compareOptions;
+  const { options, now, machinesOf, compareSpecs, losses, skippedHooks, extensions = [] } = compareOptions;
+  const updaters = updateExtensions(extensions, later.resources);
+  const related = relatedChanges(earlier.resources, later.resources);
   const laterObjects = new Set(later.resources.map(keyInAnyNamespace));
 
   const compareEdits = (before: Pool | undefined, after: Pool | undefined): [Outcome, Difference] => {
@@ -68,7 +81,7 @@ export function comparePools(earlier: State, later: State, compareOptions: Compa
       const isEntry = laterObjects.has(keyInAnyNamespace(before.resource));
       return [isEntry ? outcomeOfRemoving(before, groups) : outcomeOfStaying(before), NO_DIFFERENCE];
     }
-    const difference = differenceOf(before, after, compareSpecs);
+    const difference = { ...differenceOf(before, after, compareSpecs), ...related(before, after) };
     const outcome = outcomeOf({ before, after, difference, groups: groups, now }, (kind) =>
       isRenamedKind(kind, options),
     );
@@ -96,8 +109,7 @@ export function comparePools(earlier: State, later: State, compareOptions: Compa
   return pairUp(earlier.pools, later.pools).map(({ before, after }) => {
     const { resource, name, isControlPlane } = (after ?? before) as Pool;
     const [{ effects, machinesLost, isUncertain, replicas, notes }, difference] = compareOne(before, after);
-    const { changes, inPlace, uncertain, patchInputs, edits, renames } = difference;
-    const causes = [...inPlace, ...changes, ...uncertain, ...patchInputs, ...edits.flatMap((edit) => edit.changes)];
+    const updater = after && effects.includes('replace') ? updaters.find((each) => mayUpdate(each, after)) : undefined;
     let status: PoolChange['status'] = effects.includes('replace') ? 'rolls' : 'unchanged';
     if (effects.includes('add')) status = 'added';
     if ((!after && !isUncertain) || (before && losses.get(before)?.isCertain)) status = 'removed';
@@ -109,10 +121,11 @@ export function comparePools(earlier: State, later: State, compareOptions: Compa
       machinesLost,
       controlPlane: isControlPlane,
       ...(isUncertain && { uncertain: true }),
+      ...(updater && { mayUpdateInPlace: true }),
       ...(replicas && { replicas }),
-      renames,
-      causes: causes.map(({ change, owner }) => causeOf(change, owner, options)),
-      notes,
+      renames: difference.renames,
+      causes: allChanges(difference).map(({ change, owner }) => causeOf(change, owner, options)),
+      notes: updater ? [...notes, { about: 'update-extension', name: updater.name ?? '' }] : notes,
     };
     return { before, after, change };
   });

@@ -2,6 +2,7 @@ import { unique } from '../../lib/collections.js';
 import { startsWith, type Json } from '../../lib/json.js';
 import { originsIn } from '../../lib/placeholder.js';
 import { changesOf, isDroppedNull, type FieldChange } from './fields.js';
+import type { FieldGroup } from '../../capi/fields.js';
 import type { Pool, TemplateUse } from '../../capi/pool.js';
 
 export type SpecComparison = (kind: string, before: Json | undefined, after: Json | undefined) => FieldChange[];
@@ -23,6 +24,12 @@ export interface Difference {
   uncertain: OwnedChange[];
   /** These are applied to the running machines. */
   inPlace: OwnedChange[];
+  /** These reach only the machines that are created later. */
+  later: OwnedChange[];
+  /** Changes to the MachineHealthChecks that watch its machines. */
+  healthChecks: OwnedChange[];
+  /** Changes to its Cluster's network or endpoint, which reach only later machines too. */
+  cluster: OwnedChange[];
   renames: { kind: string; before: string; after: string }[];
   /** Objects that the pool names, whose spec changes under the same name. */
   edits: { use: TemplateUse; changes: OwnedChange[] }[];
@@ -34,10 +41,20 @@ export const NO_DIFFERENCE: Difference = {
   changes: [],
   uncertain: [],
   inPlace: [],
+  later: [],
+  healthChecks: [],
+  cluster: [],
   renames: [],
   edits: [],
   patchInputs: [],
 };
+
+/** The most costly first. */
+export function allChanges(difference: Difference): OwnedChange[] {
+  const { changes, uncertain, patchInputs, edits, inPlace, healthChecks, later, cluster } = difference;
+  const edited = edits.flatMap((edit) => edit.changes);
+  return [changes, uncertain, patchInputs, edited, inPlace, healthChecks, later, cluster].flat();
+}
 
 /** A change's path as the chart spells it, where that is an older API version's. */
 function asSpelled(change: FieldChange, moves: Pool['moves']): FieldChange {
@@ -52,7 +69,7 @@ export function differenceOf(before: Pool, after: Pool, compareSpecs: SpecCompar
   const isOpaque = ({ within, path, after: value }: FieldChange, isUncertain: boolean): boolean =>
     (isUncertain && (within.length > 0 || originsIn(value ?? null).length > 0)) ||
     secret.some((place) => startsWith([...within, ...path], place));
-  const changesIn = (key: 'fields' | 'uncertainFields' | 'patchInputs'): OwnedChange[] =>
+  const changesIn = (key: FieldGroup | 'patchInputs'): OwnedChange[] =>
     changesOf(before[key], after[key])
       .filter((change) => !isDroppedNull(change))
       .map((change) => ({ ...change, isOpaque: isOpaque(change, key === 'uncertainFields') }))
@@ -63,10 +80,15 @@ export function differenceOf(before: Pool, after: Pool, compareSpecs: SpecCompar
     ({ change: { within, path } }: OwnedChange) =>
       keys.includes(String(within[0] ?? path[0]));
   const inPlace = own.filter(isUnder(after.updatedInPlace));
+  // An empty mapping of labels is the same as none.
+  const hasValue = ({ change }: OwnedChange): boolean =>
+    [change.before, change.after].some((side) => side !== undefined && typeof side !== 'object');
   const difference: Difference = {
+    ...NO_DIFFERENCE,
     changes: own.filter((change) => !inPlace.includes(change)),
     uncertain: changesIn('uncertainFields'),
-    inPlace,
+    inPlace: [...inPlace, ...changesIn('updatedFields').filter(hasValue)],
+    later: changesIn('unappliedFields').filter(hasValue),
     renames: [],
     edits: [],
     // The order of the patches is worth a mention only when nothing else in them has changed.

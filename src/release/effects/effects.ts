@@ -1,8 +1,9 @@
 import { stringAt } from '../../lib/json.js';
 import { hasPlaceholder } from '../../lib/placeholder.js';
+import { evictingTaints } from '../../capi/machine-settings.js';
 import { createdAt } from '../../capi/state.js';
 import type { Effect, PoolDiff } from '../results.js';
-import type { Difference } from './difference.js';
+import type { Difference, OwnedChange } from './difference.js';
 import { listOfFields } from './fields.js';
 import { isOfUnknownKind, isOnDelete, makesSameMachines, type Pool } from '../../capi/pool.js';
 import type { Note } from './notes.js';
@@ -40,6 +41,7 @@ const mayReplace = (...notes: Note[]): Outcome => ({
   machinesLost: null,
   isUncertain: true,
 });
+const fieldsOf = (changes: readonly OwnedChange[]): string => listOfFields(changes.map(({ change }) => change));
 const machinesIn = (groups: readonly MachineGroup[]): number | null => sumOf(groups.map(({ machines }) => machines));
 
 /** Whether a group was made before the pool's `rolloutAfter`, once that time has come. Undefined: cannot tell. */
@@ -58,8 +60,7 @@ function hasWantedSpec({ madeFor }: MachineGroup, { before, after, difference }:
 function whyUncertain({ after, difference }: Transition): Note {
   if (isOfUnknownKind(after)) return { about: 'unknown-kind' };
   if (after.type === 'machine-pool') return { about: 'provider-decides' };
-  const fields = listOfFields(difference.uncertain.map(({ change }) => change));
-  return { about: 'uncertain-fields', kind: after.kind, fields };
+  return { about: 'uncertain-fields', kind: after.kind, fields: fieldsOf(difference.uncertain) };
 }
 
 /** What the new spec does to the machines, apart from any change of size. */
@@ -163,9 +164,28 @@ function editsOf({ after, difference }: Transition, isRenamedKind: (kind: string
   return notes.length > 0 ? only('unapplied', ...notes) : NO_EFFECT;
 }
 
+/** What changes on the running machines. That happens at once, whether or not they are replaced afterwards. */
+function updatesOf({ before, after, difference: { inPlace, healthChecks } }: Transition): Outcome {
+  const notes: Note[] = [];
+  if (inPlace.length > 0) notes.push({ about: 'updated-in-place', fields: fieldsOf(inPlace) });
+  if (evictingTaints(after).some((taint) => !evictingTaints(before).includes(taint))) notes.push({ about: 'evicts' });
+  if (healthChecks.length > 0) notes.push({ about: 'health-check' });
+  return notes.length > 0 ? only('update', ...notes) : NO_EFFECT;
+}
+
+/** What only later machines get. A roll brings it to the pool, and then it is no effect of its own. */
+function laterChangesOf({ difference: { later, cluster } }: Transition, roll: Outcome): Outcome {
+  const isReplaced = roll.effects.includes('replace') && !roll.isUncertain;
+  const notes: Note[] = [];
+  if (later.length + cluster.length > 0 && !isReplaced)
+    notes.push({ about: 'later-machines', fields: fieldsOf([...later, ...cluster]) });
+  if (cluster.length > 0) notes.push({ about: 'mixed-network' });
+  return { ...NO_EFFECT, effects: notes.length > 0 && !isReplaced ? ['unapplied'] : [], notes };
+}
+
 /** What Cluster API does to the machines of a pool that stays. */
 export function outcomeOf(transition: Transition, isRenamedKind: (kind: string) => boolean): Outcome {
-  const { before, after, difference, now } = transition;
+  const { before, after, now } = transition;
   const hasMoved =
     after.type !== 'control-plane' && before.cluster && after.cluster && before.cluster !== after.cluster;
   if (hasMoved && after.type !== 'other') return only('unapplied', { about: 'cluster-changed' });
@@ -175,10 +195,15 @@ export function outcomeOf(transition: Transition, isRenamedKind: (kind: string) 
 
   const roll = rollOf(transition);
   const scaling = scalingOf(transition, roll);
-  const parts = [roll, scaling, editsOf(transition, isRenamedKind)];
+  const parts = [
+    roll,
+    scaling,
+    updatesOf(transition),
+    laterChangesOf(transition, roll),
+    editsOf(transition, isRenamedKind),
+  ];
   const effects = [...new Set(parts.flatMap((part) => part.effects))];
   const isScheduled = after.rolloutAfter > now && effects.length > 0;
-  const inPlace = listOfFields(difference.inPlace.map(({ change }) => change));
   return {
     effects,
     machinesLost: sumOf(parts.map(({ machinesLost }) => machinesLost)),
@@ -186,7 +211,6 @@ export function outcomeOf(transition: Transition, isRenamedKind: (kind: string) 
     replicas: scaling.replicas,
     notes: [
       ...parts.flatMap(({ notes }) => notes),
-      ...(inPlace && !effects.includes('replace') ? [{ about: 'updated-in-place', fields: inPlace } as const] : []),
       ...(isScheduled ? [{ about: 'roll-at', time: after.rolloutAfter } as const] : []),
     ],
   };

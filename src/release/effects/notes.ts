@@ -9,7 +9,8 @@ export type Note =
   | { about: PlainNote }
   | { about: 'edited-in-place'; kind: string; name: string; cure: 'kinds' | 'new-name' | 'none' }
   | { about: 'uncertain-fields'; kind: string; fields: string }
-  | { about: 'updated-in-place'; fields: string }
+  | { about: 'updated-in-place' | 'later-machines'; fields: string }
+  | { about: 'update-extension'; name: string }
   | { about: 'roll-at'; time: number }
   | { about: 'deleted'; loss: Loss }
   | { about: 'default-size'; size: number }
@@ -30,6 +31,9 @@ export type PlainNote =
   | 'unknown-kind'
   | 'set-keeps'
   | 'machine-keeps'
+  | 'evicts'
+  | 'health-check'
+  | 'mixed-network'
   | 'autoscaled'
   | 'last-member'
   | 'cluster-changed'

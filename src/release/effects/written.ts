@@ -4,6 +4,7 @@ import { unique } from '../../lib/collections.js';
 import { equal, getIn, isObject, stringAt, type Json, type JsonObject } from '../../lib/json.js';
 import { annotationOf, type Resource } from '../../lib/kube/resource.js';
 import { readValues } from '../../lib/yaml/values.js';
+import type { FieldGroup } from '../../capi/fields.js';
 import type { Pool } from '../../capi/pool.js';
 import { poolReader } from '../../capi/read.js';
 import { objectAt } from '../../capi/state.js';
@@ -80,7 +81,7 @@ export function asWritten(live: Pool, rendered: Pool | undefined, deployed: Pool
     .flatMap((value) => poolReader([])({ ...live.resource, value: objectAt(value) }))
     .filter(({ name }) => name === live.name);
   const records = [...(deployed ? [deployed] : []), ...recorded];
-  const part = (key: 'fields' | 'uncertainFields' | 'patchInputs'): JsonObject => {
+  const part = (key: FieldGroup | 'patchInputs'): JsonObject => {
     const field = { live: live[key], rendered: rendered[key], written: records.map((record) => record[key]) };
     return objectAt(writtenPart(field, key === 'uncertainFields'));
   };
@@ -92,6 +93,8 @@ export function asWritten(live: Pool, rendered: Pool | undefined, deployed: Pool
     ...live,
     fields: live.definition?.fields.defaults ? part('fields') : Object.fromEntries(withoutEmpty),
     uncertainFields: part('uncertainFields'),
+    updatedFields: part('updatedFields'),
+    unappliedFields: part('unappliedFields'),
     patchInputs: part('patchInputs'),
   };
 }

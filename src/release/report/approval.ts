@@ -5,6 +5,13 @@ import { oneLine } from '../../lib/format.js';
 
 const MOST_NAMED = 8;
 
+/** What the line says after the count, each with the pools that it applies to. */
+const REMARKS: readonly [string, (pool: PoolDiff) => boolean | undefined][] = [
+  ['Machines may be updated in place instead', ({ mayUpdateInPlace }) => mayUpdateInPlace],
+  ['Running machines are changed', ({ effects }) => effects.includes('update')],
+  ['A change is held for later', ({ effects }) => effects.includes('hold')],
+];
+
 export function listOfPools(items: readonly string[]): string {
   const more = items.length - MOST_NAMED;
   return items.slice(0, MOST_NAMED).join(', ') + (more > 0 ? ` and ${plural(more, 'more pool')}` : '');
@@ -15,14 +22,18 @@ export function listOfPools(items: readonly string[]): string {
  * them. `quote` sets a pool's name off from the words around it.
  */
 export function approvalLine(pools: readonly PoolDiff[], quote: (name: string) => string = oneLine): string {
+  if (pools.length === 0) return 'No pool was found, so nothing was compared.';
+  if (pools.every(({ status }) => status === 'added')) return 'Every pool is new, so none was compared.';
   const hasNamespaces = new Set(pools.map(({ namespace }) => namespace)).size > 1;
   const nameOf = ({ namespace, name }: PoolDiff): string =>
     quote(hasNamespaces && namespace ? `${namespace}/${name}` : (name ?? ''));
   const losing = pools
     .filter(losesMachines)
     .sort((left, right) => Number(right.controlPlane) - Number(left.controlPlane));
-  const held = pools.filter(({ effects }) => effects.includes('hold'));
-  const later = held.length > 0 ? ` A change is held for later in ${listOfPools(held.map(nameOf))}.` : '';
+  const later = REMARKS.map(([says, applies]) => {
+    const names = pools.filter(applies).map(nameOf);
+    return names.length > 0 ? ` ${says} in ${listOfPools(names)}.` : '';
+  }).join('');
   if (losing.length === 0) return `No machine goes.${later}`;
 
   const counted = losing.filter(({ machinesLost }) => machinesLost !== null);

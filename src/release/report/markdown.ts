@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../../lib/collections.js';
 import type { Finding } from '../../lib/findings/finding.js';
 import type { Diff, PoolDiff } from '../results.js';
-import { headlineOf, lastLine, reasonsOf, renamesOf, tally } from './text.js';
+import { formatObjects, headlineOf, lastLine, reasonsOf, renamesOf, tally } from './text.js';
 import { formatFindings, label, oneLine, paragraphs } from '../../lib/format.js';
 
 /** Inside a fence nothing is markup, and no name can mention anyone. */
@@ -61,6 +61,7 @@ export function formatDiffMarkdown(diff: Diff): string {
     `### ${tally(diff.pools)}`,
     pools.length > 0 ? `| Pool | Effect | Machines lost |\n|---|---|---|\n${pools.map(rowOf).join('')}` : '',
     ...detailsOf(pools),
+    diff.objects?.length ? `#### Other objects\n\n${fenced(formatObjects(diff.objects))}` : '',
     findings.length > 0 ? `#### Findings\n\n${fenced(formatFindings(findings))}` : '',
     `**${lastLine(diff, (name) => code(oneLine(name)))}**\n`,
   );

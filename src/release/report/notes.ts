@@ -22,6 +22,12 @@ const PLAIN: Record<PlainNote, string> = {
   'unknown-kind': 'Cannot tell whether it rolls: that depends on the controller of this kind.',
   'set-keeps': 'A MachineSet keeps its machines; only new ones get the change.',
   'machine-keeps': 'A Machine keeps the config that it booted with. To apply the change, give the Machine a new name.',
+  evicts:
+    'A NoExecute taint evicts every pod that does not tolerate it from all its Nodes at once. Without the MachineTaintPropagation gate, the server refuses it.',
+  'health-check':
+    'A health check judges the running machines by its new settings at once, and may replace one that fails them.',
+  'mixed-network':
+    "Until every machine of the Cluster is replaced, old and new ones disagree about the Cluster's network.",
   autoscaled: 'An autoscaler sets its size, so only the cluster can tell how many machines go.',
   'last-member': 'A control plane never gives up its last machine.',
   'cluster-changed':
@@ -72,7 +78,11 @@ function inWords(note: Note): string {
     case 'uncertain-fields':
       return `Cannot tell whether it rolls: a change to ${note.fields} in this ${note.kind} is not known to be harmless.`;
     case 'updated-in-place':
-      return `Its provider updates ${note.fields} on the running machines, and replaces none for that.`;
+      return `A controller updates ${note.fields} on the running machines, and replaces none for that.`;
+    case 'later-machines':
+      return `Only machines that are created later get the change to ${note.fields}.`;
+    case 'update-extension':
+      return `The extension ${note.name} may update its machines in place, and replace none. A config that fails can then take down machines that work today, and going back may not mend them.`;
     case 'roll-at':
       return `Machines made before ${formatTime(note.time)} are replaced at that time.`;
     case 'deleted':

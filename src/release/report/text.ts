@@ -2,8 +2,8 @@ import { unique } from '../../lib/collections.js';
 import { formatFindings, label, oneLine, paragraphs, type Colour, type Paint } from '../../lib/format.js';
 import type { ShownValue } from '../../lib/secrets/show.js';
 import { plural } from '../../lib/text.js';
-import { losesMachines } from '../fail-on.js';
-import type { Cause, Diff, Effect, PoolDiff } from '../results.js';
+import { losesMachines, trippedGates, type Gate } from '../fail-on.js';
+import type { Cause, Diff, Effect, ObjectDiff, PoolDiff } from '../results.js';
 import { approvalLine, listOfPools } from './approval.js';
 
 /** The most serious first. A pool's headline is that of its most serious effect. */
@@ -11,6 +11,7 @@ const HEADLINES: readonly [Effect, string, Colour][] = [
   ['remove', 'REMOVED', 'red'],
   ['replace', 'rolls', 'yellow'],
   ['scale-down', 'shrinks', 'red'],
+  ['update', 'updated', 'yellow'],
   ['unapplied', 'unapplied', 'yellow'],
   ['hold', 'held', 'cyan'],
   ['scale-up', 'grows', 'cyan'],
@@ -54,6 +55,7 @@ export function tally(pools: readonly PoolDiff[]): string {
     'may go': 'may go',
     shrinks: 'to shrink',
     grows: 'to grow',
+    updated: 'updated',
     held: 'held',
     unapplied: 'unapplied',
   })
@@ -84,13 +86,39 @@ export function formatPools(pools: readonly PoolDiff[], paint: Paint): string {
   return lines.join('');
 }
 
-/** A run that could not compare must not end in "No machine goes". */
-export function lastLine({ pools, machinesLost, uncompared }: Diff, quote?: (name: string) => string): string {
-  if (uncompared && pools.length > 0) {
-    const known = pools.some(losesMachines) ? `${approvalLine(pools, quote)} ` : '';
-    return `${known}${plural(uncompared, 'HelmRelease')} could not be compared, and may lose any machine.`;
-  }
-  return pools.length === 0 && machinesLost === null ? 'Nothing could be compared.' : approvalLine(pools, quote);
+export function formatObjects(objects: readonly ObjectDiff[] = []): string {
+  return objects.map((object) => `${object.status.padEnd(9)}  ${label(object)}\n`).join('');
+}
+
+/** What a run has not seen, and so cannot vouch for. */
+function unseenIn({ uncompared, unfollowed = [] }: Diff, quote = oneLine): string[] {
+  const [first] = unfollowed;
+  const more = unfollowed.length > 1 ? ` and ${plural(unfollowed.length - 1, 'more object')} were` : ' was';
+  return [
+    ...(uncompared ? [`${plural(uncompared, 'HelmRelease')} could not be compared`] : []),
+    ...(first ? [`${quote(label(first))}${more} not followed`] : []),
+  ];
+}
+
+/** Only a run that has seen everything may end in "No machine goes". */
+export function lastLine(diff: Diff, quote?: (name: string) => string): string {
+  const { ok, pools } = diff;
+  if (pools.length === 0 && !ok) return 'Nothing could be compared.';
+  const unseen = unseenIn(diff, quote);
+  if (unseen.length === 0) return approvalLine(pools, quote);
+  const known = pools.some(losesMachines) ? [approvalLine(pools, quote)] : [];
+  return [...known, ...unseen.map((what) => `${what}, and may lose any machine.`)].join(' ');
+}
+
+/** Why no gate can pass, whatever it asks for. Undefined when there were pools, and everything was seen. */
+export function whyNoVerdict(diff: Diff): string | undefined {
+  return unseenIn(diff)[0] ?? (diff.pools.length === 0 ? 'no pool was found' : undefined);
+}
+
+/** One line for each reason for which a diff does not pass `--fail-on`. */
+export function gateFailures(diff: Diff, gates: readonly Gate[]): string[] {
+  const why = gates.length > 0 ? whyNoVerdict(diff) : undefined;
+  return [...formatTripped(trippedGates(diff.pools, gates)), ...(why ? [`--fail-on cannot pass, since ${why}`] : [])];
 }
 
 /** One line for each gate of `--fail-on` that was tripped. */
@@ -99,12 +127,13 @@ export function formatTripped(tripped: readonly { gate: string; pools: readonly 
 }
 
 export function formatDiff(diff: Diff, paint: Paint): string {
-  const { adopted = [], pools, findings } = diff;
+  const { adopted = [], pools, objects = [], findings } = diff;
   const kept = adopted.map(
     (each) => `${paint('green', 'adopted'.padEnd(9))}  ${label(each)} keeps its name until its spec changes\n`,
   );
   return paragraphs(
     kept.join('') + formatPools(pools, paint),
+    objects.length > 0 ? `Other objects:\n${formatObjects(objects)}` : '',
     formatFindings(findings, paint),
     `${tally(pools)}${paint('bold', lastLine(diff))}\n`,
   );

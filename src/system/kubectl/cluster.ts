@@ -1,5 +1,5 @@
 import { UsageError } from '../../lib/errors.js';
-import type { JsonObject } from '../../lib/json.js';
+import type { Json, JsonObject } from '../../lib/json.js';
 import type { ApplyMethod } from '../helm/apply-method.js';
 import type { Resource } from '../../lib/kube/resource.js';
 
@@ -64,6 +64,8 @@ export interface Cluster {
   /** The namespace that was asked for, else the context's. */
   readonly namespace: string;
   types(): Promise<ApiType[]>;
+  /** The schemas of one API version, such as `cluster.x-k8s.io/v1beta2`. By default every account may read them. */
+  openApi(apiVersion: string): Promise<Json>;
   /** Fails if any of the types cannot be listed. */
   list(types: readonly ApiType[], scope: Scope, options?: ListOptions): Promise<Resource[]>;
   /** Lists every namespace, and leaves out the types for which that is forbidden. */

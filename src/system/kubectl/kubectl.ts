@@ -67,6 +67,8 @@ function getArguments(types: readonly ApiType[], scope: Scope): string[] {
 }
 
 export class Kubectl implements Cluster {
+  private readonly documents = new Map<string, string>();
+
   private constructor(
     readonly connection: Connection,
     readonly namespace: string,
@@ -108,6 +110,14 @@ export class Kubectl implements Cluster {
         ? []
         : [{ name: group ? `${plural}.${group}` : plural, plural, apiVersion, group, kind }];
     });
+  }
+
+  /** Asks once, although `upgrade` plans several times. */
+  async openApi(apiVersion: string): Promise<Json> {
+    const path = `/openapi/v3/apis/${apiVersion}`;
+    const text = this.documents.get(path) ?? (await this.run(['get', `--raw=${path}`], 'kubectl get'));
+    this.documents.set(path, text);
+    return JSON.parse(text || 'null') as Json;
   }
 
   async list(types: readonly ApiType[], scope: Scope, options: ListOptions = {}): Promise<Resource[]> {

@@ -14,7 +14,7 @@ const EDITS = [
   ['config', { replicas: 2 }, { replicas: 2, disk: 'sdb' }, ['replace'], 2],
   ['version', {}, { version: 'v1.34.2' }, ['replace'], 1],
   ['spelling', { version: '1.34.1' }, { version: 'v1.34.1' }, [], 0],
-  ['in-place', {}, { labels: { a: 'b' }, drainSeconds: 30 }, [], 0],
+  ['in-place', {}, { labels: { a: 'b' }, drainSeconds: 30 }, ['update'], 0],
   ['to-zero', { replicas: 2 }, { replicas: 0 }, ['scale-down'], 2],
   ['dropped', { replicas: 2 }, { replicas: null }, ['scale-down'], 1],
   ['autoscaler', { replicas: 2 }, { replicas: null, annotations: autoscaled(1, 5) }, [], 0],

@@ -3,17 +3,19 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { POOL_KINDS } from '../../../src/capi/kinds.js';
 import { poolReader } from '../../../src/capi/read.js';
+import { knownShapeOf } from '../../../src/capi/schema/known.js';
+import { hasPath, pathsIn, shapeOfSchema } from '../../../src/capi/schema/shape.js';
 import { walk } from '../../../src/lib/json.js';
 import { liveResource } from '../../../src/lib/kube/resource.js';
 import { objectsOf } from '../../support/streams.js';
 
 const folder = process.env.TALOS_HASH_CRDS;
-const crds = (folder ? readdirSync(folder, { recursive: true }) : [])
+const all = (folder ? readdirSync(folder, { recursive: true }) : [])
   .filter((name) => name.endsWith('.yaml'))
-  .map((name) => [name, objectsOf(readFileSync(join(folder, name), 'utf8'))[0].spec])
-  .flatMap(([name, spec]) =>
-    POOL_KINDS.filter(({ kind }) => kind === spec.names.kind).map((kind) => [name, spec, kind]),
-  );
+  .map((name) => [name, objectsOf(readFileSync(join(folder, name), 'utf8'))[0].spec]);
+const crds = all.flatMap(([name, spec]) =>
+  POOL_KINDS.filter(({ kind }) => kind === spec.names.kind).map((kind) => [name, spec, kind]),
+);
 
 /** A value with every field of the schema set. */
 function filled({ properties, items }) {
@@ -41,4 +43,16 @@ for (const [name, { group, names, versions }, { kind, fields, ...known }] of crd
     }
     expect(unlisted).toEqual([]);
   });
+}
+
+for (const [name, { group, names, versions }] of all) {
+  for (const { name: version, schema } of versions) {
+    const known = knownShapeOf(liveResource({ apiVersion: `${group}/${version}`, kind: names.kind }));
+    if (!known) continue;
+    test(`${name} has no field in ${version} that would be reported as unknown`, () => {
+      const paths = pathsIn(shapeOfSchema(schema.openAPIV3Schema.properties.spec));
+      expect(paths.length).toBeGreaterThan(0);
+      expect(paths.filter((path) => !hasPath(known.spec, path))).toEqual([]);
+    });
+  }
 }

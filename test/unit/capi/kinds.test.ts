@@ -17,6 +17,7 @@ import {
 const ROLLS = { effects: ['replace'], machinesLost: 3, uncertain: undefined };
 const MAY_ROLL = { effects: ['replace'], machinesLost: null, uncertain: true };
 const KEEPS = { effects: [], machinesLost: 0, uncertain: undefined };
+const [UPDATES, UNAPPLIED] = ['update', 'unapplied'].map((effect) => ({ ...KEEPS, effects: [effect] }));
 const PAST = '2020-01-01T00:00:00Z';
 
 const compare = (before, after) => diff(streamOf(before), streamOf(after));
@@ -39,19 +40,19 @@ test.each([
   [RKE2, 'privateRegistriesConfig.mirrors', ROLLS],
   [RKE2, 'serverConfig.tlsSan', ROLLS],
   [RKE2, 'agentConfig.nodeLabels', ROLLS],
-  [RKE2, 'registrationAddress', KEEPS],
+  [RKE2, 'registrationAddress', UNAPPLIED],
   [RKE2, 'remediationStrategy.retryPeriod', KEEPS],
   [K3S, 'kthreesConfigSpec.preK3sCommands', ROLLS],
   [K3S, 'kthreesConfigSpec.serverConfig.tlsSan', ROLLS],
   [K3S, 'kthreesConfigSpec.version', KEEPS],
   [K0S, 'k0sConfigSpec.args', ROLLS],
   [K0S, 'k0sConfigSpec.preStartCommands', ROLLS],
-  [K0S, 'k0sConfigSpec.k0s.spec.extensions', KEEPS],
+  [K0S, 'k0sConfigSpec.k0s.spec.extensions', UPDATES],
   [K0S, 'k0sConfigSpec.k0s.spec.api.sans', MAY_ROLL],
   [KUBEADM, 'kubeadmConfigSpec.preKubeadmCommands', ROLLS],
   [KUBEADM, `${CLUSTER_CONFIG}.etcd.local.imageTag`, ROLLS],
-  [KUBEADM, `${CLUSTER_CONFIG}.dns.imageTag`, KEEPS],
-  [KUBEADM, 'kubeadmConfigSpec.joinConfiguration.discovery.tlsBootstrapToken', KEEPS],
+  [KUBEADM, `${CLUSTER_CONFIG}.dns.imageTag`, UPDATES],
+  [KUBEADM, 'kubeadmConfigSpec.joinConfiguration.discovery.tlsBootstrapToken', UNAPPLIED],
   [KUBEADM, 'kubeadmConfigSpec.initConfiguration.skipPhases', MAY_ROLL],
   [KUBEADM, 'rolloutBefore.certificatesExpiryDays', MAY_ROLL],
   ...[KUBEADM, RKE2, K3S, K0S, 'TalosControlPlane'].map((kind) => [kind, 'newField', MAY_ROLL]),
@@ -64,7 +65,8 @@ test.each([
     const pool = change(kind, before, after);
     expect(outcome(pool)).toEqual(expected);
     expect(pool.causes.map(({ field }) => field)).toEqual(expected === KEEPS ? [] : [path]);
-    expect(pool.notes).toEqual(expected === MAY_ROLL ? [expect.stringContaining(`${path} in this ${kind}`)] : []);
+    const says = expected === MAY_ROLL ? `${path} in this ${kind}` : path;
+    expect(pool.notes).toEqual([ROLLS, KEEPS].includes(expected) ? [] : [expect.stringContaining(says)]);
   }
 });
 
@@ -72,12 +74,12 @@ describe("a K0sControlPlane's version", () => {
   const NEXT = { version: 'v1.34.2' };
 
   test.each([
-    [{}, NEXT, KEEPS],
-    [{ updateStrategy: 'Recreate' }, { ...NEXT, updateStrategy: 'InPlace' }, KEEPS],
+    [{}, NEXT, UPDATES],
+    [{ updateStrategy: 'Recreate' }, { ...NEXT, updateStrategy: 'InPlace' }, UPDATES],
     [{}, { updateStrategy: 'Recreate' }, KEEPS],
     [{}, { ...NEXT, updateStrategy: 'Recreate' }, ROLLS],
     [{}, { ...NEXT, updateStrategy: 'RecreateDeleteFirst' }, ROLLS],
-    [{}, { ...NEXT, k0sConfigSpec: { args: ['--debug'] } }, ROLLS],
+    [{}, { ...NEXT, k0sConfigSpec: { args: ['--debug'] } }, { ...ROLLS, effects: ['replace', 'update'] }],
   ])('from %j to %j', (before, after, expected) => {
     expect(outcome(change(K0S, before, after))).toEqual(expected);
   });
@@ -182,7 +184,18 @@ describe('moving from v1beta1 to v1beta2', () => {
       kubeadm({ apiServer: { extraArgs: [a, b] } }, { initConfiguration: timeouts, joinConfiguration: timeouts }),
     ],
     [KUBEADM, { rolloutBefore: { certificatesExpiryDays: 9 } }, at('rollout.before.certificatesExpiryDays', 9)],
-    [RKE2, { infrastructureRef: reference('MetalMachineTemplate', 'cp'), nodeDrainTimeout: '2m' }, {}],
+    [
+      RKE2,
+      { infrastructureRef: reference('MetalMachineTemplate', 'cp'), nodeDrainTimeout: '2m' },
+      {
+        machineTemplate: {
+          spec: {
+            infrastructureRef: reference('MetalMachineTemplate', 'cp', 'v1beta2'),
+            deletion: { nodeDrainTimeoutSeconds: 120 },
+          },
+        },
+      },
+    ],
     [K3S, { machineTemplate: undefined, infrastructureTemplate: reference('MetalMachineTemplate', 'cp') }, {}],
     [
       K3S,
@@ -220,13 +233,15 @@ describe("what a ClusterClass's patches work from", () => {
     [{ patches: [a] }, { patches: [a, b] }, ['patches.b.enabledIf']],
     [{ patches: [a] }, { patches: [{ ...a, description: 'new' }] }, []],
     [{ variables: [variable(1)] }, { variables: [variable(2)] }, ['defaults["proxy.properties.port"]']],
-    [
-      { patches: [{ name: 'a', external: { generateExtension: 'x' } }] },
-      { patches: [{ name: 'a', external: { generatePatchesExtension: 'x' } }] },
-      [],
-    ],
   ])('from %j to %j', (before, after, expected) => {
     expect(fields(classWith(before), classWith(after))).toEqual(expected);
+  });
+
+  test('is the same in both API versions', () => {
+    const [older, newer] = ['generateExtension', 'generatePatchesExtension'].map((key) =>
+      classWith({ patches: [{ name: 'a', external: { [key]: 'x' } }] }),
+    );
+    expect(fields(older, { ...newer, apiVersion: 'cluster.x-k8s.io/v1beta2' })).toEqual([]);
   });
 
   test("includes the class's namespace", () => {

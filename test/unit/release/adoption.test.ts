@@ -161,7 +161,12 @@ test('a finding has the line of the given stream, though a block before it is qu
   const quoted =
     'apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: c}\nspec:\n  a: |\n    1\n    2\n';
   const stream = quoted + streamOf(workers('a').slice(1));
-  const request = { stream, options: { namespace: 'ns' }, postRenderer: { type: 'upgrade' }, now: 0 };
+  const request = {
+    stream,
+    options: { namespace: 'ns', ignore: ['unknown-field'] },
+    postRenderer: { type: 'upgrade' },
+    now: 0,
+  };
   expect(planRelease(NO_RELEASE, request).diff.findings).toMatchObject([{ code: 'dangling-reference', line: 11 }]);
 });
 

@@ -94,7 +94,8 @@ test.each([
 ])('a topology with %j', (change, ofControlPlane, ofWorkers) => {
   const machineDeployments = [{ name: 'a', class: 'w', replicas: 2 }];
   const topology = { class: 'k', version: 'v1.34.1', controlPlane: { replicas: 3 }, workers: { machineDeployments } };
-  const pair = [cluster({ topology }), cluster({ topology: { ...topology, ...change } })];
+  const apiVersion = `cluster.x-k8s.io/${change.classRef ? 'v1beta2' : 'v1beta1'}`;
+  const pair = [cluster({ topology }), { ...cluster({ topology: { ...topology, ...change } }), apiVersion }];
   expect(headlines(...pair)).toEqual({ c: ofControlPlane, 'c/machineDeployments/a': ofWorkers });
   expect(notes(...pair).includes('Cannot tell')).toBe(ofWorkers[1] === null);
 });

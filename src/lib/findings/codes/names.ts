@@ -16,7 +16,7 @@ export const NAME_CODES = {
   'malformed-reference': {
     severity: 'error',
     meaning:
-      "A reference such as `configRef` has the name of a renamed template, but its kind is missing or misspelled, or its API group is not Cluster API's. It would keep the old name.",
+      "A reference such as `configRef` has the name of a renamed template, but its kind is missing or misspelled, or its API group is not Cluster API's. It would keep the old name. `check`, `diff` and `plan` also find one that has `apiVersion` where `apiGroup` belongs, or the reverse.",
     remedy: "Write the template's own kind and API group.",
   },
   'unmatched-kind': {

@@ -25,6 +25,18 @@ export const POOL_CODES = {
       'The upgrade would delete a template that the outgoing MachineSet still names, so a machine lost during the roll could not be replaced. Found by `plan`.',
     remedy: 'Run `talos-hash adopt`, or annotate the live template `helm.sh/resource-policy: keep`.',
   },
+  'unknown-field': {
+    severity: 'error',
+    meaning:
+      "A Cluster API object has a field that its API version lacks, so the server drops the field or refuses the object. Found by `check`, `diff` and `plan`. It is a warning, unless the cluster's own CRD shows that a machine's config would lose the field.",
+    remedy: 'Correct its spelling or its place, or write it as that API version does.',
+  },
+  'not-followed': {
+    severity: 'warning',
+    meaning:
+      'A stream holds a Flux Kustomization or ResourceSet, or an Argo CD Application or ApplicationSet. What that deploys was not looked at, so there is no all-clear, and `--fail-on` does not pass. Found by `diff` and `plan`.',
+    remedy: 'Compare what it builds. If it deploys no pool, annotate it `talos-hash/ignore: not-followed`.',
+  },
   'empty-stream': {
     severity: 'warning',
     meaning:
