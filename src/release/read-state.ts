@@ -7,7 +7,7 @@ import { findReferences } from '../lib/kube/references.js';
 import { liveResource, type Resource } from '../lib/kube/resource.js';
 import type { Renaming } from '../render/renaming.js';
 import type { GivenOptions } from '../render/render.js';
-import { CURRENT_RECORDS, revisionsIn, type ReleaseId, type Revision } from '../system/helm/records.js';
+import { ALL_RECORDS, CURRENT_RECORDS, revisionsIn, type ReleaseId, type Revision } from '../system/helm/records.js';
 import { ALL_NAMESPACES, ClusterError, failedAs, type ApiType, type Cluster } from '../system/kubectl/cluster.js';
 import { soleReleaseOf } from './counterparts.js';
 import {
@@ -54,7 +54,12 @@ export async function readRevisions(
   stores: readonly ApiType[],
   selector = CURRENT_RECORDS,
 ): Promise<Revision[]> {
-  return revisionsIn(await cluster.list(stores, namespace, { selector: `${selector},name=${name}` }));
+  const read = async (labels: string): Promise<Revision[]> =>
+    revisionsIn(await cluster.list(stores, namespace, { selector: `${labels},name=${name}` }));
+  const revisions = await read(selector);
+  if (selector !== CURRENT_RECORDS || revisions.some(({ status }) => status === 'deployed')) return revisions;
+  // If somebody has deleted the deployed revision's record, Helm goes on from the latest, though that is superseded.
+  return (await read(ALL_RECORDS)).filter(({ status }, index) => index === 0 || status !== 'superseded');
 }
 
 /** Helm's records are Secrets, which not everyone may read. The API server's managed fields then stand in for them. */

@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
 import { chartOf, HELMS } from '../support/helm.js';
-import { cluster as clusterObject, streamOf, workers } from '../support/pools.js';
+import { cluster as clusterObject, controlPlane, streamOf, workers } from '../support/pools.js';
 import { PROGRAMS, scratch, succeed, talosHash } from '../support/programs.js';
 import { rendered } from '../support/streams.js';
 import { ENDLESS_HOOK, releaseIn } from '../support/upgrade.js';
@@ -124,6 +124,61 @@ describeCluster('the plan of an upgrade', { programs: HELMS }, (cluster) => {
     expect(headlines(upgrade(YES))).toEqual({ a: [0], b: ['replace', 2] });
     const { a, b } = live('machinedeployments');
     expect([a.spec.replicas, b.spec.paused]).toEqual([4, undefined]);
+  });
+
+  test.each([
+    ['helm4', []],
+    ['helm3', ['--server-side=true']],
+  ])('sees the conflict that Helm 4 will meet in an unchanged pool, after an install by %s', (installer, flags) => {
+    const { write, plain, upgrade, history, live, site } = newRelease(installer);
+    const withHelm4 = (...more) => upgrade([...YES, ...flags, ...more], { HELM_BIN: PROGRAMS.helm4 });
+    const settings = (data) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data });
+    write(workers('a'), workers('b'), [settings({ a: 'one' })]);
+    expect(installer === 'helm4' ? upgrade(YES) : plain()).toMatchObject({ status: 0 });
+    write(workers('a', { disk: 'sdb' }), workers('b'), [settings({ a: 'two' })]);
+    expect(withHelm4('--dry-run')).toMatchObject({ outcome: 'planned', findings: [] });
+
+    succeed(site.kubectl('scale', 'machinedeployment', 'b', '--replicas=3'));
+    const conflict = {
+      code: 'server-refusal',
+      resource: { name: 'b' },
+      message: expect.stringMatching(/kubectl.*replicas/),
+    };
+    expect([withHelm4(), history()]).toMatchObject([{ outcome: 'refused', findings: [conflict] }, ['deployed']]);
+    expect(headlines(withHelm4('--force-conflicts'))).toEqual({ a: ['replace', 2], b: ['scale-down', 1] });
+    expect(live('machinedeployments').b.spec.replicas).toBe(2);
+  });
+
+  test('takes a control plane that is too large for an annotation, and still has the server check it', () => {
+    const { write, upgrade } = newRelease('helm3');
+    const large = (settings) => {
+      const [host, plane] = controlPlane('cp', settings);
+      plane.spec.controlPlaneConfig.controlplane.strategicPatches.push(
+        `# ${'x'.repeat(300_000)}\nmachine: {type: controlplane}\n`,
+      );
+      return [host, plane];
+    };
+    for (const replicas of [1, 3]) {
+      write(large({ replicas: true }));
+      expect(upgrade(YES)).toMatchObject({
+        outcome: 'refused',
+        findings: [{ message: expect.stringContaining('spec.replicas') }],
+      });
+      write(large({ replicas }));
+      expect(upgrade(YES)).toMatchObject(APPLIED);
+    }
+  });
+
+  test('goes on from a superseded revision if the record of the deployed one is gone', () => {
+    const { write, plain, upgrade, live, site } = newRelease('helm3');
+    write(workers('a'), workers('b'));
+    succeed(plain());
+    succeed(plain());
+    succeed(site.kubectl('delete', 'secret', 'sh.helm.release.v1.prod.v2'));
+    write(workers('a'));
+    const result = upgrade(YES);
+    expect([result.revision, headlines(result)]).toEqual([2, { a: [0], b: ['remove', 2] }]);
+    expect(Object.keys(live('machinedeployments'))).toEqual(['a']);
   });
 
   test('goes by the marks on a Namespace where no manifest is stored', () => {

@@ -12,7 +12,7 @@ import type { GivenOptions } from '../../render/render.js';
 import { applyMethod, type ApplyMethod } from '../../system/helm/apply-method.js';
 import { isFlagOn } from '../../system/helm/arguments.js';
 import type { DryRun } from '../../system/helm/helm-upgrade.js';
-import { baseRevision, type Revision } from '../../system/helm/records.js';
+import type { Revision } from '../../system/helm/records.js';
 import { canaryManifest, type Canary } from './canary.js';
 import type { Upgrade } from './request.js';
 import type { Planned } from './states.js';
@@ -31,7 +31,7 @@ export function readState(upgrade: Upgrade, next?: DryRun): Promise<ReleaseState
 }
 
 export function applyMethodFor({ request, system }: Upgrade, { revisions }: ReleaseState): ApplyMethod {
-  return applyMethod(request.helmFlags, system.helm.quirks, baseRevision(revisions));
+  return applyMethod(request.helmFlags, system.helm.quirks, revisions);
 }
 
 /** What Helm is told to do with a manifest. */

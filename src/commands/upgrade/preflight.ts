@@ -3,7 +3,7 @@ import type { Problem } from '../../lib/findings/finding.js';
 import { entriesAt, equal, setIn, type JsonObject } from '../../lib/json.js';
 import { isClusterApiGroup } from '../../lib/kube/groups.js';
 import { indexOf } from '../../lib/kube/lookup.js';
-import { ANNOTATION, isHook } from '../../lib/kube/resource.js';
+import { ANNOTATION, isHook, type Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
 import type { ReleaseState } from '../../release/state.js';
 import { buildRenaming } from '../../render/build.js';
@@ -13,7 +13,7 @@ import { isCarried } from '../../render/gather.js';
 import type { Renaming } from '../../render/renaming.js';
 import type { ApplyMethod } from '../../system/helm/apply-method.js';
 import type { DryRun } from '../../system/helm/helm-upgrade.js';
-import type { Cluster } from '../../system/kubectl/cluster.js';
+import type { Cluster, Refusal } from '../../system/kubectl/cluster.js';
 import { withRemovals } from './left-behind.js';
 
 function withoutFileAnnotation(value: JsonObject): JsonObject {
@@ -21,7 +21,14 @@ function withoutFileAnnotation(value: JsonObject): JsonObject {
   return setIn(value, ['metadata', 'annotations'], Object.fromEntries(annotations));
 }
 
-/** Tries each changed object, and each new one of Cluster API, on the server. Others may need objects that come first. */
+/** Our dry run cannot first take over what Helm wrote client-side, so a conflict with Helm itself is none. */
+async function tryFirstServerSide(objects: readonly Resource[], cluster: Cluster): Promise<Refusal[]> {
+  const unforced = await cluster.tryApply(objects, 'server');
+  const conflicts = unforced.filter(({ managers }) => managers.some((manager) => manager !== 'helm'));
+  return [...conflicts, ...(unforced.length > 0 ? await cluster.tryApply(objects, 'server-forced') : [])];
+}
+
+/** Tries on the server what Helm will send. A client-side apply sends nothing for an object that has not changed. */
 export async function serverRefusals(
   output: string,
   { deployed, release }: Pick<ReleaseState, 'deployed' | 'release'>,
@@ -29,19 +36,26 @@ export async function serverRefusals(
   cluster: Cluster,
 ): Promise<Problem[]> {
   const findDeployed = indexOf(deployed?.stream.mentioning(['']) ?? []);
+  const mayConflict = method === 'server' || method === 'server-first';
+  // A new object of another group may need one that comes before it. It can still exist, and so be in conflict.
+  const canBeJudged = (object: Resource): boolean => isClusterApiGroup(object.group) || !!findDeployed(object);
   const objects = Stream.of(output, release?.namespace)
     .mentioning([''])
     .filter((resource) => resource.name !== undefined && !isHook(resource) && !isCarried(resource))
     .flatMap((resource) => {
       const earlier = findDeployed(resource);
       const [value, before] = [withoutFileAnnotation(resource.value), earlier && withoutFileAnnotation(earlier.value)];
-      if (before ? equal(before, value) : !isClusterApiGroup(resource.group)) return [];
+      if (!mayConflict && (equal(before, value) || !canBeJudged(resource))) return [];
       return [
         { ...resource, value: method.startsWith('server') ? value : (withRemovals(value, before) as JsonObject) },
       ];
     });
+  const refusals = await (method === 'server-first'
+    ? tryFirstServerSide(objects, cluster)
+    : cluster.tryApply(objects, method));
   // In a built-in kind, our dry run cannot remove list items as Helm will, and so may be invalid where Helm's is not.
-  return (await cluster.tryApply(objects, method))
+  return refusals
+    .filter(({ object, cause }) => cause === 'conflict' || canBeJudged(object))
     .filter(({ object, cause }) => method === 'server' || isClusterApiGroup(object.group) || cause !== 'invalid')
     .map(({ object, cause, reason }) => ({
       code: 'server-refusal',
@@ -50,7 +64,7 @@ export async function serverRefusals(
       says: `would be refused by the server: ${reason}`,
       fix:
         cause === 'conflict'
-          ? 'pass --force-conflicts to take the field back.'
+          ? 'take the field out of the chart, or pass --force-conflicts to take it back.'
           : isTemplateKind(object.kind) && cause === 'immutable'
             ? `add ${object.kind} to --kinds, so that a changed one gets a new name.`
             : 'mend it in the chart. If this upgrade removes the obstacle first, pass --ignore server-refusal.',

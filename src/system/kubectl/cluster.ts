@@ -53,7 +53,12 @@ export interface Refusal {
   cause: 'conflict' | 'immutable' | 'denied' | 'invalid';
   /** The server's words, without the values that they quote. */
   reason: string;
+  /** The field managers that it is in conflict with. */
+  managers: string[];
 }
+
+/** The ways of applying that a dry run can imitate. */
+export type ProbeMethod = Exclude<ApplyMethod, 'server-first'>;
 
 /**
  * The management cluster, as in `cluster.list(types, 'tenant-a')`. Each method is one call of kubectl, however many
@@ -83,7 +88,7 @@ export interface Cluster {
   /** Writes an object back. One that has changed since it was read is a `conflict`. */
   replace(object: Resource): Promise<void>;
   /** Asks the server whether it would take these objects, and changes nothing. */
-  tryApply(objects: readonly Resource[], method: ApplyMethod): Promise<Refusal[]>;
+  tryApply(objects: readonly Resource[], method: ProbeMethod): Promise<Refusal[]>;
   /** Deletes these objects. One that is gone already is no failure. */
   removeAll(objects: readonly Resource[], what: string): Promise<void>;
   /** Deletes the object only as it was read: one that has changed since is a `conflict`. */

@@ -3,7 +3,6 @@ import { UsageError } from '../../lib/errors.js';
 import { isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../../lib/json.js';
 import { objectsIn } from '../../lib/kube/envelope.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
-import type { ApplyMethod } from '../helm/apply-method.js';
 import { describe, groupOf } from '../../lib/kube/identity.js';
 import { liveResource, type Resource } from '../../lib/kube/resource.js';
 import {
@@ -14,6 +13,7 @@ import {
   type ClusterFailure,
   type Listing,
   type ListOptions,
+  type ProbeMethod,
   type Refusal,
   type Scope,
 } from './cluster.js';
@@ -48,6 +48,16 @@ const listOf = (items: readonly JsonObject[]): object => ({ apiVersion: 'v1', ki
 /** Enough for kubectl to find an object. */
 function referenceTo({ kind, namespace = '', name = '', value: { apiVersion = null } }: Resource): JsonObject {
   return { apiVersion, kind, metadata: { namespace, name } };
+}
+
+const withNamespace = ({ value, namespace = '' }: Resource): JsonObject =>
+  setIn(value, ['metadata', 'namespace'], namespace);
+
+function refusalsOf(result: ProgramResult, objects: readonly Resource[]): Refusal[] {
+  if (result.succeeded) return [];
+  const error = failure('asking the server', result);
+  if (error.reason === 'unreachable') throw error;
+  return refusalsIn(result, objects);
 }
 
 function itemsOf(list: string): Resource[] {
@@ -174,7 +184,7 @@ export class Kubectl implements Cluster {
     await this.run(['replace', '--validate=false', '--filename=-'], `writing ${describe(object)}`, object.value);
   }
 
-  async tryApply(objects: readonly Resource[], method: ApplyMethod): Promise<Refusal[]> {
+  async tryApply(objects: readonly Resource[], method: ProbeMethod): Promise<Refusal[]> {
     if (objects.length === 0) return [];
     const how = {
       client: [],
@@ -190,12 +200,14 @@ export class Kubectl implements Cluster {
       '--field-manager=helm',
       ...how,
     ];
-    const items = objects.map(({ value, namespace = '' }) => setIn(value, ['metadata', 'namespace'], namespace));
-    const result = await this.attempt([...args, '--output=name', '--filename=-'], listOf(items));
-    if (result.succeeded) return [];
-    const error = failure('asking the server', result);
-    if (error.reason === 'unreachable') throw error;
-    return refusalsIn(result, objects);
+    const result = await this.attempt([...args, '--output=name', '--filename=-'], listOf(objects.map(withNamespace)));
+    const refusals: Refusal[] = [];
+    // kubectl's client-side apply copies each object into an annotation, and those hold only 256 KiB. Helm's does not.
+    for (const refusal of refusalsOf(result, objects)) {
+      const isTooLong = /metadata\.annotations: Too long/.test(refusal.reason);
+      refusals.push(...(isTooLong ? await this.tryPatchOrCreate(refusal.object) : [refusal]));
+    }
+    return refusals;
   }
 
   async removeAll(objects: readonly Resource[], what: string): Promise<void> {
@@ -215,6 +227,17 @@ export class Kubectl implements Cluster {
     const path = `/apis/${apiVersion}/namespaces/${namespace}/${plural}/${encodeURIComponent(name)}`;
     const options = { apiVersion: 'v1', kind: 'DeleteOptions', preconditions: { uid, resourceVersion } };
     await this.run(['delete', `--raw=${path}`, '--filename=-'], `deleting ${describe(object)}`, options);
+  }
+
+  private tryPatchOrCreate(object: Resource): Promise<Refusal[]> {
+    const dryRun = ['--dry-run=server', '--field-manager=helm', '--output=name', '--filename=-'];
+    return withScratch({ patch: JSON.stringify(object.value) }, async (folder) => {
+      const patch = ['patch', '--type=merge', `--patch-file=${join(folder, 'patch')}`, ...dryRun];
+      const patched = await this.attempt(patch, referenceTo(object));
+      const isNew = !patched.succeeded && failure('asking the server', patched).reason === 'not-found';
+      const create = ['create', '--validate=false', ...dryRun];
+      return refusalsOf(isNew ? await this.attempt(create, withNamespace(object)) : patched, [object]);
+    });
   }
 
   private async attempt(args: readonly string[], body?: object): Promise<ProgramResult> {

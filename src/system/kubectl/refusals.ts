@@ -16,7 +16,7 @@ function withoutValues(error: string): string {
   const lines = error.split('\n');
   const [start, end] = [lines.findLastIndex((line) => line.startsWith('for: ')), lines.length];
   const [first = '', ...rest] = lines.slice(Math.max(0, start), end);
-  return [first, ...rest.filter((line) => /^(\* |- \.)/.test(line))]
+  return [first, ...rest.filter((line) => /^(\* |- \.|conflicts with )/.test(line))]
     .map((line) =>
       line.replace(
         /((?:Invalid|Unsupported|Duplicate) value): (?!"(?:null|object|array|string|integer|number|boolean)":).*?(: [^:"{}]*)?$/,
@@ -44,6 +44,7 @@ export function refusalsIn({ stdout, stderr }: ProgramResult, objects: readonly 
       '';
     const reason = withoutValues(error.trim());
     const [cause = 'invalid'] = CAUSES.find(([, words]) => words.test(reason)) ?? [];
-    return NOT_THERE_YET.test(error) ? [] : [{ object, cause, reason }];
+    const managers = [...error.matchAll(/conflicts? with "([^"]+)"/g)].map(([, manager = '']) => manager);
+    return NOT_THERE_YET.test(error) ? [] : [{ object, cause, reason, managers }];
   });
 }
