@@ -2,11 +2,14 @@
 // paused or outdated, so the next meets states that no single edit gives.
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { describeControllers, IS_REAL } from '../../support/controllers/index.js';
+import { clusterObjects, describeControllers, IS_REAL } from '../../support/controllers/index.js';
 import { lossesIn, releaseIn } from '../../support/controllers/release.js';
-import { autoscaled, CLUSTER, PAUSED, workers } from '../../support/pools.js';
+import { chartOf } from '../../support/helm.js';
+import { autoscaled, CLUSTER, PAUSED, streamOf, workers } from '../../support/pools.js';
 import { succeed } from '../../support/programs.js';
 import { LONG, SEED } from '../../support/runs.js';
+import { objectsOf as parsed } from '../../support/streams.js';
+import { releaseIn as upgradeIn } from '../../support/upgrade.js';
 
 /** The pools are in one release, and are edited side by side. */
 const [POOLS, EDITS] = IS_REAL || LONG ? [25, 5] : [8, 2];
@@ -100,3 +103,150 @@ for (const [layout, helmName] of [
       expect(lostInAll).toBeGreaterThan(0);
     });
   });
+
+// The same for what happens around an upgrade: in each round, every pool meets another of these moves.
+const MOVES = ['failed', 'failed', 'failed-sibling', 'scaled', 'taken', 'kept', 'hook', 'skipped-hook'];
+const ROUNDS = IS_REAL || LONG ? 4 : 2;
+
+const settings = fc.record({ disk: fc.constantFrom('sda', 'sdb'), replicas: fc.constantFrom(1, 2) });
+const failure = fc.record({
+  disk: fc.constantFrom('sda', 'sdb'),
+  replicas: fc.constantFrom(0, 3, 3, null),
+  paused: fc.constantFrom(undefined, undefined, true),
+});
+const round = fc.record({
+  moves: fc.shuffledSubarray(MOVES, { minLength: MOVES.length }),
+  // Most pools keep their settings, since that is when Helm 3 sends nothing.
+  details: fc.tuple(...MOVES.map(() => fc.record({ failure, edit: fc.oneof(fc.constant({}), settings) }))),
+});
+
+const annotated = (object, annotations) => ({ ...object, metadata: { ...object.metadata, annotations } });
+const asHook = (object, event) => annotated(object, { 'helm.sh/hook': event });
+
+/** Helm applies the manifest, and then fails on this, before any other hook. */
+const FAILING_HOOK = annotated(
+  { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'Not_A_Name' } },
+  { 'helm.sh/hook': 'post-upgrade', 'helm.sh/hook-weight': '-1' },
+);
+
+for (const [layout, helmName] of [
+  ['v1beta1', 'helm3'],
+  ['v1beta2', 'helm4'],
+].slice(0, IS_REAL || LONG ? 2 : 1))
+  describeControllers(
+    `random moves of Helm on ${layout} under ${helmName}`,
+    { layout, programs: [helmName] },
+    (rig) => {
+      const objectsFor = ({ name, cluster = CLUSTER, ...more }) =>
+        JSON.parse(
+          JSON.stringify(workers(name, { ...more, layout }), (key, value) => (key === 'clusterName' ? cluster : value)),
+        );
+
+      /** Helm 3 would not let us move a hook to a renamed template. */
+      function poolAsHook(pool, event) {
+        const [config, host, deployment] = objectsFor(pool);
+        config.metadata = { name: `${pool.name}-fixed`, annotations: { 'talos-hash/skip': 'true' } };
+        deployment.spec.template.spec.bootstrap.configRef.name = config.metadata.name;
+        return [config, host, asHook(deployment, event)];
+      }
+
+      test('cost the machines that upgrade counted', async () => {
+        const seed = SEED + (layout === 'v1beta1' ? 1000 : 0);
+        const rounds = fc.sample(round, { seed, numRuns: ROUNDS, unbiased: true });
+        const [lastRounds] = fc.sample(fc.tuple(fc.nat(ROUNDS - 1), fc.nat(ROUNDS - 1)), { seed, numRuns: 1 });
+        const site = rig.site({ cluster: CLUSTER });
+        const { write, upgrade, helm } = upgradeIn(site, helmName);
+        const flags = ['--yes', '--roll-timeout=0', '--qps=500', '--burst-limit=1000'];
+        const deploy = async (outcome, ...objects) => {
+          write(objects);
+          const result = upgrade([...flags, ...(helmName === 'helm4' ? ['--force-conflicts'] : [])]);
+          if (result.outcome !== outcome)
+            throw new Error(`${JSON.stringify(result.findings)}\n${result.message}\n${result.stderr}`);
+          await site.settle();
+          return result;
+        };
+
+        // One Cluster is in the chart until it is dropped. The other is not, until a hook of its name appears there.
+        const [[droppedPlane, dropped], [hookedPlane, hooked]] = ['dropped', 'hooked'].map((name) =>
+          clusterObjects(name, layout),
+        );
+        succeed(site.apply([droppedPlane, hookedPlane, hooked]));
+        const poolIn = (cluster) => objectsFor({ name: `in-${cluster}`, cluster, replicas: 1 });
+        const clustersIn = (index) => [
+          index < lastRounds[0] ? dropped : [],
+          index <= lastRounds[0] ? poolIn('dropped') : [],
+          index === lastRounds[1] ? asHook(hooked, 'post-upgrade') : [],
+          index <= lastRounds[1] ? poolIn('hooked') : [],
+        ];
+
+        let pools = MOVES.map((_, index) => ({ name: `p${index}`, disk: 'sda', replicas: 1 }));
+        let hooks = [];
+        await deploy('applied', pools.map(objectsFor), clustersIn(-1));
+
+        const [wrong, lostBy] = [[], {}];
+        for (const [index, { moves, details }] of rounds.entries()) {
+          const meeting = (move) => pools.filter((_, at) => moves[at] === move);
+          const failing = pools.map((pool, at) =>
+            moves[at] === 'failed' ? { ...pool, ...details[at].failure } : pool,
+          );
+          const siblings = meeting('failed-sibling').map((pool) => ({ ...pool, name: `sibling${index}` }));
+          const clusters = [
+            index <= lastRounds[0] ? [dropped, poolIn('dropped')] : [],
+            index <= lastRounds[1] ? poolIn('hooked') : [],
+          ];
+          await deploy('failed', [...failing, ...siblings].map(objectsFor), hooks, clusters, FAILING_HOOK);
+
+          const stored = parsed(succeed(helm('get', 'manifest', 'prod'))).filter(
+            ({ kind }) => kind === 'MachineDeployment',
+          );
+          const taken = stored.filter(({ metadata }) => meeting('taken').some(({ name }) => name === metadata.name));
+          const force = helmName === 'helm4' ? ['--force-conflicts'] : [];
+          succeed(
+            helm('install', `other${index}`, chartOf({ 'all.yaml': streamOf(taken) }), '--take-ownership', ...force),
+          );
+          for (const { name } of meeting('scaled'))
+            succeed(site.kubectl('scale', 'machinedeployment', name, '--replicas=3'));
+          for (const { name } of meeting('kept'))
+            succeed(site.kubectl('annotate', 'machinedeployment', name, 'helm.sh/resource-policy=keep'));
+          await site.settle();
+
+          const moveOf = Object.fromEntries(pools.map(({ name }, at) => [name, moves[at]]));
+          const newHooks = [
+            ...meeting('hook').map((pool) => poolAsHook(pool, 'post-upgrade')),
+            ...meeting('skipped-hook').map((pool) => poolAsHook(pool, 'pre-install')),
+          ];
+          // A pool that leaves the manifest has a successor.
+          pools = pools.map((pool, at) =>
+            /taken|kept|hook/.test(moves[at]) ? { ...pool, name: `p${at}-${index}` } : { ...pool, ...details[at].edit },
+          );
+          const since = site.mark();
+          const planned = await deploy('applied', pools.map(objectsFor), hooks, newHooks, clustersIn(index));
+          hooks = newHooks;
+
+          const deployments = planned.pools.filter(({ kind }) => kind === 'MachineDeployment');
+          const [counted, { lost }] = [lossesIn({ pools: deployments }), since()];
+          for (const name of Object.keys({ ...counted, ...lost })) {
+            const move = moveOf[name] ?? (name.startsWith('in-') ? name : 'hook-again');
+            lostBy[move] = (lostBy[move] ?? 0) + (lost[name] ?? 0);
+            if (counted[name] !== lost[name])
+              wrong.push({ index, name, move, counted: counted[name], lost: lost[name] });
+          }
+          // "Settled" has to mean the chart's size, unless somebody chose another.
+          const sizes = Object.fromEntries(
+            site.list('machinedeployments').map((each) => [each.metadata.name, each.spec.replicas]),
+          );
+          pools = pools.map((pool, at) => ({
+            ...pool,
+            wasScaled: moves[at] === 'scaled' || (pool.wasScaled && pool.name in moveOf),
+          }));
+          for (const { name, replicas, wasScaled } of pools)
+            if (!wasScaled && sizes[name] !== replicas) wrong.push({ index, name, replicas, size: sizes[name] });
+          if (IS_REAL)
+            process.stderr.write(`${layout}, seed ${seed}, round ${index}: ${JSON.stringify({ lostBy, wrong })}\n`);
+        }
+        expect(wrong).toEqual([]);
+        const costly = ['failed', 'taken', 'hook', 'hook-again', 'skipped-hook', 'in-dropped', 'in-hooked'];
+        expect(costly.filter((move) => !lostBy[move])).toEqual([]);
+      });
+    },
+  );

@@ -88,7 +88,7 @@ function countByPool(events) {
 }
 
 /** A Cluster whose control plane has no machines, or one that expects the TalosControlPlane named `controlPlane`. */
-function clusterObjects(name, layout, controlPlane) {
+export function clusterObjects(name, layout, controlPlane) {
   const apiGroup = 'controlplane.cluster.x-k8s.io';
   const apiVersion = `${apiGroup}/v1alpha3`;
   const kind = controlPlane ? 'TalosControlPlane' : 'HostedControlPlane';
