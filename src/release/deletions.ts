@@ -1,5 +1,5 @@
 // What Helm deletes: whatever its last manifest has and the next one lacks, whoever owns that now, and its hooks.
-import { InputError } from '../lib/errors.js';
+import { isInvalidYaml } from '../lib/errors.js';
 import type { Json } from '../lib/json.js';
 import { objectsIn } from '../lib/kube/envelope.js';
 import { CORE_GROUP, isClusterApiGroup } from '../lib/kube/groups.js';
@@ -52,7 +52,7 @@ function valuesIfReadable(text: string): Json[] | undefined {
   try {
     return readValues(text);
   } catch (error) {
-    if (error instanceof InputError && error.code !== 'limit-exceeded') return undefined;
+    if (isInvalidYaml(error)) return undefined;
     throw error;
   }
 }

@@ -112,7 +112,8 @@ export function comparePools(earlier: State, later: State, compareOptions: Compa
     const updater = after && effects.includes('replace') ? updaters.find((each) => mayUpdate(each, after)) : undefined;
     let status: PoolChange['status'] = effects.includes('replace') ? 'rolls' : 'unchanged';
     if (effects.includes('add')) status = 'added';
-    if ((!after && !isUncertain) || (before && losses.get(before)?.isCertain)) status = 'removed';
+    const isOrphan = notes.some(({ about }) => about === 'not-in-manifest');
+    if ((!after && !isOrphan) || (before && losses.get(before)?.isCertain)) status = 'removed';
     const change: PoolChange = {
       ...nameOf(resource),
       name,

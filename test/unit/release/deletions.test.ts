@@ -110,7 +110,7 @@ describe('hooks', () => {
     const installed = asHook(POOL, 'pre-install');
     expect(headlines('', installed)).toEqual({ w: ['add', 0] });
     expect(headlines(installed, asHook(workers('w', { replicas: 1 }), 'pre-install'))).toEqual({ w: ['unapplied', 0] });
-    expect(headlines(installed, [namespace('n')])).toEqual({ w: ['unapplied', 0] });
+    expect(diff(installed, [namespace('n')]).pools).toMatchObject([{ status: 'unchanged', effects: ['unapplied'] }]);
   });
 
   test('a Cluster that does not run cannot pause its pools', () => {
