@@ -92,6 +92,15 @@ describeWith(['helm3', 'helm4', 'kustomize', 'flux'], 'streams of HelmReleases',
     });
   });
 
+  test.each([
+    [{}, 'remove'],
+    [{ 'kustomize.toolkit.fluxcd.io/prune': 'disabled' }, ''],
+  ])('a dropped Namespace with the annotations %j leaves its release with the effect "%s"', (annotations, effect) => {
+    const namespace = json({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'default', annotations } });
+    const { effects } = diff(stream(namespace, poolsRelease('a')), poolsRelease('a'), embedded);
+    expect(effects).toEqual({ 'a-general': effect });
+  });
+
   test('valuesFiles take the place of values.yaml', () => {
     const root = copyOf(checkout);
     writeFileSync(join(root, 'site.yaml'), json({ pools: { general: SDB } }));

@@ -18,6 +18,7 @@ import { decode } from '../../lib/yaml/encoding.js';
 import { holdsNoObject } from '../../render/empty.js';
 import { fluxFindings } from '../../gitops/helmreleases/checks.js';
 import { helmReleaseDiff, mergeDiffs } from '../../gitops/helmreleases/merge.js';
+import { withPrunedObjects } from '../../gitops/helmreleases/pruned.js';
 import { redactDiff } from '../../gitops/helmreleases/redact.js';
 import {
   renderFailure,
@@ -171,6 +172,7 @@ export async function diffStreams(request: GitOpsDiffRequest, system: System): P
     renderInputsFor(after, newer, given, more, files),
   ] as const;
   const render = await helmReleaseRenderer(request, system);
+  const withPruned = withPrunedObjects(inputs);
 
   // OLD may be what runs today, rendered, and NEW the one HelmRelease that takes it over.
   const takenOver = older.length === 0 && newer.length === 1 && !after.ownPools ? before.ownPools : undefined;
@@ -183,7 +185,11 @@ export async function diffStreams(request: GitOpsDiffRequest, system: System): P
         : old && (await render(old, supplies[0]));
     const to = now && (await render(now, supplies[1]));
     const hasFailure = hasFailed(from) || hasFailed(to);
-    diffs.push(hasFailure ? notCompared(failures(from, to)) : await compare(from, to, clock.now(), takenOver));
+    diffs.push(
+      hasFailure
+        ? notCompared(failures(from, to))
+        : await compare(from && withPruned(from), to, clock.now(), takenOver),
+    );
   }
   if ((before.ownPools || after.ownPools) && !takenOver)
     diffs.push(
