@@ -216,6 +216,18 @@ describeCluster('the plan of an upgrade', { programs: HELMS }, (cluster) => {
     ]);
   });
 
+  test('mends nothing, and claims no success, if another upgrade finishes right after it', () => {
+    const { write, upgrade, live } = newRelease('helm3');
+    write(workers('a'));
+    const rival = `${PROGRAMS.helm3} upgrade prod ${chartOf({ 'all.yaml': streamOf(workers('theirs')) })} >/dev/null`;
+    const HELM_BIN = script(
+      `${PROGRAMS.helm3} "$@" || exit; case "$*" in *--dry-run*) ;; upgrade*--post-renderer*) ${rival};; esac`,
+    );
+    const message = expect.stringContaining('has made revision 2 meanwhile');
+    expect(upgrade(YES, { HELM_BIN })).toMatchObject({ status: 1, outcome: 'failed', message });
+    expect(Object.keys(live('machinedeployments'))).toEqual(['theirs']);
+  });
+
   test('holds when the time in an annotation of the machines has moved on', () => {
     const { write, upgrade } = newRelease('helm3');
     const objects = workers('a');

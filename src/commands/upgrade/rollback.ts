@@ -21,6 +21,7 @@ import { isCalled, isInTopology, unfinishedCanary } from './canary.js';
 import { followPools, namesOf } from './follow.js';
 import { withHeartbeat } from './heartbeat.js';
 import { givenOptions, helmRollback, planManifest, readState } from './planner.js';
+import { rivalUpgrade } from './recheck.js';
 import type { Upgrade } from './request.js';
 import { stop, type State } from './states.js';
 
@@ -69,7 +70,9 @@ export async function planRollback(state: State<'planning-rollback'>, upgrade: U
   const { report, stage, stuck } = state;
   const { cluster, terminal } = upgrade.system;
   const stay = (why: string): State => stop(state, 'stalled', `The roll is stuck in ${namesOf(stuck)}, and ${why}.`);
-  const { deployed } = await readState(upgrade);
+  const { deployed, revisions } = await readState(upgrade);
+  if (report.revision !== null && rivalUpgrade(report.revision, revisions))
+    return stay('a rollback would undo a revision that somebody else has made meanwhile');
   const findReleased = indexOf(deployed?.renaming.resources ?? []);
   const own = stuck.filter((pool) => findReleased(pool) && !isInTopology(pool));
   if (!deployed || own.length === 0) return stay(NO_TOPOLOGY);

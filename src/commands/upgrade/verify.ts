@@ -8,6 +8,7 @@ import { baseRevision } from '../../system/helm/records.js';
 import { guardAgain } from './annotate.js';
 import { findLeftBehind, missingPatch, withLeftovers, type LeftBehind } from './left-behind.js';
 import { givenOptions, planManifest, readState } from './planner.js';
+import { rivalUpgrade } from './recheck.js';
 import type { Upgrade } from './request.js';
 import type { UpgradeReport } from './result.js';
 import { stop, type State } from './states.js';
@@ -26,9 +27,14 @@ async function leftBehindIn(release: ReleaseState, upgrade: Upgrade): Promise<Le
 }
 
 /** Sends what Helm has left out, and gives the release as it is then, with a sentence if some pool still differs. */
-async function verifyRelease(upgrade: Upgrade): Promise<{ release: ReleaseState; failure?: string }> {
+async function verifyRelease(
+  upgrade: Upgrade,
+  revision?: number,
+): Promise<{ release: ReleaseState; failure?: string }> {
   const { cluster, say } = upgrade.system;
   const release = await readState(upgrade);
+  const rival = revision === undefined ? undefined : rivalUpgrade(revision, release.revisions);
+  if (rival) return { release, failure: rival };
   await guardAgain(release, cluster);
   const leftBehind = await leftBehindIn(release, upgrade);
   if (leftBehind.length === 0) return { release };
@@ -53,7 +59,7 @@ const withRevision = (report: UpgradeReport, { revisions }: ReleaseState): Upgra
 
 export async function verifyStage(state: State<'verifying'>, upgrade: Upgrade): Promise<State> {
   const { stage } = state;
-  const { release, failure } = await verifyRelease(upgrade);
+  const { release, failure } = await verifyRelease(upgrade, state.revision);
   if (failure) return stop(state, 'failed', failure);
   const report = withRevision(state.report, release);
   if (upgrade.request.rollTimeoutSeconds > 0) return { name: 'waiting', report, stage, release };
