@@ -151,20 +151,21 @@ describeCluster('the plan of an upgrade', { programs: HELMS }, (cluster) => {
 
   test('takes a control plane that is too large for an annotation, and still has the server check it', () => {
     const { write, upgrade } = newRelease('helm3');
-    const large = (settings) => {
-      const [host, plane] = controlPlane('cp', settings);
+    const large = (replicas, label) => {
+      const [host, plane] = controlPlane('cp', { replicas });
+      plane.metadata.labels = { label };
       plane.spec.controlPlaneConfig.controlplane.strategicPatches.push(
         `# ${'x'.repeat(300_000)}\nmachine: {type: controlplane}\n`,
       );
       return [host, plane];
     };
     for (const replicas of [1, 3]) {
-      write(large({ replicas: true }));
+      write(large(replicas, 'not valid'));
       expect(upgrade(YES)).toMatchObject({
         outcome: 'refused',
-        findings: [{ message: expect.stringContaining('spec.replicas') }],
+        findings: [{ message: expect.stringContaining('metadata.labels') }],
       });
-      write(large({ replicas }));
+      write(large(replicas, 'valid'));
       expect(upgrade(YES)).toMatchObject(APPLIED);
     }
   });
