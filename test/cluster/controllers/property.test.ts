@@ -245,7 +245,9 @@ for (const [layout, helmName] of [
             process.stderr.write(`${layout}, seed ${seed}, round ${index}: ${JSON.stringify({ lostBy, wrong })}\n`);
         }
         expect(wrong).toEqual([]);
-        const costly = ['failed', 'taken', 'hook', 'hook-again', 'skipped-hook', 'in-dropped', 'in-hooked'];
+        const costly = ['failed', 'taken', 'hook', 'skipped-hook', 'in-dropped', 'in-hooked'];
+        // Helm 4 applies a hook without waiting for its deletion, so the pool never comes back to be lost again.
+        if (helmName === 'helm3') costly.push('hook-again');
         expect(costly.filter((move) => !lostBy[move])).toEqual([]);
       });
     },
