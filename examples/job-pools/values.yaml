@@ -21,5 +21,3 @@ pools:
     replicas: 2
     instanceType: cx1.2xlarge
     installDisk: /dev/vda
-    nodeAnnotations:
-      example.com/price: $0.40 an hour

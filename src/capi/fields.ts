@@ -16,8 +16,6 @@ export interface FieldLists {
   harmless: readonly string[];
   /** A change replaces machines under some releases of the provider, or some of the machines. */
   mayReplace?: readonly string[];
-  /** Free text and variables that can hold a secret, although their names do not show it. No report prints them. */
-  secret?: readonly string[];
   /** For each field that a newer API version has moved: its old path and its new one. The lists use the new one. */
   moved?: Readonly<Record<string, string>>;
   /**

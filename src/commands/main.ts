@@ -3,6 +3,7 @@ import { STDIN } from '../system/files.js';
 import { InputError, UsageError } from '../lib/errors.js';
 import { inputFinding } from '../lib/findings/finding.js';
 import { formatFindings, indented } from '../lib/format.js';
+import { withoutValues } from '../lib/secrets/messages.js';
 import { EXIT, parseLine, type ExitStatus } from './cli/command.js';
 import { helpFor, POST_RENDERER, unknownCommand } from './cli/help.js';
 import { isTerminal, print, printError } from '../system/terminal.js';
@@ -33,6 +34,7 @@ async function dispatch(argv: readonly string[]): Promise<ExitStatus> {
   const args = await (command.parse?.(words) ?? parseLine(words, command));
   if (args.has('version') && !command.flags.version) return show(`${version}\n`);
   if (args.has('help')) return show(subcommand ? helpFor(command, subcommand) : overview());
+  if (args.has('show-secrets')) (await import('../system/program-errors.js')).showErrorsInFull();
   if (subcommand) return command.run(args);
 
   const operand = args.operands.find((word) => word !== '-');
@@ -55,7 +57,7 @@ function reportError(error: unknown): ExitStatus {
   if (error instanceof InputError)
     return refuse(formatFindings([inputFinding(error.code, message)]) + stack, EXIT.findings);
   if (error instanceof UsageError) return refuse(`talos-hash: ${message}\n${stack}`, EXIT.usage);
-  return refuse(`talos-hash: internal error: ${message}\n${stack}`, EXIT.findings);
+  return refuse(`talos-hash: internal error: ${withoutValues(message)}\n${stack}`, EXIT.findings);
 }
 
 void dispatch(process.argv.slice(2))

@@ -3,10 +3,10 @@ import { ConfigFailure } from '../talos/config.js';
 import { migrate, type Message } from '../talos/migrate/migrate.js';
 import { decode } from '../lib/yaml/encoding.js';
 import { EXIT, type Command } from './cli/command.js';
-import { print, printError, readOneStream } from '../system/terminal.js';
+import { printVerbatim, readOneStream, say } from '../system/terminal.js';
 
 function printMessages(label: string, messages: readonly Message[]): void {
-  for (const { path, line, text } of messages) printError(`${label}: ${path} (line ${line}): ${text}\n`);
+  for (const { path, line, text } of messages) say(`${label}: ${path} (line ${line}): ${text}`);
 }
 
 export const command: Command = {
@@ -19,14 +19,14 @@ export const command: Command = {
     try {
       const input = decode(bytes);
       const { text, unmigrated, notes } = migrate(input.text, { allLinksNamed: args.has('all-links-named') });
-      print(input.encode(text));
+      printVerbatim(input.encode(text));
       printMessages('note', notes);
       printMessages('not migrated', unmigrated);
       return unmigrated.length > 0 ? EXIT.findings : EXIT.fine;
     } catch (error) {
       // The usual advice for unreadable YAML is about Helm, which has no part here.
       if (!(error instanceof ConfigFailure || error instanceof InputError)) throw error;
-      printError(`talos-hash: cannot migrate: ${error.message}\n`);
+      say(`talos-hash: cannot migrate: ${error.message}`);
       return EXIT.findings;
     }
   },

@@ -6,7 +6,7 @@ import { readPrevious } from '../render/carry.js';
 import { runRender } from '../render/render.js';
 import { formatJson, formatFindings } from '../lib/format.js';
 import { EXIT, type Command, type ExitStatus } from './cli/command.js';
-import { print, printError } from '../system/terminal.js';
+import { print, printVerbatim, printError } from '../system/terminal.js';
 import { OPTION_FLAGS, optionsFrom } from './cli/options.js';
 
 /** Whether Helm 4 runs us as its post-renderer. Other plugins, such as helm-diff, put their own name in this variable. */
@@ -51,7 +51,7 @@ export const render: Command = {
         EXIT.findings,
       );
     printError(findings);
-    print(isHelm4Plugin() && output.text.trim() === '' ? EMPTY_STREAM : output.encode(output.text));
+    printVerbatim(isHelm4Plugin() && output.text.trim() === '' ? EMPTY_STREAM : output.encode(output.text));
     return EXIT.fine;
   },
 };

@@ -8,9 +8,22 @@ export const NO_PAINT: Paint = (_, text) => text;
 
 const SEVERITY_COLOURS = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
 
+/** Controls, and what shows as nothing or reorders the text around it, such as U+202E. */
+const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Spelled as in JSON. */
+function escaped(char: string): string {
+  return char.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 /** Names come from the chart, so a control character in one must not reach a terminal or start a line of a CI log. */
 export function oneLine(text: string): string {
-  return text.replace(/\p{Cc}|[\u2028\u2029]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(INVISIBLE, escaped);
+}
+
+/** For a whole output: its line ends, tabs and colours stay. */
+export function visible(text: string): string {
+  return text.replace(INVISIBLE, (char) => ('\n\t\u001b'.includes(char) ? char : escaped(char)));
 }
 
 export function label({ kind, namespace, name }: ResourceName): string {
@@ -62,5 +75,5 @@ export function indented(message: string): string {
 }
 
 export function formatJson(value: object): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
+  return `${visible(JSON.stringify(value, null, 2))}\n`;
 }

@@ -1,9 +1,12 @@
 // Every child process starts here. execa's errors quote the command line and the output, either of which may hold a
 // secret, so none of them leaves this file.
 import { execa, type Options } from 'execa';
+import { memoized } from '../lib/collections.js';
 import { ProgramRefusal, UsageError } from '../lib/errors.js';
 import { LIMITS } from '../lib/limits.js';
+import { withUrlsCut } from '../lib/secrets/messages.js';
 import { attempt } from './files.js';
+import { passErrorsOn, shownErrors, valuesGiven } from './program-errors.js';
 import { whenInterrupted } from './signals.js';
 
 /** The variable that names each tool, where it is not the one on PATH. */
@@ -42,6 +45,7 @@ export interface RunOptions {
 export interface ProgramResult {
   succeeded: boolean;
   stdout: string;
+  /** Without the values that it quotes. */
   stderr: string;
 }
 
@@ -90,7 +94,8 @@ export async function tryProgram(
   if (timedOut) throw new ProgramTimeout(`${name} did not finish within ${timeoutSeconds} seconds`);
   if (signal) throw new UsageError(`${name} was stopped by ${signal}`);
   if (exitCode === undefined) throw cannotStart(program, code);
-  return { succeeded: exitCode === 0, stdout, stderr };
+  const succeeded = exitCode === 0;
+  return { succeeded, stdout, stderr: shownErrors(stderr, () => (succeeded ? [] : valuesGiven(args, input))) };
 }
 
 /** Returns stdout. A failure is reported as "`what` failed", in the program's own words. */
@@ -101,7 +106,7 @@ export async function runProgram(
   options?: RunOptions,
 ): Promise<string> {
   const { succeeded, stdout, stderr } = await tryProgram(program, args, options);
-  if (!succeeded) throw new ProgramRefusal(`${what} failed:\n${stderr.trim() || '(it gave no reason)'}`);
+  if (!succeeded) throw new ProgramRefusal(`${withUrlsCut(what)} failed:\n${stderr.trim() || '(it gave no reason)'}`);
   return stdout;
 }
 
@@ -109,6 +114,8 @@ interface ShownOptions {
   env?: Record<string, string>;
   /** Where its standard output goes: 1 is our stdout, and 2 our stderr. */
   output: 1 | 2 | 'ignore';
+  /** Gives the stream that it applies, whose values its errors must not show. */
+  manifest?: () => string;
   /** Kills it at once. */
   kill?: AbortSignal;
   /** Gives the signal to send it if we are interrupted. Without this, Ctrl-C does not reach it, and it finishes. */
@@ -122,15 +129,20 @@ export async function runWithOutputShown(tool: Tool, args: readonly string[], op
   const child = execa(fileOf(tool), args, {
     ...COMMON,
     env,
-    stdio: ['ignore', output, 2],
+    stdio: ['ignore', output, 'pipe'],
+    buffer: false,
     detached: !interruption,
     cancelSignal: kill,
   });
+  // A child of the tool may outlive it and hold its stderr open.
+  child.once('exit', () => setTimeout(() => child.stderr.destroy(), 1000).unref());
+  const given = memoized((manifest: string) => valuesGiven(args, manifest));
+  const ended = passErrorsOn(child.stderr, () => given(options.manifest?.() ?? '')).then(() => child);
   const stop = (): Promise<unknown> => {
     if (interruption) child.kill(interruption());
-    return child;
+    return ended;
   };
-  const { exitCode, signal, code } = await whenInterrupted(stop, () => child);
+  const { exitCode, signal, code } = await whenInterrupted(stop, () => ended);
   if (exitCode === 0) return;
   // A tool that exits with a status has printed its own reason.
   const reason = exitCode === undefined ? `: ${signal ?? cannotStart(tool, code).message}` : '';

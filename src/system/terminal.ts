@@ -1,7 +1,7 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { attempt, readInput, STDIN, retryUntilReady } from './files.js';
 import { UsageError } from '../lib/errors.js';
-import { oneLine } from '../lib/format.js';
+import { oneLine, visible } from '../lib/format.js';
 
 /** Tells the user one line on stderr, while a command is still at work. */
 export type Say = (line: string) => void;
@@ -15,13 +15,18 @@ function writeAll(descriptor: number, content: string | Buffer): void {
     written += retryUntilReady(() => writeSync(descriptor, bytes, written));
 }
 
-export function print(content: string | Buffer): void {
+/** For YAML that another program reads, whose bytes must not change. */
+export function printVerbatim(content: string | Buffer): void {
   attempt('write the output', () => writeAll(STDOUT, content));
+}
+
+export function print(text: string): void {
+  printVerbatim(visible(text));
 }
 
 export function printError(text: string): void {
   try {
-    writeAll(STDERR, text);
+    writeAll(STDERR, visible(text));
   } catch {
     // stderr is closed, so only the exit status can report the error.
   }

@@ -1,6 +1,8 @@
-import { isObject, stringAt, walk, type Json, type JsonObject, type Path } from '../lib/json.js';
+import { isObject, stringAt, walk, type Json, type JsonObject } from '../lib/json.js';
 import { GENERATED, hasPlaceholder, originsIn, placeholder, replacePlaceholders } from '../lib/placeholder.js';
-import { REDACTED, shown, shownPath } from '../lib/secrets/show.js';
+import { withoutValues } from '../lib/secrets/messages.js';
+import { classifiedValues } from '../lib/secrets/search.js';
+import { shownPath } from '../lib/secrets/show.js';
 import { flowText } from '../lib/yaml/write.js';
 import type { Config } from './config.js';
 
@@ -57,20 +59,14 @@ export function mayBlameDummyValue(config: Config, output: string): boolean {
  * value.
  */
 export function redactOutput(config: Config, output: string): string {
-  const secrets: string[] = [];
-  walk([...config], (value, path: Path) => {
-    if (typeof value === 'string' && value.length >= 3 && shown(path, value) === REDACTED)
-      secrets.push(value, JSON.stringify(value).slice(1, -1));
-    const key = path.at(-1);
-    if (typeof key === 'string' && shownPath(path).at(-1) !== key) secrets.push(key);
-  });
-  const withoutValues = secrets
-    .sort((left, right) => right.length - left.length)
-    .reduce((text, secret) => text.replaceAll(secret, REDACTED), output);
-  const [prose = '', dump] = withoutValues
-    .replace(/`[^`\n]*`/g, REDACTED)
-    .split(/(?<=unknown keys found during decoding:)/);
-  const keys =
-    dump === undefined ? [] : [...dump.matchAll(/(?:^|[{,])\s*(?:- )?"?([\w$-]+)"?:/gm)].map(([, key]) => key);
-  return [prose, ...keys].join(' ').replace(/\s+/g, ' ').trim();
+  const [prose = '', dump = ''] = output.split(/(?<=unknown keys found during decoding:)/);
+  const keys = [...dump.matchAll(/(?:^|[{,])\s*(?:- )?"?([\w$-]+)"?:/gm)].map(([, key = '']) => key);
+  // A line of a file's content may look like a key too.
+  const ownKeys = new Set<string>();
+  walk([...config], (value, path) => ownKeys.add(String(shownPath(path, {}, value).at(-1))));
+  const values = config.flatMap((document) => classifiedValues(document, [], () => undefined));
+  return [withoutValues(prose, values), ...keys.filter((key) => ownKeys.has(key))]
+    .join(' ')
+    .replace(/\s+/g, ' ')
+    .trim();
 }

@@ -27,8 +27,8 @@ export function printable(text: string): string {
   return replacePlaceholders(text, () => '${…}');
 }
 
-/** A path in a machine config, for a message. `kind` is that of its document. */
-export function printablePath(path: Path, kind = ''): string {
-  const steps = shownPath([kind, ...path]).slice(1);
+/** A path in a machine config, for a message. Give the `value` at its end where that is at hand. */
+export function printablePath(path: Path, value?: Json): string {
+  const steps = shownPath(path, {}, value);
   return formatPath(steps.map((step) => (typeof step === 'string' ? printable(step) : step)));
 }

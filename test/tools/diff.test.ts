@@ -186,7 +186,10 @@ test.each([
   for (const result of [diff(before, after), diff(pool(), after), diff(before, after, { asIs: true })]) {
     expect(JSON.stringify(result)).not.toContain('hunter');
   }
-  expect(only(before, after).causes[0]).toMatchObject({ before: '(redacted)', after: '(redacted)' });
+  expect(only(before, after).causes[0]).toMatchObject({
+    before: expect.stringContaining('(redacted)'),
+    after: expect.stringContaining('(redacted)'),
+  });
 });
 
 describe('a roll that was hardly needed', () => {

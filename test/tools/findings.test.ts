@@ -158,9 +158,15 @@ const CASES = {
   'stale-patches': [fluxFindings(helmRelease(), pool(), '--check')],
   'opaque-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'content: abcdef\n' }))],
   'secret-in-patch': [fluxFindings(helmRelease(), pool({ spec: 'token: abc\n' }))],
-  'flux-newline-guess': [fluxFindings(helmRelease(), pool({ spec: 'note: |\n  debug: true\n' }))],
+  'flux-newline-guess': [
+    fluxFindings(helmRelease(), pool({ spec: 'note: |\n  debug: true\n' }), '--ignore=opaque-in-patch'),
+  ],
   'flux-unstable-guard': [
-    helmReleaseFindings('flux', [helmRelease()], pool({ spec: 'note: r{{ .Release.Revision }}\n' })),
+    helmReleaseFindings(
+      'flux',
+      [helmRelease()],
+      pool({ spec: 'strategicPatches: ["machine: {nodeLabels: {a: r{{ .Release.Revision }} }}"]\n' }),
+    ),
   ],
   'unrendered-helmrelease': [helmReleaseFindings('check', [helmRelease()])],
   'skipped-helmreleases': [helmReleaseFindings('diff', [pool(), stream(pool(), helmRelease())])],

@@ -7,8 +7,9 @@ import { describeWith, isolatedEnv, PROGRAMS, ROOT, scratch, succeed, talosHash 
 import { deployment, HASH, objectsOf, stream, template } from '../support/streams.js';
 
 const POOL = stream(template(), deployment());
+// The Job's config has a variable that is not known to be plain.
 const fromStream = (text, rendered = POOL, ...args) =>
-  flux(text, ['--rendered=out.yaml', ...args], { files: { 'out.yaml': rendered } });
+  flux(text, ['--rendered=out.yaml', '--ignore=opaque-in-patch', ...args], { files: { 'out.yaml': rendered } });
 const secretOf = (data) =>
   `${JSON.stringify({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 's' }, stringData: data })}\n`;
 const patch = (text) => template({ spec: `strategicPatches: [${JSON.stringify(text)}]\n` });
@@ -246,7 +247,7 @@ describeWith(['helm3', 'helm4'], 'with --chart', () => {
   });
 
   test('a Secret that no patch depends on is fine', () => {
-    expect(flux(withSecret, ['--chart', labelled('"fixed"')])).toMatchObject({ status: 0, stderr: '' });
+    expect(flux(withSecret, ['--chart', labelled('"on"')])).toMatchObject({ status: 0, stderr: '' });
   });
 
   test('a Secret that the chart takes no other value for is not passed as tested', () => {
@@ -276,7 +277,7 @@ echo "$values" | ${PROGRAMS.helm4} "$@"`;
     ['.Chart.Version', '.Chart.Version', 'helm3'],
   ])('a spec that holds %s is refused, since its guard could not last', (expression, cause, helm) => {
     const release = helmRelease({ chartRef: { kind: 'OCIRepository', name: 'pools' } });
-    const { status, stderr } = flux(release, ['--chart', labelled(expression)], { helm });
+    const { status, stderr } = flux(release, ['--chart', labelled(expression), '--ignore=opaque-in-patch'], { helm });
     expect([status, stderr.match(/^error.*/gm)]).toEqual([
       1,
       [expect.stringMatching(`flux-unstable-guard.*TalosConfigTemplate w depends on ${cause}`)],
@@ -284,7 +285,7 @@ echo "$values" | ${PROGRAMS.helm4} "$@"`;
   });
 
   test('a version that Flux leaves alone is fine, and so is a revision in the name of a Job that is none of ours', () => {
-    const pool = stream(template({ spec: 'note: v{{ .Chart.Version }}\n' }), deployment());
+    const pool = stream(template({ spec: 'version: v{{ .Chart.Version }}\n' }), deployment());
     const chart = chartOf({ 'all.yaml': stream(pool, job('migrate', { name: 'migrate-{{ .Release.Revision }}' })) });
     expect(flux(helmRelease(), ['--chart', chart], { helm: 'helm3' })).toMatchObject({ status: 0, stderr: '' });
   });

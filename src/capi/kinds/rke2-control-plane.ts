@@ -30,13 +30,6 @@ export const rke2ControlPlane: PoolKind = {
     ],
     unapplied: ['manifestsConfigMapReference', 'registrationMethod', 'registrationAddress'],
     harmless: [...HARMLESS_IN_CONTROL_PLANE, 'rolloutStrategy', 'remediationStrategy'],
-    secret: [
-      'agentConfig.additionalUserData',
-      ...['kubelet', 'kubeProxy'].map((component) => `agentConfig.${component}.extraEnv`),
-      ...['kubeAPIServer', 'kubeControllerManager', 'kubeScheduler', 'cloudControllerManager', 'etcd.customConfig'].map(
-        (component) => `serverConfig.${component}.extraEnv`,
-      ),
-    ],
     defaults: { 'agentConfig.format': 'cloud-config' },
   },
   machines: 'machines',

@@ -6,7 +6,7 @@ import { quirksOf } from '../../render/helm-versions.js';
 import { formatFindings } from '../../lib/format.js';
 import { EXIT, type Command, type ExitStatus } from '../cli/command.js';
 import type { Arguments } from '../cli/flags.js';
-import { print, printError } from '../../system/terminal.js';
+import { printVerbatim, printError } from '../../system/terminal.js';
 import { OPTION_FLAGS, optionsFrom } from '../cli/options.js';
 
 function checkUsage(args: Arguments): void {
@@ -32,7 +32,7 @@ async function run(args: Arguments): Promise<ExitStatus> {
   };
   const { ok, findings, output } = await flux(request, system);
   printError(formatFindings(findings));
-  if (output !== undefined) print(output);
+  if (output !== undefined) printVerbatim(output);
   return ok ? EXIT.fine : EXIT.findings;
 }
 

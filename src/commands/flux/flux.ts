@@ -66,7 +66,7 @@ export async function flux(
     ...(canRenderAgain && !unstable.some(({ code }) => code === 'unstable-spec')
       ? await dependenceOnSecrets(generated, recompile)
       : []),
-    ...literalSecrets(generated, canRenderAgain),
+    ...literalSecrets(generated, canRenderAgain, mode === 'check'),
     ...entryProblems(generated),
     ...(mode === 'check' ? stalePatches(generated, oldEntry) : []),
     ...tooLarge(mode === 'check' ? helmRelease.resource.value : valueWithEntry(helmRelease, entry.value), helmRelease),

@@ -1,12 +1,13 @@
 // Guards copy specs into Git, so nothing secret may be in what they copy.
 import { ProgramRefusal } from '../../lib/errors.js';
-import { entriesAt, equal, formatPath, stringsIn, type Path } from '../../lib/json.js';
+import { entriesAt, equal, formatPath, getIn, stringsIn, type Path } from '../../lib/json.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import { copiedSecretProblems, SECRET_FIX, withAltered } from '../../gitops/flux/secrets.js';
 import { dataOf, userWrittenText, type ValuesSource } from '../../gitops/flux/values.js';
 import { describe } from '../../lib/kube/identity.js';
 import { Stream } from '../../lib/kube/stream.js';
 import { shownPath } from '../../lib/secrets/show.js';
+import { quoted } from '../../lib/yaml/write.js';
 import type { GeneratedEntry, Recompile } from './checks.js';
 
 /** Whether the entry depends on a Secret. `untested` is a key for which Helm refuses any other value. */
@@ -58,10 +59,11 @@ export async function dependenceOnSecrets(generated: GeneratedEntry, recompile: 
   return problems;
 }
 
-/** Searches what the guards copy for the values of Secrets, and for anything that looks like a credential. */
+/** Searches what the guards copy for the values of Secrets, and for anything else that is not known to be plain. */
 export function literalSecrets(
   { helmRelease, sources, input, renaming, entry }: GeneratedEntry,
   canRenderAgain: boolean,
+  isOnlyChecking: boolean,
 ): Problem[] {
   // A short value may match by chance. If we can render again, `dependenceOnSecrets` decides about those.
   const supplied = sources
@@ -73,5 +75,10 @@ export function literalSecrets(
     .flatMap((secret) => [...dataOf(secret).values()].map((text) => ({ label: describe(secret), text })));
   const isLong = ({ text }: { text: string }): boolean => text.length >= 16;
   const secrets = [...supplied.filter((secret) => !canRenderAgain || isLong(secret)), ...rendered.filter(isLong)];
-  return copiedSecretProblems(renaming, entry.copied, userWrittenText(helmRelease), secrets);
+  const committed = stringsIn(getIn(helmRelease.resource.value, 'spec', 'postRenderers') ?? null).join('\n');
+  const spellings = (line: string): string[] => [line, quoted(line).slice(1, -1).replaceAll('$', '\\u0024')];
+  // `--check` writes nothing, and fails by itself if the entry is not the committed one.
+  const isInEntry = (text: string): boolean =>
+    isOnlyChecking || text.split('\n').every((line) => spellings(line).some((each) => committed.includes(each)));
+  return copiedSecretProblems(renaming, entry.copied, { written: userWrittenText(helmRelease), isInEntry }, secrets);
 }

@@ -5,7 +5,7 @@ import { templateDocument } from '../../render/carry.js';
 import { flowText } from '../../lib/yaml/write.js';
 import { EXIT, type Command } from '../cli/command.js';
 import { CLUSTER_FLAGS, connect } from '../cli/connect.js';
-import { print, say } from '../../system/terminal.js';
+import { printVerbatim, say } from '../../system/terminal.js';
 import { optionsFrom } from '../cli/options.js';
 import { chosenFormat, formatFlag } from '../cli/output.js';
 
@@ -27,7 +27,7 @@ export const command: Command = {
     const options = optionsFrom(args);
     const { cluster } = await connect(args, options.namespace);
     const templates = await previous({ release: name, options }, { cluster, say });
-    print(
+    printVerbatim(
       format === 'json'
         ? `${flowText({ apiVersion: 'v1', kind: 'List', items: templates })}\n`
         : templates.map(templateDocument).join(''),

@@ -1,4 +1,5 @@
 import { getIn, stringAt } from '../../lib/json.js';
+import { withoutValues } from '../../lib/secrets/messages.js';
 import { plural } from '../../lib/text.js';
 import { conditionIs, conditionOf, countAt } from '../../capi/state.js';
 import type { Resource } from '../../lib/kube/resource.js';
@@ -22,7 +23,7 @@ export function jobState(job: Resource): JobState {
   const failure = ['Failed', 'FailureTarget'].find((type) => conditionIs(job, type));
   if (failure) {
     const words = ['reason', 'message'].map((key) => stringAt(conditionOf(job, failure), key));
-    return as('failed', words.filter(Boolean).join(': '));
+    return as('failed', withoutValues(words.filter(Boolean).join(': ')));
   }
   if (conditionIs(job, 'Complete')) return as('complete');
   if (getIn(job.value, 'spec', 'suspend') === true) return as('suspended');

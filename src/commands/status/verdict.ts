@@ -1,4 +1,5 @@
 import { unique } from '../../lib/collections.js';
+import { withoutValues } from '../../lib/secrets/messages.js';
 import { stringAt } from '../../lib/json.js';
 import { conditionIs, conditionOf, countAt, createdAt, deletedAt, isUpdating } from '../../capi/state.js';
 import type { ReleaseId } from '../../system/helm/records.js';
@@ -116,7 +117,7 @@ function heldBy(pool: Pool, hasOld: boolean): PoolStatus['held'] {
 function scalingUpOf({ pool, newSet }: RollState): string | null {
   const messages = [pool.resource, newSet].map((each) => stringAt(conditionOf(each, 'ScalingUp'), 'message') ?? '');
   const message = messages.find((each) => each.includes('blocked')) ?? messages.find(Boolean);
-  return message?.replace(/\s*\n\s*/g, ' ') ?? null;
+  return message === undefined ? null : withoutValues(message).replace(/\s*\n\s*/g, ' ');
 }
 
 function missingInOldSets({ pool, oldSets }: RollState): Diagnosis['missingInOldSets'] {

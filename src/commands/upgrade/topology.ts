@@ -1,4 +1,5 @@
 // The pools of a Cluster's topology are not in the release: Cluster API makes them, and passes each change on to them.
+import { withoutValues } from '../../lib/secrets/messages.js';
 import { clusterNameOf } from '../../capi/clusters.js';
 import { definesTopology, isCluster, isClusterClass, isMachineOwner, isTopologyCopy } from '../../capi/kinds.js';
 import { Ownership } from '../../capi/ownership.js';
@@ -64,7 +65,7 @@ function whyPending(topology: TopologyObjects, findLive: FindResource): string |
   if (!condition || isBehind || [cluster, ownClass].some((each) => each && isStatusStale(each)))
     return 'Cluster API has not looked at the latest topology yet.';
   if (!conditionIs(cluster, RECONCILED))
-    return `Cluster API says: ${stringAt(condition, 'message')?.replace(/\s+/g, ' ')}`;
+    return `Cluster API says: ${withoutValues(stringAt(condition, 'message') ?? '').replace(/\s+/g, ' ')}`;
   const outdated = outdatedTemplate(topology, findLive);
   return outdated && `A pool still has its copy of ${outdated}, which the class no longer names for it.`;
 }

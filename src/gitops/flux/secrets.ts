@@ -1,9 +1,17 @@
 import { unique } from '../../lib/collections.js';
 import { getIn, isObject, mapStrings, startsWith, stringsIn, type Json, type Path } from '../../lib/json.js';
-import type { Problem } from '../../lib/findings/finding.js';
+import type { Code } from '../../lib/findings/catalogue.js';
+import { isIgnored, type Problem } from '../../lib/findings/finding.js';
 import type { Place } from '../../lib/kube/resource.js';
 import type { Renaming } from '../../render/renaming.js';
-import { sensitiveValues, type Sensitive } from '../../lib/secrets/search.js';
+import {
+  classifiedValues,
+  encodingsOf,
+  isCommonplace,
+  valuesInProse,
+  type Classified,
+} from '../../lib/secrets/search.js';
+import { escapeRegExp } from '../../lib/text.js';
 import { readConfigText } from '../../talos/text.js';
 import { printablePath } from '../../talos/unknown.js';
 import type { ValuesSource } from './values.js';
@@ -11,82 +19,88 @@ import type { ValuesSource } from './values.js';
 export const SECRET_FIX =
   'let a Job read it from a Secret at run time; or keep the whole HelmRelease encrypted, and pass --ignore secret-in-patch, as you may if it is no secret.';
 
+const OPAQUE_FIX =
+  'if it is a secret, let a Job read it from a Secret at run time. If not, set it in the values of the HelmRelease, or pass --ignore opaque-in-patch.';
+
 const SHORTEST_SECRET = 6;
 
-/** The forms in which a value may appear in text: plain, in hex, or at any offset in base64. */
-export function encodingsOf(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  const inBase64 = [0, 1, 2].map((skipped) => {
-    const rest = bytes.subarray(skipped);
-    return rest.subarray(0, rest.length - (rest.length % 3)).toString('base64');
-  });
-  return [secret, bytes.toString('hex'), ...inBase64].filter((encoding) => encoding.length >= SHORTEST_SECRET);
-}
-
-/** A script is not reported just for being free text. We search it for credentials, and read its heredocs by field. */
-function isScript({ secrecy, place }: Sensitive): boolean {
-  return secrecy === 'opaque' && (place[0] === 'data' || place.includes('command') || place.includes('args'));
+/** A Job's script is no value. We search it as prose, and read its heredocs by field. */
+function withScriptRead(value: Classified): Classified[] {
+  const { secrecy, parts, place } = value;
+  const isScript = place[0] === 'data' || place.includes('command') || place.includes('args');
+  const text = parts.join('');
+  // Several words, a command, or a path.
+  const isCode = /\s|^[a-z.-]+$|^\.?\/[\w./-]+$/.test(text);
+  if (secrecy !== 'opaque' || !isScript) return [value];
+  return isCode || isCommonplace(text) ? valuesInProse(text, place) : [value];
 }
 
 const MAX_FIELDS = 3;
 
-function fieldsOf(found: readonly Sensitive[]): string {
+function fieldsOf(found: readonly Classified[]): string {
   const fields = unique(found.map(({ place }) => printablePath(place))).filter(Boolean);
   return fields.length === 0
     ? ''
     : ` (${fields.slice(0, MAX_FIELDS).join(', ')}${fields.length > MAX_FIELDS ? ', …' : ''})`;
 }
 
-/**
- * Finds secrets that the guards would copy into Git. What is in `helmReleaseText` is in Git already, and so is
- * allowed. `secrets` are values known to come from a Secret.
- */
+/** What Git holds already. */
+export interface InGit {
+  /** The HelmRelease without our entry. */
+  written: string;
+  /** Whether the entry that it has now holds this text. */
+  isInEntry: (text: string) => boolean;
+}
+
+/** The values at one place that a guard copies, also those in the heredocs of a script there. */
+function valuesAt({ resource, path }: Place, { resources }: Renaming): Classified[] {
+  const inHeredocs = resources.filter(({ host }) => host?.resource === resource && startsWith(host.path, path));
+  const own = classifiedValues(getIn(resource.value, ...path) ?? null, path, readConfigText);
+  return [
+    ...(resource.group === 'batch' || inHeredocs.length > 0 ? own.flatMap(withScriptRead) : own),
+    ...inHeredocs.flatMap((each) => classifiedValues(each.value, [], readConfigText)),
+  ];
+}
+
+/** Finds what the guards would copy into Git, and is not known to be plain. `secrets` are the values of Secrets. */
 export function copiedSecretProblems(
   renaming: Renaming,
   copied: readonly Place[],
-  helmReleaseText: string,
+  { written, isInEntry }: InGit,
   secrets: readonly { label: string; text: string }[],
 ): Problem[] {
   const isNew = (text: string): boolean =>
-    !helmReleaseText.includes(text) &&
-    !(text.length >= 8 && helmReleaseText.includes(Buffer.from(text, 'base64').toString() || text));
+    !written.includes(text) && !(text.length >= 8 && written.includes(Buffer.from(text, 'base64').toString() || text));
   const known = secrets.filter(({ text }) => text.length >= SHORTEST_SECRET && isNew(text));
-  return copied.flatMap(({ resource, path }): Problem[] => {
-    const value = getIn(resource.value, ...path) ?? null;
-    const text = stringsIn(value).join('\n');
-    const leak = known.find((secret) => encodingsOf(secret.text.trim()).some((encoding) => text.includes(encoding)));
-    const refusal = (what: string): Problem[] => [
-      {
-        code: 'secret-in-patch',
-        resource,
-        path,
-        says: `has ${what}, and a guard would copy it into Git`,
-        fix: SECRET_FIX,
-      },
-    ];
-    if (leak) return refusal(`a value of ${leak.label}`);
+  const values = copied.map((place) => valuesAt(place, renaming));
+  // A Job's variable may hold a name or a domain that stands at a plain place as well.
+  const plain = unique([
+    ...values.flat().flatMap(({ secrecy, parts }) => (secrecy === 'plain' ? parts : [])),
+    ...renaming.resources.flatMap(({ name = '', namespace = '' }) => [name, namespace]),
+  ]).join('\n');
+  const isPlainElsewhere = (text: string): boolean =>
+    plain.includes(text) && new RegExp(`(?<![a-z\\d])${escapeRegExp(text)}(?![a-z\\d])`, 'i').test(plain);
 
-    const inHeredocs = renaming.resources.filter(
-      ({ host }) => host?.resource === resource && startsWith(host.path, path),
-    );
-    const found = [
-      ...sensitiveValues(value, path, readConfigText).filter((each) => resource.group !== 'batch' || !isScript(each)),
-      ...inHeredocs.flatMap((each) => sensitiveValues(each.value, [], readConfigText)),
-    ].filter(({ parts }) => parts.some(isNew));
+  return copied.flatMap(({ resource, path }, index): Problem[] => {
+    const problem = (code: Code, what: string, fix: string): Problem => {
+      return { code, resource, path, says: `has ${what}, and a guard would copy it into Git`, fix };
+    };
+    const text = stringsIn(getIn(resource.value, ...path) ?? null).join('\n');
+    const leak = known.find((secret) => encodingsOf(secret.text.trim()).some((encoding) => text.includes(encoding)));
+    if (leak) return [problem('secret-in-patch', `a value of ${leak.label}`, SECRET_FIX)];
+
+    const found = values[index]?.filter(({ secrecy, parts }) => secrecy !== 'plain' && parts.some(isNew)) ?? [];
     const credentials = found.filter(({ secrecy }) => secrecy === 'credential');
-    if (credentials.length > 0)
-      return refusal(`a literal credential that the HelmRelease does not hold${fieldsOf(credentials)}`);
-    const opaque = found.filter((each) => !(resource.kind === 'ConfigMap' && inHeredocs.length > 0 && isScript(each)));
-    if (opaque.length === 0) return [];
-    return [
-      {
-        code: 'opaque-in-patch',
-        resource,
-        path,
-        says: `has text that may hold a secret${fieldsOf(opaque)}, and a guard would copy it into Git`,
-        fix: 'read it before you commit. If it is no secret, pass --ignore opaque-in-patch.',
-      },
-    ];
+    if (credentials.length > 0) {
+      const what = `a literal credential that the HelmRelease does not hold${fieldsOf(credentials)}`;
+      return [problem('secret-in-patch', what, SECRET_FIX)];
+    }
+    const opaque = found.filter(({ parts }) => !parts.every(isPlainElsewhere));
+    const refusal = problem('opaque-in-patch', `a value that is not known to be plain${fieldsOf(opaque)}`, OPAQUE_FIX);
+    // Whoever may copy a secret may also copy what could be one.
+    if (opaque.length === 0 || isIgnored({ ...refusal, code: 'secret-in-patch' }, renaming.options)) return [];
+    // A refusal cannot take back what is committed.
+    return [{ ...refusal, isDoubtful: opaque.every(({ parts }) => parts.every(isInEntry)) }];
   });
 }
 

@@ -7,13 +7,12 @@ import { escapeRegExp } from '../../lib/text.js';
 import { runDiff } from '../../release/diff.js';
 import type { Finding } from '../../lib/findings/finding.js';
 import { HelmReleaseError } from '../flux/release.js';
-import { encodingsOf, withSecretsAltered } from '../flux/secrets.js';
+import { withSecretsAltered } from '../flux/secrets.js';
 import type { ValuesSource } from '../flux/values.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import type { Cause, Diff } from '../../release/results.js';
-import { sensitiveValues } from '../../lib/secrets/search.js';
+import { classifiedValues, encodingsOf } from '../../lib/secrets/search.js';
 import { REDACTED } from '../../lib/secrets/show.js';
-import { credentialsInText } from '../../lib/secrets/texts.js';
 import { readConfigText } from '../../talos/text.js';
 import type { RenderedRelease } from './render.js';
 
@@ -33,10 +32,11 @@ function wordsOf(values: readonly Json[]): RegExp | undefined {
 function redactor(resources: readonly Resource[], sources: readonly ValuesSource[]): (text: string) => string {
   const ofSecrets = sources.filter(({ isSecret }) => isSecret).map(({ value }) => value);
   const inline = resources.map(({ value }) => getIn(value, 'spec', 'values') ?? null);
-  const sensitive = [...inline, ...sources.map(({ value }) => value)].flatMap((values) =>
-    sensitiveValues(values, [], readConfigText),
-  );
-  const secrets = [...stringsIn(ofSecrets), ...sensitive.flatMap(({ parts }) => parts)];
+  // Any other value is judged by the place where the chart puts it.
+  const credentials = [...inline, ...sources.map(({ value }) => value)]
+    .flatMap((values) => classifiedValues(values, [], readConfigText))
+    .filter(({ secrecy }) => secrecy === 'credential');
+  const secrets = [...stringsIn(ofSecrets), ...credentials.flatMap(({ parts }) => parts)];
   const encodings = unique(secrets.flatMap((secret) => encodingsOf(secret.trim()))).sort((a, b) => b.length - a.length);
   const words = wordsOf(ofSecrets);
   return (text) => {
@@ -58,10 +58,7 @@ export async function redactFailure(
   sources: readonly ValuesSource[],
   withOtherSecrets: (() => Promise<string>) | undefined,
 ): Promise<string> {
-  const redacted = credentialsInText(message).reduce(
-    (text, credential) => text.replaceAll(credential, REDACTED),
-    redactor([resource], sources)(message),
-  );
+  const redacted = redactor([resource], sources)(message);
   if (!withOtherSecrets) return redacted;
   try {
     await withOtherSecrets();

@@ -63,16 +63,13 @@ function asSpelled(change: FieldChange, moves: Pool['moves']): FieldChange {
 }
 
 export function differenceOf(before: Pool, after: Pool, compareSpecs: SpecComparison): Difference {
-  const secret = (after.definition?.fields.secret ?? []).map((path) => path.split('.'));
-  // In a field that we do not know, a text need not be a machine config, so its keys do not show what is secret. And where
-  // a script fills in such a field, the live value may be a secret.
-  const isOpaque = ({ within, path, after: value }: FieldChange, isUncertain: boolean): boolean =>
-    (isUncertain && (within.length > 0 || originsIn(value ?? null).length > 0)) ||
-    secret.some((place) => startsWith([...within, ...path], place));
   const changesIn = (key: FieldGroup | 'patchInputs'): OwnedChange[] =>
     changesOf(before[key], after[key])
       .filter((change) => !isDroppedNull(change))
-      .map((change) => ({ ...change, isOpaque: isOpaque(change, key === 'uncertainFields') }))
+      // Where a script fills a field in, the live value may be a secret.
+      .map((change): FieldChange =>
+        originsIn(change.after ?? null).length > 0 ? { ...change, wasRunTime: true } : change,
+      )
       .map((change) => ({ change: asSpelled(change, [...after.moves, ...before.moves]) }));
   const [own, inputs] = [changesIn('fields'), changesIn('patchInputs')];
   const isUnder =

@@ -1,7 +1,7 @@
 import { unique } from '../../lib/collections.js';
 import { equal, formatPath, getIn, hasChildren, isObject, stringAt, type Json, type Path } from '../../lib/json.js';
 import { fromPointer } from '../../lib/pointer.js';
-import { REDACTED, shown, shownPath, type RedactionOptions } from '../../lib/secrets/show.js';
+import { REDACTED, shown, shownPath, type RedactionOptions, type ShownValue } from '../../lib/secrets/show.js';
 import type { Cause } from '../results.js';
 import { readConfigSpelling } from '../../talos/text.js';
 
@@ -20,8 +20,6 @@ export interface FieldChange {
   formattingOnly?: true;
   /** `before` may be what a script filled in, and so a secret wherever it stands. */
   wasRunTime?: true;
-  /** Neither value is known to be plain. */
-  isOpaque?: boolean;
 }
 
 /** Pairs items by position, once the equal ends are set aside, so that an insertion is one change. */
@@ -110,24 +108,30 @@ export function isDroppedNull({ within, before, after }: FieldChange): boolean {
 }
 
 /** Every template's spec starts the same way, which tells the reader nothing. */
-function brief(path: Path, showing?: RedactionOptions): string {
+function brief(path: Path, showing?: RedactionOptions, value?: Side): string {
   return formatPath(
-    shownPath(path, showing).slice(path[0] === 'template' && path[1] === 'spec' && path.length > 2 ? 2 : 0),
+    shownPath(path, showing, value).slice(path[0] === 'template' && path[1] === 'spec' && path.length > 2 ? 2 : 0),
   );
 }
 
+/** What stands for the value of a JSON patch that has none. */
+const OPERATION = /^\((add|remove|replace|move|copy|test)\)$/;
+
+/** Null if neither side has a value, as with a key that a typo has made. */
+const valueOf = ({ before, after, formattingOnly }: FieldChange): Side => formattingOnly ?? after ?? before ?? null;
+
 export function causeOf(change: FieldChange, owner?: string, showing: RedactionOptions = {}): Cause {
-  const { within, path, before, after, formattingOnly, wasRunTime, isOpaque } = change;
+  const { within, path, before, after, formattingOnly, wasRunTime } = change;
   const holder = [owner, brief(within)].filter(Boolean).join(' ');
-  // A config or patch that could not be read is one opaque string.
-  const secrecyPath = isOpaque || path.at(-2) === 'strategicPatches' ? ['data'] : path;
+  const show = (value: Json): ShownValue =>
+    typeof value === 'string' && OPERATION.test(value) ? value : shown([...within, ...path], value, showing);
   return {
-    field: brief(path, showing),
+    field: brief(path, showing, valueOf(change)),
     ...(holder && { within: holder }),
     ...(before !== undefined && {
-      before: wasRunTime && !showing.showSecrets ? REDACTED : shown(secrecyPath, before, showing),
+      before: wasRunTime && !showing.showSecrets ? REDACTED : show(before),
     }),
-    ...(after !== undefined && { after: shown(secrecyPath, after, showing) }),
+    ...(after !== undefined && { after: show(after) }),
     ...(formattingOnly && { formattingOnly }),
   };
 }
@@ -136,6 +140,6 @@ const MOST_FIELDS = 5;
 
 /** For a message, which shows no value. */
 export function listOfFields(changes: readonly FieldChange[]): string {
-  const fields = unique(changes.map(({ path }) => brief(path)));
+  const fields = unique(changes.map((change) => brief(change.path, {}, valueOf(change))));
   return fields.slice(0, MOST_FIELDS).join(', ') + (fields.length > MOST_FIELDS ? ', …' : '');
 }

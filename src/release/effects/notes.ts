@@ -1,4 +1,5 @@
 import type { Loss } from '../cascade.js';
+import { shownKey } from '../../lib/secrets/show.js';
 import type { OwnedChange } from './difference.js';
 
 /**
@@ -66,7 +67,14 @@ export function notesOnAvoidableRoll(changes: readonly OwnedChange[], isControlP
   const perKey = paths.flatMap(([, section = '', key]): Note[] =>
     key === undefined
       ? []
-      : [{ about: 'node-metadata-key', section, key, isSynced: SYNCED[section]?.test(key) ?? false }],
+      : [
+          {
+            about: 'node-metadata-key',
+            section,
+            key: shownKey([section], key),
+            isSynced: SYNCED[section]?.test(key) ?? false,
+          },
+        ],
   );
   return [{ about: 'node-metadata-only' }, ...perKey];
 }

@@ -1,4 +1,5 @@
 import type { Code } from '../../lib/findings/catalogue.js';
+import { shownPointer } from '../../lib/secrets/show.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import { stringAt } from '../../lib/json.js';
 import { describe } from '../../lib/kube/identity.js';
@@ -36,6 +37,7 @@ function multiDocument(pipeline: ConfigPipeline, step: Step): Problem {
 }
 
 function doesNotApply(pipeline: ConfigPipeline, step: Step, { message, missing }: ConfigFailure): Problem {
+  const pointer = stringAt(step.patch, 'path');
   const creator = missing === undefined ? undefined : laterStepThatCreates(step, missing, pipeline.steps);
   const why =
     missing === undefined
@@ -48,7 +50,7 @@ function doesNotApply(pipeline: ConfigPipeline, step: Step, { message, missing }
       : 'delete only what exists.');
   return {
     ...problemAt(pipeline, step, 'patch-fails', `has a patch that does not apply: ${why}`, fix),
-    value: stringAt(step.patch, 'path'),
+    value: pointer && shownPointer(pointer),
   };
 }
 

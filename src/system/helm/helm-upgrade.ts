@@ -146,12 +146,12 @@ async function helmUpgradeFor({ release, chart, flags, quirks, isDryRun, output 
     start: (description) =>
       new Promise((resolve, reject) => {
         const cancelled = new AbortController();
-        let isApplying = false;
+        let applied: string | undefined;
         const waitForAnswer: PostRender = async (rendered) => {
           const stream = await first(rendered);
           return new Promise((answer) => {
             const apply = (manifest: string): Promise<void> => {
-              isApplying = true;
+              applied = manifest;
               answer(manifest.replace(/^\s*$/, EMPTY_STREAM));
               return finished;
             };
@@ -168,7 +168,8 @@ async function helmUpgradeFor({ release, chart, flags, quirks, isDryRun, output 
               output: isDryRun ? 'ignore' : output,
               kill: AbortSignal.any([refused, cancelled.signal]),
               // While Helm waits for its post-renderer, it only notes a SIGTERM.
-              interruption: () => (isApplying ? 'SIGTERM' : 'SIGKILL'),
+              interruption: () => (applied === undefined ? 'SIGKILL' : 'SIGTERM'),
+              manifest: () => applied ?? '',
             },
           ),
         );

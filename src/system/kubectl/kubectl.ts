@@ -3,6 +3,7 @@ import { UsageError } from '../../lib/errors.js';
 import { isObject, listAt, setIn, stringAt, type Json, type JsonObject } from '../../lib/json.js';
 import { objectsIn } from '../../lib/kube/envelope.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
+import { withUrlsCut } from '../../lib/secrets/messages.js';
 import { describe, groupOf } from '../../lib/kube/identity.js';
 import { liveResource, type Resource } from '../../lib/kube/resource.js';
 import {
@@ -103,7 +104,7 @@ export class Kubectl implements Cluster {
   }
 
   get context(): string {
-    return this.connection.context ?? this.connection.overrides['kube-apiserver'] ?? '(in-cluster)';
+    return this.connection.context ?? withUrlsCut(this.connection.overrides['kube-apiserver'] ?? '(in-cluster)');
   }
 
   async types(): Promise<ApiType[]> {

@@ -11,18 +11,12 @@ const CAUSES = [
   ['denied', /denied|forbidden/i],
 ] as const;
 
-/** Removes the patch that kubectl echoes and the values that the server quotes. Either may be a machine config. */
-function withoutValues(error: string): string {
+/** The server's reason on one line, without the patch and the advice that kubectl prints around it. */
+function reasonIn(error: string): string {
   const lines = error.split('\n');
-  const [start, end] = [lines.findLastIndex((line) => line.startsWith('for: ')), lines.length];
-  const [first = '', ...rest] = lines.slice(Math.max(0, start), end);
+  const start = lines.findLastIndex((line) => line.startsWith('for: '));
+  const [first = '', ...rest] = lines.slice(Math.max(0, start));
   return [first, ...rest.filter((line) => /^(\* |- \.|conflicts with )/.test(line))]
-    .map((line) =>
-      line.replace(
-        /((?:Invalid|Unsupported|Duplicate) value): (?!"(?:null|object|array|string|integer|number|boolean)":).*?(: [^:"{}]*)?$/,
-        '$1$2',
-      ),
-    )
     .join(' ')
     .replace(/^(for: |Error from server.*?: |error: )|(error when \w+ )?"STDIN": /g, '');
 }
@@ -34,7 +28,7 @@ export function refusalsIn({ stdout, stderr }: ProgramResult, objects: readonly 
     ({ kind, group, name }) => !accepted.has(`${kind.toLowerCase()}${group && `.${group}`}/${name}`),
   );
   const errors = stderr
-    .split(/^(?=Error from server|The \S+ ".*" is invalid|error: |Apply failed|resource mapping|Warning: )/m)
+    .split(/^(?=Error from server|The \S+ (?:".*" )?is invalid|error: |Apply failed|resource mapping|Warning: )/m)
     .filter((each) => !each.startsWith('Warning: '));
   return refused.flatMap((object, index) => {
     // One error for each refused object, in order, unless kubectl has merged equal ones.
@@ -42,7 +36,7 @@ export function refusalsIn({ stdout, stderr }: ProgramResult, objects: readonly 
       (errors.length === refused.length ? errors[index] : errors.find((each) => each.includes(`"${object.name}"`))) ??
       errors[0] ??
       '';
-    const reason = withoutValues(error.trim());
+    const reason = reasonIn(error.trim());
     const [cause = 'invalid'] = CAUSES.find(([, words]) => words.test(reason)) ?? [];
     const managers = [...error.matchAll(/conflicts? with "([^"]+)"/g)].map(([, manager = '']) => manager);
     return NOT_THERE_YET.test(error) ? [] : [{ object, cause, reason, managers }];

@@ -1,4 +1,5 @@
 import { formatPath, samePath, stringAt, type JsonObject, type Path } from '../../lib/json.js';
+import { printablePath } from '../unknown.js';
 import { countNewlines } from '../../lib/text.js';
 import { splicesFor } from '../../lib/yaml/rewrite.js';
 import { applySplices, shifted } from '../../lib/yaml/splice.js';
@@ -91,7 +92,7 @@ export function migrate(text: string, { allLinksNamed = false } = {}): Migration
 
     const messages = (remarks: FieldNote[]): Message[] =>
       remarks
-        .map(({ path, text }) => ({ line: lineOf(path), path: formatPath(path), text }))
+        .map(({ path, text }) => ({ line: lineOf(path), path: printablePath(path), text }))
         .sort((left, right) => left.line - right.line);
     return {
       text: applySplices(text, splices),

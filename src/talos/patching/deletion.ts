@@ -1,12 +1,12 @@
 import { getIn, isObject, mapEntries, mapItems, type Json, type JsonObject, type Path } from '../../lib/json.js';
 import { toPointer } from '../../lib/pointer.js';
-import { shownPath } from '../../lib/secrets/show.js';
+import { shownPointer } from '../../lib/secrets/show.js';
 import { spellingOf } from '../../lib/yaml/dialects.js';
 import { ConfigFailure, type Minor } from '../config.js';
 import { NEWEST_KNOWN } from '../known-versions.js';
 import { shapeOf, titleOf } from '../schema/documents.js';
 import { childShape, type Shape } from '../schema/shape.js';
-import { isUnknown, mayHaveUnknownChild, printable } from '../unknown.js';
+import { isUnknown, mayHaveUnknownChild, printable, printablePath } from '../unknown.js';
 import { Drafts, remove } from './drafts.js';
 import { findItem } from './find-item.js';
 
@@ -17,7 +17,7 @@ export interface Deletion {
   readonly item?: readonly [string, string];
 }
 
-const show = (path: Path): string => printable(toPointer(shownPath(path)));
+const show = (path: Path): string => printable(shownPointer(toPointer(path)));
 
 function deletionAt(path: Path, marked: JsonObject): Deletion {
   if (typeof path.at(-1) !== 'number') {
@@ -111,6 +111,6 @@ export function applyDeletion(
   }
   const doubt =
     isUnknown(key + wanted) || items.some((other) => mayHaveUnknownChild(other) || isUnknown(getIn(other, key)));
-  const message = `"$patch: delete" finds no item with that ${printable(key)} at ${show(path)} in ${titleOf(document)}`;
+  const message = `"$patch: delete" finds no item with that ${printablePath([key])} at ${show(path)} in ${titleOf(document)}`;
   throw new ConfigFailure(doubt ? 'unknowable' : 'does-not-apply', message);
 }

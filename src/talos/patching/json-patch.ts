@@ -10,6 +10,7 @@ import {
   type Path,
 } from '../../lib/json.js';
 import { toPointer } from '../../lib/pointer.js';
+import { shownPointer } from '../../lib/secrets/show.js';
 import { ConfigFailure, type Config } from '../config.js';
 import { asDocument } from '../schema/documents.js';
 import { containsUnknown, isUnknown, mayHaveUnknownChild } from '../unknown.js';
@@ -52,7 +53,7 @@ function locate(document: JsonObject, pointer: string, need: Need): Target {
   const passed: (Json | undefined)[] = [];
 
   const missing = (length: number, fault = 'does not exist'): ConfigFailure => {
-    const path = toPointer(steps.slice(0, length));
+    const path = shownPointer(toPointer(steps.slice(0, length)));
     const doubt = passed.some((each) => mayHaveUnknownChild(each) || (Array.isArray(each) && mayHaveMerged(each)));
     if (doubt) return new ConfigFailure('unknowable', `whether ${path} exists is not known yet`);
     return new ConfigFailure('does-not-apply', `${path} ${fault}`, path);
@@ -123,7 +124,10 @@ function applyOne(document: JsonObject, operation: Json, drafts: Drafts): JsonOb
       const found = target ? (target.value ?? null) : document;
       if (value === YAML_NULL ? typeof found === 'object' && !hasChildren(found) : equal(found, value)) return document;
       const doubt = containsUnknown(found) || containsUnknown(value) || mayHaveUnknownChild(target?.parent);
-      throw new ConfigFailure(doubt ? 'unknowable' : 'does-not-apply', `${path} does not have the tested value`);
+      throw new ConfigFailure(
+        doubt ? 'unknowable' : 'does-not-apply',
+        `${shownPointer(path)} does not have the tested value`,
+      );
     }
     default:
       throw new ConfigFailure('invalid', '"op" is none of add, remove, replace, move, copy and test');

@@ -1,3 +1,4 @@
+import { shownText } from '../../lib/secrets/show.js';
 import { groupBy, unique } from '../../lib/collections.js';
 import type { JsonObject } from '../../lib/json.js';
 import { headerOf } from '../schema/documents.js';
@@ -34,7 +35,7 @@ export const linkInBothForms: Rule = {
       );
       return (
         kinds.length > 0 &&
-        `describes the link ${name} in both machine.network.interfaces and ${kinds.join(' and ')}, so an edit to one can silently lose`
+        `describes the link ${shownText(['link'], name ?? '')} in both machine.network.interfaces and ${kinds.join(' and ')}, so an edit to one can silently lose`
       );
     });
   },

@@ -62,7 +62,7 @@ export function decode(
   /** Only an unknown key comes with `advice`. */
   const refuse = (value: Json, fault: string, advice?: string): Json => {
     if (library > NEWEST_KNOWN) return untyped(value);
-    const where = printablePath(path, title);
+    const where = printablePath(path, value);
     throw new ConfigFailure('invalid', `${where} in ${title} ${fault}`, undefined, {
       path: [...path],
       advice: advice ?? '',

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, type Path } from '../../lib/json.js';
+import { shownText } from '../../lib/secrets/show.js';
 import { didYouMean } from '../../lib/text.js';
 import { spellingOf } from '../../lib/yaml/dialects.js';
 import { ConfigFailure, type Config, type Minor } from '../config.js';
@@ -21,14 +22,17 @@ export function identityOf(document: JsonObject): string {
 
 /** What a message calls the document. */
 export function titleOf(document: JsonObject): string {
-  const title = `${headerOf(document, 'kind')} ${headerOf(document, 'name')}`.trim();
+  const title = (['kind', 'name'] as const)
+    .map((key) => shownText([key], headerOf(document, key)))
+    .join(' ')
+    .trim();
   return printable(title) || 'the v1alpha1 document';
 }
 
 /** A field for a message, such as `machine.install.disk` or `mtu of LinkConfig eth0`. */
 export function nameOfField(document: JsonObject, path: Path): string {
   const kind = headerOf(document, 'kind');
-  return kind ? `${printablePath(path, kind)} of ${titleOf(document)}` : printablePath(path);
+  return kind ? `${printablePath(path)} of ${titleOf(document)}` : printablePath(path);
 }
 
 export function shapeOf(document: JsonObject): Shape {
@@ -48,7 +52,7 @@ function checkHeader(document: JsonObject, library: Minor): void {
   const when = known && whenAbsent(known, library);
   if (!known || when) {
     const advice = known ? '' : didYouMean(kind, KINDS.keys()).trim();
-    const message = `the kind ${kind} is not registered${when ? ` ${when}` : ''}`;
+    const message = `the kind ${shownText(['kind'], kind)} is not registered${when ? ` ${when}` : ''}`;
     throw new ConfigFailure('invalid', message, undefined, { path: ['kind'], advice, isUnknown: true });
   }
   if (apiVersion !== 'v1alpha1' && !isUnknown(apiVersion))

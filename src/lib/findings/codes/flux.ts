@@ -15,10 +15,11 @@ export const FLUX_CODES = {
       'Let a Job read the value from a Secret at run time. Move values that are no secret from the Secret to a ConfigMap. If the HelmRelease is stored encrypted, or the value is no secret, pass `--ignore secret-in-patch`.',
   },
   'opaque-in-patch': {
-    severity: 'warning',
+    severity: 'error',
     meaning:
-      "A Flux guard would copy text into Git that may hold a secret, and that the HelmRelease does not hold: a file's content, a variable of unknown purpose, or a string that looks random.",
-    remedy: 'Read the patch before you commit it. If the text is no secret, pass `--ignore opaque-in-patch`.',
+      "A Flux guard would copy a value into Git that is not known to be plain, and that the HelmRelease does not hold: a file's content, a URL's path, or anything under an unknown key. It is a warning for a value that the committed entry has already.",
+    remedy:
+      'Let a Job read a secret from a Secret at run time. If the value is no secret, set it in the values of the HelmRelease, or pass `--ignore opaque-in-patch`.',
   },
   'flux-newline-guess': {
     severity: 'warning',
