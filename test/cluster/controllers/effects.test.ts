@@ -111,6 +111,8 @@ describeControllers('effects', { programs: ['helm3', 'helm4'] }, (rig) => {
     // Sidero's provider leaves the machine that never joined.
     const stuck = site.machines().filter(({ ready }) => !ready);
     expect(stuck).toMatchObject([{ pool: 'cp' }]);
+    const { details } = status('--stalled-after=0').pools.find(({ name }) => name === 'cp');
+    expect(details.join(' ')).toMatch(new RegExp(`Not available: ${stuck[0].name} .*delete that Machine`));
     succeed(site.kubectl('delete', 'machine', stuck[0].name));
     await site.settle();
     expect(since().lost).toEqual({});

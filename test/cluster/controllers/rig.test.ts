@@ -1,5 +1,5 @@
 import { CANNOT_BOOT, conditionsOf, describeControllers } from '../../support/controllers/index.js';
-import { blockDrain } from '../../support/controllers/workloads.js';
+import { blockDrain, failNode } from '../../support/controllers/workloads.js';
 import { CLUSTER, controlPlane, streamOf, workers } from '../../support/pools.js';
 import { succeed, talosHash } from '../../support/programs.js';
 
@@ -119,5 +119,26 @@ describeControllers('the controllers', {}, (rig) => {
     await site.settle();
     expect(site.list('machines').map(({ status }) => status.phase)).toEqual(['Running', 'Running']);
     expect(site.list('pods').map(({ metadata }) => metadata.name)).toEqual(['cache']);
+  });
+
+  test('count a machine as unavailable while its Node is not Ready, and do not replace it', async () => {
+    const site = rig.site({ cluster: CLUSTER });
+    await deploy(site, workers('w'));
+    const since = site.mark();
+    const { name } = site.machines()[0];
+    const available = () => site.list('machinedeployments')[0].status.availableReplicas;
+
+    const recover = failNode(site, name);
+    await site.settle();
+    expect([available(), liveMachine(site, name).status.phase]).toEqual([1, 'Running']);
+    expect(conditionsOf(liveMachine(site, name))).toMatchObject({
+      NodeHealthy: { status: 'False', reason: 'NodeNotHealthy' },
+      Ready: { status: 'False', reason: 'NotReady' },
+      Available: { status: 'False', reason: 'NotReady' },
+    });
+
+    recover();
+    await site.settle();
+    expect([available(), since()]).toEqual([2, { lost: {}, created: {} }]);
   });
 });

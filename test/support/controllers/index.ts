@@ -12,8 +12,8 @@
 //       expect(since()).toEqual({ lost: { 'prod-blue': 3 }, created: { 'prod-blue': 3 } });
 //
 // A config that holds CANNOT_BOOT anywhere gets a host and never joins. `site.configure({ hosts: { 'prod-blue': 3 } })`
-// leaves a pool of 3 no spare host, and `{ bootSeconds: 2 }` slows a roll. `blockDrain` in workloads.ts keeps a
-// deleted Machine draining. rig.test.ts and control-plane.test.ts show what the objects then report. The providers know
+// leaves a pool of 3 no spare host, and `{ bootSeconds: 2 }` slows a roll. workloads.ts can block a drain or
+// fail a Node. rig.test.ts and control-plane.test.ts show what the objects then report. The providers know
 // the Talos, Metal and Kubevirt kinds (kinds.mjs). To run the controllers outside jest, see main.mjs.
 import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';

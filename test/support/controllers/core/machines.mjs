@@ -29,6 +29,7 @@ export async function reconcileMachine(site, machine) {
   const [, infrastructure] = partsOf(store, machine.metadata.namespace, machine.spec);
   const providerID = infrastructure?.spec.providerID;
   const node = providerID && store.get('Node', undefined, nodeNameOf(providerID));
+  const isReady = node?.status.conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
   const awaited = providerID
     ? `a Node with spec.providerID ${providerID} to exist`
     : `${kind} to report spec.providerID`;
@@ -37,12 +38,14 @@ export async function reconcileMachine(site, machine) {
     phase: node ? 'Running' : providerID ? 'Provisioned' : 'Provisioning',
     ...(node && { nodeRef: { name: node.metadata.name } }),
     ...withConditions(machine, {
-      Available: node ? [true] : [false, '', 'NotReady'],
-      Ready: node ? [true] : providerID ? [undefined, '', 'ReadyUnknown'] : [false],
+      Available: isReady ? [true] : [false, '', 'NotReady'],
+      Ready: node ? [isReady] : providerID ? [undefined, '', 'ReadyUnknown'] : [false],
       InfrastructureReady: providerID
         ? [true, '', 'Ready']
         : [false, `${kind} status.initialization.provisioned is false`, 'NotReady'],
-      NodeHealthy: node ? [true] : [undefined, `Waiting for ${awaited}`, 'InspectionFailed'],
+      NodeHealthy: node
+        ? [isReady, '', isReady ? 'NodeHealthy' : 'NodeNotHealthy']
+        : [undefined, `Waiting for ${awaited}`, 'InspectionFailed'],
       Paused: [false],
       Deleting: [false],
     }),
