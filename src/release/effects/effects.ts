@@ -133,10 +133,8 @@ function scalingOf(transition: Transition, roll: Outcome): Outcome {
   if (!shrinks && to === from && (!surplus || after.pause)) return NO_EFFECT;
 
   const replicas = to === from ? undefined : { before: from, after: to };
-  // Under spec.paused, Cluster API 1.13 scales a pool only while one of its MachineSets has the pool's spec.
-  const hasSet = groups.some((group) => hasWantedSpec(group, transition) && !isExpired(group, transition));
+  // A MachineDeployment's spec.paused holds its roll, and not its size.
   if (after.pause === 'everything') return { ...only('hold', { about: 'paused' }), replicas };
-  if (after.pause && !hasSet) return { ...only('hold', { about: 'paused-size' }), replicas };
   if (!shrinks && !surplus) return { ...only('scale-up'), replicas };
 
   const notes: Note[] = [];

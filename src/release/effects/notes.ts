@@ -20,7 +20,6 @@ export type Note =
 /** The notes that have no details. */
 export type PlainNote =
   | 'paused'
-  | 'paused-size'
   | 'on-delete'
   | 'held-for-canary'
   | 'under-way'

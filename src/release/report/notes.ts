@@ -8,7 +8,6 @@ import type { PoolDiff } from '../results.js';
 
 const PLAIN: Record<PlainNote, string> = {
   paused: 'It is paused, so this waits until it or its Cluster is resumed.',
-  'paused-size': 'Its new size waits too, though releases of Cluster API before 1.13 may apply that at once.',
   'on-delete': 'Its strategy is OnDelete, so each machine is replaced only when you delete it.',
   'held-for-canary': 'An unfinished "talos-hash upgrade --canary" has left it as it was, so far.',
   'under-way': 'It is in the middle of a roll, so these machines go with or without this change.',

@@ -25,7 +25,8 @@ const EDITS = [
   ['host-renamed', {}, { size: 'large', host: 'large' }, ['replace'], 1],
   ['paused', {}, { disk: 'sdb', paused: true }, ['hold'], 0],
   ['paused-shrinks', { replicas: 2 }, { paused: true }, ['scale-down'], 1],
-  ['paused-both', { replicas: 2 }, { disk: 'sdb', paused: true }, ['hold'], 0],
+  ['paused-both', { replicas: 2 }, { disk: 'sdb', paused: true }, ['hold', 'scale-down'], 1],
+  ['paused-grows', {}, { replicas: 2, disk: 'sdb', paused: true }, ['hold', 'scale-up'], 0],
   ['annotated', { replicas: 2 }, { annotations: { [PAUSED]: '' } }, ['hold'], 0],
   [
     'born-paused',
@@ -74,12 +75,14 @@ describeControllers('effects', { programs: ['helm3', 'helm4'] }, (rig) => {
     const since = site.mark();
     await deploy(after);
     expect(since().lost).toEqual(lossesIn(planned));
+    expect(since().created['paused-grows']).toBe(1);
 
     const report = status();
     const unsettled = report.pools.filter(({ verdict }) => verdict !== 'current');
     expect(Object.fromEntries(unsettled.map(({ name, held }) => [name, held]))).toEqual({
       paused: 'paused',
       'paused-both': 'paused',
+      'paused-grows': 'paused',
       annotated: 'paused',
       'on-delete': 'on-delete',
     });

@@ -84,8 +84,9 @@ export async function reconcileDeployment({ store, wakeAt }, deployment) {
   const annotations = newSet && revisionOf(newSet) < revision ? { [REVISION]: String(revision) } : undefined;
   if (annotations) newSet = await store.patch(newSet, { metadata: { annotations } });
   if (annotations) await store.patch(deployment, { metadata: { annotations } });
-  // Cluster API 1.13 does not even scale a paused pool that has no set for its spec.
   if (newSet) await resize(store, deployment, newSet, oldSets);
+  // A paused pool that has no set for its spec scales an old one.
+  else if (deployment.spec.paused && sets.length > 0) await resize(store, deployment, sets.at(-1), sets.slice(0, -1));
 
   const total = (key) => sum(sets, ({ status }) => status?.[key]);
   const upToDate = newSet?.status?.replicas ?? 0;
