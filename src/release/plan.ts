@@ -6,6 +6,7 @@ import type { JsonObject } from '../lib/json.js';
 import { indexOf } from '../lib/kube/lookup.js';
 import { ANNOTATION, liveResource, type Resource } from '../lib/kube/resource.js';
 import { Stream } from '../lib/kube/stream.js';
+import { carry } from '../render/carry.js';
 import { isCarried } from '../render/gather.js';
 import type { HelmQuirks } from '../render/helm-versions.js';
 import type { Renaming } from '../render/renaming.js';
@@ -77,12 +78,14 @@ export interface Plan {
   renaming: Renaming | undefined;
   /** Undefined when the render is refused. */
   manifest: string | undefined;
-  /** A sentence for each earlier template that the manifest cannot carry. */
+  /** The earlier templates that have grown too old to carry, and are to be deleted. */
+  expired?: Resource[];
+  /** What the user should know of the earlier templates that the manifest does not carry. */
   notCarried: string[];
 }
 
 /** What a post-renderer would make of the stream. */
-interface PostRendered extends Pick<Plan, 'adopted' | 'renaming' | 'manifest' | 'notCarried'> {
+interface PostRendered extends Pick<Plan, 'adopted' | 'renaming' | 'manifest' | 'expired' | 'notCarried'> {
   /** It has the findings. */
   render: RenderResult;
   /** The earlier templates that it adds to the manifest. */
@@ -127,13 +130,13 @@ function byUpgrade(
     plainRender,
   });
   const adopted = adoptTemplates(restored, options, state, templatesInUse({ takesOwnership }));
-  const { templates: carried, leftOut: notCarried } = templatesToCarry(state, options);
-  const render = runRender(restored.text, { ...options, livePins: adopted.map(({ pin }) => pin) }, carried);
-  const manifest =
-    render.output &&
-    render.renaming &&
-    withMarks(withoutReserved(render.output.text, render.renaming, state.release), options);
-  return { render, renaming: render.renaming, manifest, adopted, carried, notCarried, restored: restored.text };
+  const render = runRender(restored.text, { ...options, livePins: adopted.map(({ pin }) => pin) });
+  const { renaming, output } = render;
+  if (!renaming) return { render, renaming, manifest: undefined, adopted, notCarried: [] };
+  const { templates: carried, expired, leftOut: notCarried } = templatesToCarry(state, renaming);
+  const carrying = output && carry(Stream.of(output.text, options.namespace), carried, options.namespace);
+  const manifest = carrying && withMarks(withoutReserved(carrying, renaming, state.release), options);
+  return { render, renaming, manifest, adopted, carried, expired, notCarried, restored: restored.text };
 }
 
 function postRender({ stream, options, postRenderer, run }: PlanRequest, state: ReleaseState): PostRendered {

@@ -14,6 +14,12 @@ import { isCarried } from './gather.js';
 /** The metadata that a carried template keeps. The server or a controller sets the rest. */
 export const CARRIED_METADATA = ['name', 'namespace', 'labels', 'annotations'];
 
+/** What a carried template gains. Without the second, Flux's drift correction would bring back what `prune` deletes. */
+export const CARRIED_ANNOTATIONS = {
+  [ANNOTATION.carried]: 'true',
+  'helm.toolkit.fluxcd.io/driftDetection': 'disabled',
+};
+
 /** Writes the spec as one line of JSON, the only form in which neither Helm 3 nor Helm 4 alters a string. */
 export function templateDocument({ spec, ...head }: JsonObject): string {
   return ['---', ...blockLines(head), `spec: ${flowText(spec ?? {})}`, ''].join('\n');
@@ -97,7 +103,10 @@ export function carry(stream: Stream, previous: readonly JsonObject[], namespace
   const superseded = carried.filter(({ value }) => rendered.has(keyInRelease(value)));
   const added = previous
     .filter((value) => !taken.has(keyInRelease(value)))
-    .map((value) => setIn(value, ['metadata', 'annotations', ANNOTATION.carried], 'true'));
+    .map((value) => {
+      const annotations = Object.fromEntries(entriesAt(value, 'metadata', 'annotations'));
+      return setIn(value, ['metadata', 'annotations'], { ...annotations, ...CARRIED_ANNOTATIONS });
+    });
   const documents = added.map(templateDocument).join('');
   if (!equal(readValues(documents), added)) throw new Error('the carried templates do not read as planned');
   return withDocuments(stream.without(superseded).text, documents);

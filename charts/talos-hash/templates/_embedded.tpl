@@ -14,7 +14,7 @@ dict that a chart shares with its subcharts. When Helm comes to a file, the file
       {{- $_ := set $files .Name (include .Name .context) -}}
     {{- end -}}
   {{- end -}}
-  {{- template "talos-hash._run" list $files .Release .Chart.IsRoot $settings -}}
+  {{- template "talos-hash._run" list $files . .Chart.IsRoot $settings -}}
   {{- /* A chart may have several embedded subcharts. */ -}}
   {{- range $name, $text := index .Release "talos-hash" }}{{ $_ := set $files $name $text }}{{ end -}}
   {{- $_ := set .Release "talos-hash" $files -}}

@@ -1,4 +1,4 @@
-{{- /* What `adopt` and `previous` do for the post-renderer. Without a cluster `lookup` finds nothing, and these do nothing. */ -}}
+{{- /* What `adopt` does for the post-renderer. Without a cluster `lookup` finds nothing, and these do nothing. */ -}}
 
 {{- /* (list RUN TEMPLATE): sets TEMPLATE's `live` to the release's live templates of its type and namespace, by name. */ -}}
 {{- define "talos-hash._lookUp" -}}
@@ -76,29 +76,5 @@ empty fields and defaults. The Talos types have no defaults, so there a field th
   {{- end -}}
   {{- range get $run.consumers $template.name | default list -}}
     {{- if and .name (contains (toJson $template.newName | print `"name":`) (toJson (lookup .apiVersion .kind .namespace .name).spec)) }}yes{{ end -}}
-  {{- end -}}
-{{- end -}}
-
-{{- /*
-Prints the live templates that are no longer rendered, since Helm can roll back only onto what its manifest holds.
-With only a part of the release in sight, that is the earlier ones of the templates at hand.
-*/ -}}
-{{- define "talos-hash._carry" -}}
-  {{- $rendered := .carried }}{{ $sources := dict -}}
-  {{- range .templates -}}
-    {{- $_ := set $rendered (list .group .kind .namespace .newName | join "/") true -}}
-    {{- $_ := set $sources (list .group .kind .namespace .name | join "/") true -}}
-  {{- end -}}
-  {{- range $key, $templates := ternary .live dict .options.keep -}}
-    {{- range $name, $live := $templates -}}
-      {{- $metadata := pick .metadata "name" "namespace" "labels" "annotations" -}}
-      {{- $_ := unset $metadata.annotations "kubectl.kubernetes.io/last-applied-configuration" -}}
-      {{- $_ := set $metadata.annotations "talos-hash/carried" "true" -}}
-      {{- $value := set (pick . "apiVersion" "kind" "spec") "metadata" $metadata -}}
-      {{- $isOurs := or $.isWhole (get $metadata.annotations "talos-hash/source-name" | default $name | print $key "/" | hasKey $sources) -}}
-      {{- if and $isOurs (not (hasKey $rendered (print $key "/" $name))) (not (include "talos-hash._rounded" (list (toJson $value) $value))) -}}
-        ---{{ include "talos-hash._yaml" $value }}
-      {{- end -}}
-    {{- end -}}
   {{- end -}}
 {{- end -}}

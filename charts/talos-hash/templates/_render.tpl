@@ -11,12 +11,12 @@ and the options kinds, external, hashLength, keep, argocd, ignore, pins and look
     {{- fail "talos-hash.render needs the chart's $ as its context, and text as its documents" -}}
   {{- end -}}
   {{- $files := dict .context.Template.Name .documents -}}
-  {{- $rest := include "talos-hash._run" (list $files .context.Release false (omit . "context" "documents")) -}}
+  {{- $rest := include "talos-hash._run" (list $files .context false (omit . "context" "documents")) -}}
   {{- print "\n" (get $files .context.Template.Name) "\n" $rest -}}
 {{- end -}}
 
 {{- /*
-(list FILES RELEASE IS_WHOLE OPTIONS): renames within FILES, a dict of texts by path, and prints the templates to
+(list FILES CONTEXT IS_WHOLE OPTIONS): renames within FILES, a dict of texts by path, and prints the templates to
 carry. IS_WHOLE says that FILES are all of the release. src/render/build.ts is the specification.
 
 An "object" here is a dict of a Kubernetes object's value, its identity, and the document that holds it.
@@ -24,7 +24,7 @@ An "object" here is a dict of a Kubernetes object's value, its identity, and the
 {{- define "talos-hash._run" -}}
   {{- $files := first . }}{{ $options := dict -}}
   {{- template "talos-hash._options" list $options (last .) list -}}
-  {{- $run := dict "release" (index . 1) "isWhole" (index . 2) "options" $options -}}
+  {{- $run := dict "release" (index . 1).Release "capabilities" (index . 1).Capabilities "isWhole" (index . 2) "options" $options -}}
   {{- range list "pieces" "objects" "patches" "templates" "named" "live" "carried" "marked" "findings" }}{{ $_ := set $run . dict }}{{ end -}}
 
   {{- template "talos-hash._read" list $run $files -}}

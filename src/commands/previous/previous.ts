@@ -1,10 +1,11 @@
-import { isTemplateKind } from '../../capi/kinds.js';
+import { isMachine, isNeededForPlan, isTemplateKind } from '../../capi/kinds.js';
 import { DEFAULT_OPTIONS, isRenamedKind } from '../../config/options.js';
 import type { JsonObject } from '../../lib/json.js';
 import { isProviderGroup } from '../../lib/kube/groups.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { plural } from '../../lib/text.js';
-import { releaseTemplates } from '../../release/previous.js';
+import { namespacesOf } from '../../release/live.js';
+import { beyondBound, releaseTemplates, templatesToPrint } from '../../release/previous.js';
 import type { GivenOptions } from '../../render/render.js';
 import { ALL_NAMESPACES, failedAs, type ApiType, type Cluster } from '../../system/kubectl/cluster.js';
 import type { Say } from '../../system/terminal.js';
@@ -31,6 +32,24 @@ async function listApplied(types: readonly ApiType[], { cluster, say }: Previous
   }
 }
 
+/** The pools are listed only once there are too many templates, so a short history needs no right to do so. */
+async function findExpired(
+  own: readonly Resource[],
+  served: readonly ApiType[],
+  { cluster, say }: PreviousSystem,
+): Promise<Resource[]> {
+  if (beyondBound(own, []).length === 0) return [];
+  const types = served.filter((type) => isNeededForPlan(type) && !isMachine(type));
+  try {
+    const users = await Promise.all(namespacesOf(own, cluster.namespace).map((each) => cluster.list(types, each)));
+    return beyondBound(own, users.flat());
+  } catch (error) {
+    if (!failedAs('forbidden', error)) throw error;
+    say('Listing the pools is forbidden, so every template is carried, and the release keeps growing');
+    return [];
+  }
+}
+
 export async function previous(
   { release: name, options: given }: PreviousRequest,
   system: PreviousSystem,
@@ -40,11 +59,14 @@ export async function previous(
   const release = { name, namespace: cluster.namespace };
 
   // With no kinds given, our label says which other kinds the release renames.
-  const types = (await cluster.types()).filter(
+  const served = await cluster.types();
+  const types = served.filter(
     ({ group, kind }) => isProviderGroup(group) && (given.kinds ? isRenamedKind(kind, options) : isTemplateKind(kind)),
   );
-  const { templates, leftOut } = releaseTemplates(await listApplied(types, system), release, options);
+  const { own, leftOut } = releaseTemplates(await listApplied(types, system), release, options);
   leftOut.forEach((line) => say(line));
-  say(`Found ${plural(templates.length, 'template')} of the release ${name}`);
-  return templates;
+  say(`Found ${plural(own.length, 'template')} of the release ${name}`);
+  const expired = await findExpired(own, served, system);
+  if (expired.length > 0) say(`${plural(expired.length, 'old template')} that nothing uses will leave the release`);
+  return templatesToPrint(own, expired);
 }

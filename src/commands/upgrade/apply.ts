@@ -53,6 +53,7 @@ export async function applyStage(state: State<'applying'>, upgrade: Upgrade): Pr
   const mayRollBack = isFlagOn(upgrade.request.helmFlags, 'atomic', 'rollback-on-failure');
   try {
     await claimAdopted(planned.plan, upgrade.release, cluster);
+    await cluster.removeAll(planned.plan.expired ?? [], 'deleting the old templates');
     if (mayRollBack && deployed) await allowRollback(deployed, live, cluster);
     // Helm's own rollback takes the next number.
     await withNamesReserved(planned, manifest, upgrade, () =>

@@ -1,3 +1,4 @@
+import carry from '../../../charts/talos-hash/templates/_carry.tpl';
 import embedded from '../../../charts/talos-hash/templates/_embedded.tpl';
 import exact from '../../../charts/talos-hash/templates/_exact.tpl';
 import live from '../../../charts/talos-hash/templates/_live.tpl';
@@ -19,6 +20,7 @@ import write from '../../../charts/talos-hash/templates/_write.tpl';
 
 /** The templates of the library chart, by file name. */
 export const LIBRARY: Readonly<Record<string, string>> = {
+  '_carry.tpl': carry,
   '_embedded.tpl': embedded,
   '_exact.tpl': exact,
   '_live.tpl': live,
