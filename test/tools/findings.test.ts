@@ -30,6 +30,8 @@ import {
 
 const pool = (fields) => stream(template(fields), deployment());
 const jobPool = (script, rights = RIGHTS) => stream(job(script), deployment(), rights);
+const throughHelm4 = (text) =>
+  text.replace('{name: cp}', '{name: cp, annotations: {postrenderer.helm.sh/postrender-filename: cp.yaml}}');
 const controlPlane = (block) => `apiVersion: controlplane.cluster.x-k8s.io/v1alpha3
 kind: TalosControlPlane
 metadata: {name: cp}
@@ -310,17 +312,9 @@ const CASES = {
   'limit-exceeded': [pool({ spec: `a: ${'['.repeat(100_000)}\n` }), pool({ spec: `l0: &l0 x\n${laughs}` })],
   'output-mismatch': [pool({ name: '!!binary dw==' })],
   'unreferenced-template': [template()],
-  'helm-final-newline': [
-    controlPlane('|'),
-    `${controlPlane('|')}\n\n---\n`,
-    controlPlane('|-').replace(
-      '{name: cp}',
-      '{name: cp, annotations: {postrenderer.helm.sh/postrender-filename: cp.yaml}}',
-    ),
-    pool({ spec: 'other: |\n  text\n' }),
-  ],
+  'helm-final-newline': [throughHelm4(controlPlane('|-'))],
   'helm-empty-value': [pool({ spec: 'a: {c: , e: 1}\n' }), pool({ spec: 'a: [{c}]\n' })],
-  'helm-folded-block': [pool({ spec: 'strategicPatches:\n  - >\n    machine:\n      type: worker\n' })],
+  'helm-folded-block': [throughHelm4(controlPlane('>')), throughHelm4(`${controlPlane('|+')}\n`)],
 };
 
 /** Several cases write their fault under a key of their own making. */
@@ -343,14 +337,48 @@ for (const code of CODES)
 
 test.each([
   controlPlane('|-'),
-  controlPlane('|').replace(
-    '{name: cp}',
-    '{name: cp, annotations: {postrenderer.helm.sh/postrender-filename: cp.yaml}}',
-  ),
+  throughHelm4(controlPlane('|')),
   `${controlPlane('|')}  replicas: 3\n`,
   `${controlPlane('|')}# end\n`,
   pool({ spec: 'data: |\n  debug: true\n' }),
 ])('no newline is at risk in %j', (input) => expect(rendered(input).codes).toEqual([]));
+
+test.each([
+  ['helm-final-newline', controlPlane('|')],
+  ['helm-final-newline', `${controlPlane('|')}\n\n---\n`],
+  ['helm-final-newline', pool({ spec: 'other: |\n  text\n' })],
+  ['helm-folded-block', pool({ spec: 'strategicPatches:\n  - >\n    machine:\n      type: worker\n' })],
+])('%s is only a warning where Helm 4 has altered no pool: %j', (code, input) =>
+  expect(rendered(input).findings).toMatchObject([{ code, severity: 'warning' }]),
+);
+
+describe.each([
+  ['|', '{name: cp}'],
+  ['|-', throughHelm4('{name: cp}')],
+  ['>', throughHelm4('{name: cp}')],
+])('a last %s block in %s', (header, metadata) => {
+  const endingIn = (apiVersion, kind, path) => {
+    const keys = ['spec', ...path.split('.')].map((key, depth) => `${'  '.repeat(depth)}${key}:`);
+    const indent = '  '.repeat(keys.length);
+    const block = `${keys.join('\n')} ${header}\n${indent}a:\n${indent}  b: c\n`;
+    return `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: ${metadata}\n${block}`;
+  };
+
+  test.each([
+    ['addons.cluster.x-k8s.io/v1alpha1', 'HelmChartProxy', 'valuesTemplate'],
+    ['infrastructure.cluster.x-k8s.io/v1beta2', 'AWSCluster', 'additionalTags.note'],
+    ['runtime.cluster.x-k8s.io/v1alpha1', 'ExtensionConfig', 'settings.note'],
+    ['cluster.x-k8s.io/v1beta1', 'MachineDeployment', 'template.metadata.annotations.note'],
+    ['controlplane.cluster.x-k8s.io/v1alpha3', 'TalosControlPlane', 'controlPlaneConfig.init.data'],
+  ])('rolls nothing in %s %s, at %s', (...place) =>
+    expect(attempt(endingIn(...place)).codes.filter((code) => code.startsWith('helm-'))).toEqual([]),
+  );
+
+  test("is reported in any provider's control plane", () => {
+    const place = ['controlplane.cluster.x-k8s.io/v1beta1', 'KubeadmControlPlane', 'kubeadmConfigSpec.format'];
+    expect(attempt(endingIn(...place)).findings).toMatchObject([{ severity: header === '|' ? 'warning' : 'error' }]);
+  });
+});
 
 test('a large integer outside a template passes through', () => {
   expect(rendered(`${pool()}  big: 9007199254740993\n`).text).toContain('big: 9007199254740993');

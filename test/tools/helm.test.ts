@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { helmFlagsIn } from '../../src/system/helm/arguments.js';
 import { digestOf } from '../../src/naming/digest.js';
+import { quirksOf } from '../../src/render/helm-versions.js';
 import { chartOf, HELMS, helmWithPlugin } from '../support/helm.js';
 import { describeWith, isolatedEnv, PROGRAMS, ROOT, run, succeed, talosHash } from '../support/programs.js';
 import { configRefs, deployment, objectsOf, ofKind, stream, template } from '../support/streams.js';
@@ -80,17 +81,33 @@ for (const version of HELMS) {
       }
     });
 
-    test('warns of a control plane that ends in a block', () => {
-      const spec = 'spec:\n  data: |\n    a: b\n';
-      const chart = chartOf({
-        'cp.yaml': stream(
-          `apiVersion: controlplane.cluster.x-k8s.io/v1alpha3\nkind: TalosControlPlane\nmetadata: {name: cp}\n${spec}`,
-          'kind: Other\nmetadata: {name: o}\n',
-        ),
+    describe('a control plane that ends in a block', () => {
+      const endingIn = (header, after = '') =>
+        chartOf({
+          'cp.yaml': stream(
+            `apiVersion: controlplane.cluster.x-k8s.io/v1alpha3\nkind: TalosControlPlane\nmetadata: {name: cp}
+spec:\n  controlPlaneConfig:\n    controlplane:\n      generateType: controlplane\n      strategicPatches:
+        - ${header}\n          debug: true\n${after}`,
+            'kind: Other\nmetadata: {name: o}\n',
+          ),
+        });
+      const patchIn = (chart) =>
+        ofKind(render(chart), 'TalosControlPlane')[0].spec.controlPlaneConfig.controlplane.strategicPatches[0];
+
+      test('keeps its newline, or is refused with both cures', () => {
+        const { dropsFinalNewline } = quirksOf(succeed(helm.plain('version', '--short')));
+        if (!dropsFinalNewline) return expect(patchIn(endingIn('|'))).toBe('debug: true\n');
+        expect(helm.hashed('template', endingIn('|'))).toMatchObject({
+          status: 1,
+          stdout: '',
+          stderr: expect.stringMatching(/error\[helm-final-newline\].*write \| in the chart.*has lost.*write \|- /s),
+        });
       });
-      expect(helm.hashed('template', chart, '--post-renderer-args=--strict').stderr).toContain(
-        'warning[helm-final-newline]',
-      );
+
+      test('has the text of the release that each cure is for', () => {
+        expect(patchIn(endingIn('|', '# end\n'))).toBe('debug: true\n');
+        expect(patchIn(endingIn('|-', '# end\n'))).toBe('debug: true');
+      });
     });
 
     test('warns under Helm 4 only if the newline is lost', () => {

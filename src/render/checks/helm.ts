@@ -1,11 +1,28 @@
-import { getIn, samePath } from '../../lib/json.js';
-import { isClusterApiGroup } from '../../lib/kube/groups.js';
+import { isControlPlane, poolKindOf } from '../../capi/kinds.js';
+import { poolReader } from '../../capi/read.js';
+import { equal, getIn, samePath, setIn, type Json, type Path } from '../../lib/json.js';
+import { isProviderGroup } from '../../lib/kube/groups.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import { cameThroughHelm4, DROPS_FINAL_NEWLINE, gainsBlankLines } from '../helm-versions.js';
 import { ANNOTATION, isHook, type Resource } from '../../lib/kube/resource.js';
 import { isConfigText } from '../../naming/newlines.js';
 import { documentChanges, type Renaming } from '../renaming.js';
 import type { BlockScalar } from '../../lib/yaml/block.js';
+
+/** Templates, and what a MachinePool or a single Machine names in their place. */
+function describesMachines({ group, kind }: Resource): boolean {
+  const isOfMachineProvider = /^(bootstrap|controlplane|infrastructure)\./.test(group) && isProviderGroup(group);
+  return kind === 'TalosConfigPatch' || (isOfMachineProvider && /(Template|Config|Machine|MachinePool)$/.test(kind));
+}
+
+/** Whether a pool may replace its machines for another text in this place. */
+function mayRoll(resource: Resource, path: Path): boolean {
+  const fieldsWith = (text: string): Json =>
+    poolReader([])({ ...resource, value: setIn(resource.value, path, text) }).map(
+      ({ fields, uncertainFields, patchInputs }) => [fields, uncertainFields, patchInputs],
+    );
+  return !equal(fieldsWith('one'), fieldsWith('another'));
+}
 
 /** The block scalars whose exact value decides whether machines are replaced. */
 function blocksThatRollMachines({ resources, scripts }: Renaming): { resource: Resource; block: BlockScalar }[] {
@@ -17,11 +34,33 @@ function blocksThatRollMachines({ resources, scripts }: Renaming): { resource: R
       ),
   );
   const inSpecs = resources
-    .filter(({ group, kind }) => isClusterApiGroup(group) || kind === 'TalosConfigPatch')
+    .filter((resource) => describesMachines(resource) || poolKindOf(resource))
     .flatMap((resource) =>
       resource.blocks.filter(({ path }) => path[0] === 'spec').map((block) => ({ resource, block })),
     );
   return [...inSpecs, ...[...inputs].map(([block, resource]) => ({ resource, block }))];
+}
+
+/**
+ * A problem with a block, unless it is in a harmless field of a pool. It is an error where Helm 4 has handed over a
+ * pool's own text, since Helm hides a warning and then applies what it has altered.
+ */
+function ofBlock(problem: Problem): Problem[] {
+  const { resource, path } = problem;
+  const isPool = poolKindOf(resource) !== undefined;
+  if (isPool && !mayRoll(resource, path)) return [];
+  return [{ ...problem, isDoubtful: !(isPool && cameThroughHelm4(resource)) }];
+}
+
+function newlineCure(resource: Resource): string {
+  const live = 'See the live text with kubectl get -o yaml.';
+  const has =
+    'If it ends in a newline (|), or is not installed yet, write | in the chart and put a comment line after the block.';
+  const hasLost = 'If it has lost the newline (|-), write |- and put a comment line after the block.';
+  const cure = `keep the text as it runs now. ${live} ${has} ${hasLost}`;
+  return cameThroughHelm4(resource)
+    ? `${cure} If the chart has |- already, --ignore helm-final-newline is safe too. "helm talos-hash upgrade" needs none of this.`
+    : cure;
 }
 
 export function finalNewlines(renaming: Renaming): Problem[] {
@@ -33,22 +72,28 @@ export function finalNewlines(renaming: Renaming): Problem[] {
     const hasNewline = value.endsWith('\n');
     // Once Helm 4 has handed a block over, a newline that is there is safe. One that is not may have been dropped.
     if (hasNewline === cameThroughHelm4(resource)) return [];
-    const effect = resource.kind === 'TalosControlPlane' ? 'replaces the control plane' : 'changes what is applied';
+    const effect = isControlPlane(resource) ? 'replaces the control plane' : 'can replace machines';
     const says = `ends in a block whose last newline ${DROPS_FINAL_NEWLINE} ${hasNewline ? 'can drop' : 'may have dropped'}, which ${effect}`;
-    return [{ code: 'helm-final-newline', resource, path, says, fix: 'put another key after the block in the chart.' }];
+    return ofBlock({ code: 'helm-final-newline', resource, path, says, fix: newlineCure(resource) });
   });
 }
 
 export function foldedBlocks(renaming: Renaming): Problem[] {
-  return blocksThatRollMachines(renaming)
-    .filter(({ block }) => gainsBlankLines(block))
-    .map(({ resource, block: { path } }) => ({
+  return blocksThatRollMachines(renaming).flatMap(({ resource, block }) => {
+    const { path, value, folded } = block;
+    // A renamed template's are quoted before Helm prints them again.
+    const keepsBlankLines =
+      poolKindOf(resource) && value.endsWith('\n\n') && (folded || samePath(path, resource.finalScalar));
+    if (!gainsBlankLines(block) && !keepsBlankLines) return [];
+    const what = gainsBlankLines(block) ? 'a folded block with an indented line' : 'a block that ends in blank lines';
+    return ofBlock({
       code: 'helm-folded-block',
       resource,
       path,
-      says: 'has a folded block with an indented line, which Helm 3 and Helm 4 hand over differently',
-      fix: 'write "|" in place of ">" in the chart.',
-    }));
+      says: `has ${what}, which Helm 3 and Helm 4 hand over differently`,
+      fix: 'write it in the chart with "|" or in double quotes. In a running release, copy the live text, so that nothing rolls.',
+    });
+  });
 }
 
 /** Helm 4 hands such a value over as an ordinary empty string, so it shows only under other hosts. */

@@ -8,16 +8,17 @@ export const HELM_CODES = {
     remedy: 'Make it an ordinary object, or use Helm 4.',
   },
   'helm-final-newline': {
-    severity: 'warning',
+    severity: 'error',
     meaning:
-      'A block scalar ends a document. Helm 4.0 to 4.2.3 can drop its last newline under any post-renderer, which changes what is applied: a TalosControlPlane then replaces its machines. Under Helm 4 only a block that arrives without it is reported, which includes `|-`. The `data` and `strategicPatches` of a renamed TalosConfigTemplate are safe.',
-    remedy: 'Put another key, or a comment line, after the block.',
+      "A block scalar ends the document of a pool or a template. Helm 4.0 to 4.2.3 can drop its last newline under any post-renderer, and a control plane then replaces its machines. It is an error when Helm 4 hands over a pool's block without the newline, which includes `|-`, and otherwise a warning. The `data` and `strategicPatches` of a renamed TalosConfigTemplate are safe, and so is everything under `upgrade`.",
+    remedy:
+      'Put a comment line, or another key, after the block. If the live text has lost its newline already, also write `|-`, since getting it back would replace the machines too.',
   },
   'helm-folded-block': {
-    severity: 'warning',
+    severity: 'error',
     meaning:
-      'A folded (`>`) block has an indented line. Helm 4 adds blank lines to it before any post-renderer sees it, so the spec, and a name hashed from it, differ between Helm 3 and Helm 4.',
-    remedy: 'Write the block as a literal (`|`).',
+      "A folded (`>`) block has an indented line, or a pool's block ends in blank lines. Helm 4 adds blank lines to it around any post-renderer, so the spec, and a name hashed from it, differ between Helm 3 and Helm 4. It is an error when Helm 4 hands over a pool with one, and otherwise a warning.",
+    remedy: 'Write the block as a literal (`|`), or in double quotes. In a running release, copy the live text.',
   },
   'helm-empty-value': {
     severity: 'warning',
