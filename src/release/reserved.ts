@@ -1,7 +1,7 @@
 // A plain `helm upgrade` would move every pool back to the chart's own template names. But before it applies anything,
 // Helm refuses an object that is not in the deployed manifest, exists, and belongs to another release. So `upgrade`
 // reserves each such name: it keeps a template of that name out of the manifest, with an owner that no release can be.
-import { entriesAt, getIn, type JsonObject } from '../lib/json.js';
+import { entriesAt, getIn, listAt, type Json, type JsonObject } from '../lib/json.js';
 import { CORE_GROUP } from '../lib/kube/groups.js';
 import { indexOf } from '../lib/kube/lookup.js';
 import { ANNOTATION, isHook, liveResource, MANAGED_LABEL, type Resource } from '../lib/kube/resource.js';
@@ -23,26 +23,44 @@ export function reservationFor(release: ReleaseId): { labels: JsonObject; annota
   };
 }
 
+const only = (value: Json | undefined, keys: readonly string[]): JsonObject =>
+  Object.fromEntries(entriesAt(value).filter(([key]) => keys.includes(key)));
+
 /**
- * Each renamed template under the chart's own name, to be created where no earlier template has that name. It has the
- * real spec, since Flux and `--take-ownership` get past its owner and then build machines from it.
+ * What stands in for an object of this spec. A template has the real spec, since Flux and `--take-ownership` get past
+ * its owner and then build machines from it. A Job is complete without running a pod, and keeps only what a cluster's
+ * policies may insist on.
+ */
+export function standInFor(value: JsonObject): JsonObject {
+  if (value.kind !== 'Job') return value;
+  const pod = getIn(value, 'spec', 'template', 'spec');
+  const containers = listAt(pod, 'containers').map((each) =>
+    only(each, ['name', 'image', 'resources', 'securityContext']),
+  );
+  const template = { spec: { ...only(pod, ['restartPolicy', 'securityContext']), containers } };
+  return { ...value, spec: { completions: 0, parallelism: 0, template } };
+}
+
+/**
+ * Each renamed template and Job under the chart's own name, to be created where nothing has that name. Helm never sees
+ * a template that a Job creates, so there it is the Job that stops an upgrade.
  */
 export function placeholdersOf(renaming: Renaming, release: ReleaseId): Resource[] {
-  const finalNames = indexOf(renaming.templates.map(({ resource, name }) => ({ ...resource, name })));
+  const targets = [...renaming.templates, ...renaming.jobs];
+  const finalNames = indexOf(targets.map(({ resource, name }) => ({ ...resource, name })));
   const { labels, annotations } = reservationFor(release);
-  return renaming.templates
+  return targets
     .filter(({ resource }) => !resource.host && !isHook(resource) && !finalNames(resource))
     .map(({ resource, givenName: name, namespace = release.namespace }) => {
-      const value = valueAfter(renaming, resource);
-      const stamps = entriesAt(value, 'metadata', 'annotations').filter(([key]) => key.startsWith('talos-hash/'));
-      return liveResource({
-        apiVersion: value.apiVersion ?? null,
-        kind: resource.kind,
-        metadata: { name, namespace, labels, annotations: { ...Object.fromEntries(stamps), ...annotations } },
-        spec: getIn(value, 'spec') ?? {},
-      });
+      const value = standInFor(valueAfter(renaming, resource));
+      const stamps = only(getIn(value, 'metadata', 'annotations'), [ANNOTATION.sourceName, ANNOTATION.digest]);
+      const metadata = { name, namespace, labels, annotations: { ...stamps, ...annotations } };
+      return liveResource({ ...only(value, ['apiVersion', 'kind', 'spec']), metadata });
     });
 }
+
+/** The objects of a manifest that could have a reserved name. */
+export const reservableIn = (manifest: Stream): Resource[] => manifest.mentioning([CORE_GROUP, 'Job']);
 
 /** The manifest without its earlier templates that have one of those names, unless something in it refers to them. */
 export function withoutReserved(manifest: string, renaming: Renaming, release: ReleaseId | undefined): string {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
 import { HELMS, helmWithPlugin } from '../support/helm.js';
 import { controlPlane, workers } from '../support/pools.js';
-import { scratch, succeed, talosHash } from '../support/programs.js';
+import { ROOT, scratch, succeed, talosHash } from '../support/programs.js';
 import { ENDLESS_HOOK, hashed, releaseIn } from '../support/upgrade.js';
 
 const YES = ['--roll-timeout=0', '--yes'];
@@ -111,6 +111,22 @@ describeCluster("the chart's own template names", { programs: HELMS }, (cluster)
       expect(upgrade(['--dry-run'])).toMatchObject({ status: 0, outcome: 'planned' });
       expect(upgrade(YES)).toMatchObject(APPLIED);
       expect([refs(), diskOf('a')]).toEqual([{ a: 'a' }, 'sda']);
+    });
+
+    test('are reserved through the Job that creates a template', () => {
+      const { helm, env, refs, live } = newRelease(version);
+      const chart = [join(ROOT, 'examples/job-pools'), '--set=requirePostRenderer=false'];
+      succeed(helm('install', 'demo', ...chart));
+      for (const disk of ['vdb', 'vdc'])
+        succeed(
+          talosHash(['upgrade', 'demo', ...chart, `--set=pools.batch.installDisk=/dev/${disk}`, ...YES], '', { env }),
+        );
+      const before = refs();
+      const stderr = expect.stringMatching(/Job "demo-\w+-config".*only helm talos-hash upgrade may deploy/);
+      expect(helm('upgrade', 'demo', chart[0], '--reuse-values')).toMatchObject({ status: 1, stderr });
+      expect(refs()).toEqual(before);
+      const { spec } = live('jobs')['demo-batch-config'];
+      expect([spec.completions, spec.template.spec.containers[0].command]).toEqual([0, undefined]);
     });
 
     test('are reserved in a namespace that Helm creates, even if the install fails', () => {

@@ -24,7 +24,7 @@ async function checkRender(state: State<'rendering'>, helm: PendingUpgrade, upgr
   if (change) return stop(state, 'refused', change);
   const manifest = manifestFor(planned, stage.canary);
   if (upgrade.request.isDryRun)
-    return { name: 'trying', report, helm, manifest: forDryRun(manifest, release.live, upgrade) };
+    return { name: 'trying', report, helm, manifest: await forDryRun(planned, manifest, upgrade) };
   return { name: 'applying', report, stage, helm, planned, manifest, revision: nextRevision(release.revisions) };
 }
 

@@ -1,12 +1,13 @@
 // Writes the reservations that release/reserved.ts describes, and keeps `helm rollback` working beside them.
 
-import { CORE_GROUP } from '../../lib/kube/groups.js';
+import { unique } from '../../lib/collections.js';
 import { indexOf } from '../../lib/kube/lookup.js';
-import { ANNOTATION, annotationOf, type Resource } from '../../lib/kube/resource.js';
+import { ANNOTATION, annotationOf, MANAGED_LABEL, type Resource } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
+import { apiType } from '../../release/live.js';
 import { isOwnedBy, isReserved } from '../../release/owner.js';
 import { readRevisions } from '../../release/read-state.js';
-import { placeholdersOf, reservationFor } from '../../release/reserved.js';
+import { placeholdersOf, reservableIn, reservationFor, standInFor } from '../../release/reserved.js';
 import { usesByReference } from '../../release/uses.js';
 import { templateDocument } from '../../render/carry.js';
 import { ALL_RECORDS, recordWithRollbackHooks } from '../../system/helm/records.js';
@@ -14,6 +15,8 @@ import { ClusterError, failedAs, type Cluster } from '../../system/kubectl/clust
 import { readState } from './planner.js';
 import type { Upgrade } from './request.js';
 import type { Planned } from './states.js';
+
+const RESERVING = "reserving the chart's own names";
 
 const placeholdersIn = ({ plan: { renaming } }: Planned, { release }: Upgrade): Resource[] =>
   renaming ? placeholdersOf(renaming, release) : [];
@@ -27,13 +30,31 @@ function unused(templates: readonly Resource[], live: readonly Resource[]): Reso
   return templates.filter((template) => !uses.has(template));
 }
 
-async function create(cluster: Cluster, placeholders: readonly Resource[]): Promise<void> {
-  if (placeholders.length === 0) return;
-  const list = { apiVersion: 'v1', kind: 'List', items: placeholders.map(({ value }) => value) };
-  await cluster.create(list, "reserving the chart's own template names").catch((error: unknown) => {
-    // Whatever has the name by now reserves it just as well.
-    if (!failedAs('conflict', error)) throw error;
-  });
+const JOBS = apiType('jobs.batch', 'batch/v1', 'Job');
+
+/** The release's live objects, and the Jobs that reserve a name. The chart's own Jobs are Helm's to delete. */
+async function liveObjects({ plan, release }: Planned, { system }: Upgrade, live = release.live): Promise<Resource[]> {
+  const workloads = [plan.renaming, release.deployed?.renaming].flatMap((renaming) => [
+    ...(renaming?.templates ?? []).flatMap(({ resource }) => resource.host?.workload ?? []),
+    ...(renaming?.jobs ?? []),
+  ]);
+  const listings = unique(workloads.flatMap(({ namespace }) => namespace ?? [])).map((namespace) =>
+    system.cluster.list([JOBS], namespace, { selector: MANAGED_LABEL }).catch((error: unknown) => {
+      // Helm needs no right to list them, and creating one that exists does no harm.
+      if (failedAs('forbidden', error)) return [];
+      throw error;
+    }),
+  );
+  const jobs = (await Promise.all(listings)).flat().filter(isReserved);
+  return [...live.filter(({ kind }) => kind !== JOBS.kind), ...jobs];
+}
+
+/** Creates those of the placeholders whose name no live object has or refers to. */
+async function createMissing(wanted: readonly Resource[], live: readonly Resource[], cluster: Cluster): Promise<void> {
+  const findLive = indexOf(live);
+  const absent = wanted.filter((each) => !findLive(each));
+  const items = unused(absent, live).map(({ value }) => value);
+  if (items.length > 0) await cluster.create({ apiVersion: 'v1', kind: 'List', items }, RESERVING);
 }
 
 /**
@@ -44,13 +65,12 @@ async function create(cluster: Cluster, placeholders: readonly Resource[]): Prom
  */
 export async function addRollbackHooks(planned: Planned, upgrade: Upgrade): Promise<void> {
   const { cluster, say } = upgrade.system;
-  const { live, revisions } = planned.release;
-  const findReserved = indexOf(reservedIn(live, upgrade));
+  const findReserved = indexOf(reservedIn(await liveObjects(planned, upgrade), upgrade));
   const toReserve = placeholdersIn(planned, upgrade).filter((each) => !findReserved(each));
-  if (toReserve.length === 0 || revisions.length === 0) return;
+  if (toReserve.length === 0 || planned.release.revisions.length === 0) return;
   for (const revision of await readRevisions(cluster, upgrade.release, [upgrade.store], ALL_RECORDS)) {
-    const held = Stream.of(revision.manifest, revision.namespace).mentioning([CORE_GROUP]).filter(indexOf(toReserve));
-    const record = recordWithRollbackHooks(revision, held, templateDocument);
+    const held = reservableIn(Stream.of(revision.manifest, revision.namespace)).filter(indexOf(toReserve));
+    const record = recordWithRollbackHooks(revision, held, (value) => templateDocument(standInFor(value)));
     if (!record) continue;
     await cluster.replace(record).catch((error: unknown) => {
       // The record may be too large for its hooks, which must not keep the release from ever shrinking.
@@ -60,10 +80,11 @@ export async function addRollbackHooks(planned: Planned, upgrade: Upgrade): Prom
   }
 }
 
-/** A dry run cannot hand a reserved template back to the release, so Helm is not asked about it. */
-export function forDryRun(manifest: string, live: readonly Resource[], upgrade: Upgrade): string {
+/** A dry run cannot hand a reserved name back to the release, so Helm is not asked about it. */
+export async function forDryRun(planned: Planned, manifest: string, upgrade: Upgrade): Promise<string> {
   const stream = Stream.of(manifest, upgrade.release.namespace);
-  return stream.without(stream.mentioning([CORE_GROUP]).filter(indexOf(reservedIn(live, upgrade)))).text;
+  const reserved = reservedIn(await liveObjects(planned, upgrade), upgrade);
+  return stream.without(reservableIn(stream).filter(indexOf(reserved))).text;
 }
 
 /**
@@ -78,9 +99,9 @@ export async function withNamesReserved(
 ): Promise<void> {
   const { release, system } = upgrade;
   const { cluster } = system;
-  const { live } = planned.release;
+  const live = await liveObjects(planned, upgrade);
   const findLive = indexOf(live);
-  const findApplied = indexOf(Stream.of(manifest, release.namespace).mentioning([CORE_GROUP]));
+  const findApplied = indexOf(reservableIn(Stream.of(manifest, release.namespace)));
 
   const needed = reservedIn(live, upgrade).filter(findApplied);
   const spare = unused(needed, live);
@@ -96,19 +117,18 @@ export async function withNamesReserved(
   await cluster.patch(
     outgoing.filter((each) => isOwnedBy(each, release) && !isReserved(each)),
     { metadata: reservationFor(release) },
-    "reserving the chart's own template names",
+    RESERVING,
   );
 
-  const missing = unused(
-    wanted.filter((each) => !findLive(each)),
-    live,
-  );
   const tryToCreate = (): Promise<boolean> =>
-    create(cluster, missing).then(
+    createMissing(wanted, live, cluster).then(
       () => true,
-      (error: unknown) => (error instanceof ClusterError ? false : Promise.reject(error as Error)),
+      (error: unknown) => {
+        if (error instanceof ClusterError) return false;
+        throw error;
+      },
     );
-  // Helm may have to create their namespace first. `renewPlaceholders` reports a failure that lasts.
+  // Helm may first have to create their namespace, or delete a Job. `renewPlaceholders` reports a failure that lasts.
   const isDone = await tryToCreate();
   await apply().finally(() => isDone || tryToCreate());
 }
@@ -121,22 +141,19 @@ export async function renewPlaceholders(planned: Planned, upgrade: Upgrade): Pro
     template && annotationOf(template.value, ANNOTATION.digest);
   const isCurrent = (template: Resource): boolean =>
     findWanted(template) !== undefined && digestOf(findWanted(template)) === digestOf(template);
-  const before = reservedIn(planned.release.live, upgrade);
+  const before = reservedIn(await liveObjects(planned, upgrade), upgrade);
   if (before.length === wanted.length && before.every(isCurrent)) return;
 
   const { cluster } = upgrade.system;
-  const { live } = await readState(upgrade);
+  const live = await liveObjects(planned, upgrade, (await readState(upgrade)).live);
   const stale = unused(
     reservedIn(live, upgrade).filter((each) => !isCurrent(each)),
     live,
   );
   await cluster.removeAll(stale, 'deleting the outdated placeholders');
-  const findLive = indexOf(live.filter((each) => !stale.includes(each)));
-  await create(
-    cluster,
-    unused(
-      wanted.filter((each) => !findLive(each)),
-      live,
-    ),
-  );
+  const left = live.filter((each) => !stale.includes(each));
+  await createMissing(wanted, left, cluster).catch((error: unknown) => {
+    // Whatever has the name by now reserves it just as well.
+    if (!failedAs('conflict', error)) throw error;
+  });
 }
