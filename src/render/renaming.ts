@@ -58,6 +58,8 @@ export interface RenameOptions extends Options, RedactionOptions {
   livePins?: readonly LivePin[];
   /** Rename nothing: take the names as they stand. */
   asIs: boolean;
+  /** The renames become Flux patches. Flux post-renders every chart anyway, so Helm alters no block because of us. */
+  forFlux?: boolean;
   /** The caller wants the output and the findings, but no pools, so other Cluster API objects need not be parsed. */
   outputOnly?: boolean;
 }

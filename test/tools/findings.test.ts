@@ -352,6 +352,15 @@ test.each([
   expect(rendered(input).findings).toMatchObject([{ code, severity: 'warning' }]),
 );
 
+test.each([{ asIs: true }, { forFlux: true }])(
+  'a lost newline is a warning without the bare post-renderer: %j',
+  (options) =>
+    expect(runRender(throughHelm4(controlPlane('|-')), options).report).toMatchObject({
+      ok: true,
+      findings: [{ code: 'helm-final-newline', severity: 'warning' }],
+    }),
+);
+
 describe.each([
   ['|', '{name: cp}'],
   ['|-', throughHelm4('{name: cp}')],

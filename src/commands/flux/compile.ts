@@ -54,7 +54,10 @@ export async function compile(
     postRender(text, helmRelease, kustomize, entryIndex);
   const asJson = resources.map(({ value }) => `---\n${flowText(value)}\n`).join('');
   const usesKustomize = entryIndex > 0 && stream.unreadable.length === 0;
-  const outcome = runRender(usesKustomize ? await runEarlierPostRenderers(asJson) : input.text, options);
+  const outcome = runRender(usesKustomize ? await runEarlierPostRenderers(asJson) : input.text, {
+    ...options,
+    forFlux: true,
+  });
   const { renaming, report } = outcome;
   if (!renaming || !report.ok) return { input, outcome };
 

@@ -6,7 +6,7 @@ import type { Problem } from '../../lib/findings/finding.js';
 import { cameThroughHelm4, DROPS_FINAL_NEWLINE, gainsBlankLines } from '../helm-versions.js';
 import { ANNOTATION, isHook, type Resource } from '../../lib/kube/resource.js';
 import { isConfigText } from '../../naming/newlines.js';
-import { documentChanges, type Renaming } from '../renaming.js';
+import { documentChanges, type RenameOptions, type Renaming } from '../renaming.js';
 import type { BlockScalar } from '../../lib/yaml/block.js';
 
 /** Templates, and what a MachinePool or a single Machine names in their place. */
@@ -42,14 +42,14 @@ function blocksThatRollMachines({ resources, scripts }: Renaming): { resource: R
 }
 
 /**
- * A problem with a block, unless it is in a harmless field of a pool. It is an error where Helm 4 has handed over a
- * pool's own text, since Helm hides a warning and then applies what it has altered.
+ * A problem with a block, unless it is in a harmless field of a pool. It is an error where Helm 4 has handed a pool's
+ * own text to the bare post-renderer, since Helm hides a warning and then applies what it has altered.
  */
-function ofBlock(problem: Problem): Problem[] {
+function ofBlock(problem: Problem, { asIs, forFlux }: RenameOptions): Problem[] {
   const { resource, path } = problem;
   const isPool = poolKindOf(resource) !== undefined;
   if (isPool && !mayRoll(resource, path)) return [];
-  return [{ ...problem, isDoubtful: !(isPool && cameThroughHelm4(resource)) }];
+  return [{ ...problem, isDoubtful: asIs || forFlux || !isPool || !cameThroughHelm4(resource) }];
 }
 
 function newlineCure(resource: Resource): string {
@@ -74,7 +74,7 @@ export function finalNewlines(renaming: Renaming): Problem[] {
     if (hasNewline === cameThroughHelm4(resource)) return [];
     const effect = isControlPlane(resource) ? 'replaces the control plane' : 'can replace machines';
     const says = `ends in a block whose last newline ${DROPS_FINAL_NEWLINE} ${hasNewline ? 'can drop' : 'may have dropped'}, which ${effect}`;
-    return ofBlock({ code: 'helm-final-newline', resource, path, says, fix: newlineCure(resource) });
+    return ofBlock({ code: 'helm-final-newline', resource, path, says, fix: newlineCure(resource) }, renaming.options);
   });
 }
 
@@ -86,13 +86,16 @@ export function foldedBlocks(renaming: Renaming): Problem[] {
       poolKindOf(resource) && value.endsWith('\n\n') && (folded || samePath(path, resource.finalScalar));
     if (!gainsBlankLines(block) && !keepsBlankLines) return [];
     const what = gainsBlankLines(block) ? 'a folded block with an indented line' : 'a block that ends in blank lines';
-    return ofBlock({
-      code: 'helm-folded-block',
-      resource,
-      path,
-      says: `has ${what}, which Helm 3 and Helm 4 hand over differently`,
-      fix: 'write it in the chart with "|" or in double quotes. In a running release, copy the live text, so that nothing rolls.',
-    });
+    return ofBlock(
+      {
+        code: 'helm-folded-block',
+        resource,
+        path,
+        says: `has ${what}, which Helm 3 and Helm 4 hand over differently`,
+        fix: 'write it in the chart with "|" or in double quotes. In a running release, copy the live text, so that nothing rolls.',
+      },
+      renaming.options,
+    );
   });
 }
 
