@@ -65,8 +65,10 @@ async function createMissing(wanted: readonly Resource[], live: readonly Resourc
  */
 export async function addRollbackHooks(planned: Planned, upgrade: Upgrade): Promise<void> {
   const { cluster, say } = upgrade.system;
-  const findReserved = indexOf(reservedIn(await liveObjects(planned, upgrade), upgrade));
-  const toReserve = placeholdersIn(planned, upgrade).filter((each) => !findReserved(each));
+  const live = await liveObjects(planned, upgrade);
+  // What somebody else owns stops Helm as it is, and is not ours to delete.
+  const findTaken = indexOf(live.filter((each) => isReserved(each) || !isOwnedBy(each, upgrade.release)));
+  const toReserve = placeholdersIn(planned, upgrade).filter((each) => !findTaken(each));
   if (toReserve.length === 0 || planned.release.revisions.length === 0) return;
   for (const revision of await readRevisions(cluster, upgrade.release, [upgrade.store], ALL_RECORDS)) {
     const held = reservableIn(Stream.of(revision.manifest, revision.namespace)).filter(indexOf(toReserve));
