@@ -314,7 +314,10 @@ const CASES = {
   'unreferenced-template': [template()],
   'helm-final-newline': [throughHelm4(controlPlane('|-'))],
   'helm-empty-value': [pool({ spec: 'a: {c: , e: 1}\n' }), pool({ spec: 'a: [{c}]\n' })],
-  'helm-folded-block': [throughHelm4(controlPlane('>')), throughHelm4(`${controlPlane('|+')}\n`)],
+  'helm-folded-block': [
+    throughHelm4(`${controlPlane('>')}            # indented\n`),
+    throughHelm4(`${controlPlane('|+')}\n`),
+  ],
 };
 
 /** Several cases write their fault under a key of their own making. */
