@@ -7,7 +7,7 @@ import { LIMITS } from '../lib/limits.js';
 import { withUrlsCut } from '../lib/secrets/messages.js';
 import { attempt } from './files.js';
 import { passErrorsOn, shownErrors, valuesGiven } from './program-errors.js';
-import { whenInterrupted } from './signals.js';
+import { unlessInterrupted, whenInterrupted } from './signals.js';
 
 /** The variable that names each tool, where it is not the one on PATH. */
 const VARIABLES = {
@@ -126,6 +126,7 @@ interface ShownOptions {
 export async function runWithOutputShown(tool: Tool, args: readonly string[], options: ShownOptions): Promise<void> {
   const { env, output, kill, interruption } = options;
   checkCanStart(tool, args);
+  await unlessInterrupted();
   const child = execa(fileOf(tool), args, {
     ...COMMON,
     env,

@@ -3,6 +3,7 @@ import { Kubectl } from '../../system/kubectl/kubectl.js';
 import { UsageError } from '../../lib/errors.js';
 import { ALL_NAMESPACES, type Scope } from '../../system/kubectl/cluster.js';
 import { durationFlag, type Arguments, type Flags } from './flags.js';
+import { stopWithHelm } from '../../system/signals.js';
 import { say } from '../../system/terminal.js';
 
 export const CLUSTER_FLAGS: Flags = {
@@ -36,6 +37,8 @@ function namespaceFor({ namespace, configured }: Destination, ofContext: string)
 
 /** Also tells the user, on stderr, which context and namespace are used. */
 export async function connectTo(destination: Destination, everywhere = false): Promise<Kubectl> {
+  // Nothing that works on a cluster may outlive the command that the user has stopped.
+  stopWithHelm();
   const { kubeconfig, context = process.env.HELM_KUBECONTEXT || undefined, timeoutSeconds = 60 } = destination;
   const ofHelm = Object.entries(HELM_OVERRIDES).map(([name, variable]) => [name, process.env[variable]] as const);
   const overrides = { ...Object.fromEntries(ofHelm), ...destination.overrides };

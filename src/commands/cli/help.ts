@@ -1,6 +1,7 @@
 import { UsageError } from '../../lib/errors.js';
 import { paragraphs, table } from '../../lib/format.js';
 import { didYouMean } from '../../lib/text.js';
+import { ownCommand } from '../../system/helm/plugin.js';
 import { flagsOf, TASKS, type Command, type Description, type Subcommands } from './command.js';
 import type { Flag } from './flags.js';
 
@@ -21,11 +22,7 @@ export function byTask(subcommands: Subcommands): [title: string, commands: Subc
   ]);
 }
 
-/** Writes `helm talos-hash` for a user of the plugin, who may have no `talos-hash`. scripts/plugin/run.js sets the name. */
-function asInvoked(lines: string): string {
-  if (process.env.HELM_PLUGIN_NAME !== 'talos-hash-commands') return lines;
-  return lines.replace(/(?<=^|\s)talos-hash(?=\s|$)/g, 'helm talos-hash');
-}
+const asInvoked = (lines: string): string => lines.replace(/(?<=^|\s)talos-hash(?=\s|$)/g, ownCommand());
 
 export function unknownCommand(word: string, subcommands: Subcommands): UsageError {
   const advice = didYouMean(word, subcommands.keys()).trim() || asInvoked('run talos-hash help for a list');

@@ -2,6 +2,7 @@ import { UsageError } from '../../lib/errors.js';
 import type { Json, JsonObject } from '../../lib/json.js';
 import type { ApplyMethod } from '../helm/apply-method.js';
 import type { Resource } from '../../lib/kube/resource.js';
+import type { CommandLine } from './command-line.js';
 
 /** A namespace, or every one. */
 export type Scope = string | typeof ALL_NAMESPACES;
@@ -68,6 +69,8 @@ export interface Cluster {
   readonly context: string;
   /** The namespace that was asked for, else the context's. */
   readonly namespace: string;
+  /** Writes a command for the user to paste, which reaches this cluster. */
+  readonly commandLine: CommandLine;
   types(): Promise<ApiType[]>;
   /** The schemas of one API version, such as `cluster.x-k8s.io/v1beta2`. By default every account may read them. */
   openApi(apiVersion: string): Promise<Json>;

@@ -23,7 +23,7 @@ export interface Connection {
   timeoutSeconds: number;
 }
 
-function overrideFlags({ overrides }: Connection): string[] {
+export function overrideFlags({ overrides }: Connection): string[] {
   return [
     ...flag('server', overrides['kube-apiserver']),
     ...flag('certificate-authority', overrides['kube-ca-file']),

@@ -18,6 +18,7 @@ import {
   type Refusal,
   type Scope,
 } from './cluster.js';
+import { commandLineFor, type CommandLine } from './command-line.js';
 import { runKubectl, type Connection } from './connection.js';
 import { refusalsIn } from './refusals.js';
 import { flag, ProgramTimeout, type ProgramResult } from '../program.js';
@@ -105,6 +106,10 @@ export class Kubectl implements Cluster {
 
   get context(): string {
     return this.connection.context ?? withUrlsCut(this.connection.overrides['kube-apiserver'] ?? '(in-cluster)');
+  }
+
+  get commandLine(): CommandLine {
+    return commandLineFor(this.connection);
   }
 
   async types(): Promise<ApiType[]> {
