@@ -79,7 +79,7 @@ export function outgoingTemplates(scope: ReleaseScope): Problem[] {
         code: 'outgoing-deleted',
         ...at,
         says,
-        fix: `run talos-hash adopt, or annotate it ${ANNOTATION.resourcePolicy}: keep.`,
+        fix: `adopt the release first, or annotate the live template ${ANNOTATION.resourcePolicy}: keep.`,
       });
     }
     if (compareWithDigest(old, template.resource.host !== undefined) === 'differs') {

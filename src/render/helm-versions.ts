@@ -8,6 +8,8 @@ export interface HelmQuirks {
   takesPlugin: boolean;
   /** It uses server-side apply, unless told not to or the release was installed without it. */
   appliesServerSide: boolean;
+  /** `--wait` also waits for a custom resource to be Ready, which a control plane is not while it rolls. */
+  waitsForEveryKind: boolean;
   /** The post-renderer never sees hooks. */
   withholdsHooks: boolean;
   /** It parses the stream and prints it again, both before and after the post-renderer. */
@@ -32,6 +34,7 @@ export function quirksOf(version: string): HelmQuirks {
   return {
     takesPlugin: isHelm4,
     appliesServerSide: isHelm4,
+    waitsForEveryKind: isHelm4,
     withholdsHooks: !isHelm4,
     reprints: isHelm4,
     dropsFinalNewline,

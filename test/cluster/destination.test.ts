@@ -84,7 +84,7 @@ describeCluster('the cluster that a command reaches', { programs: HELMS }, (clus
     test('a lost server ends an upgrade with where it stands', async () => {
       const { write, start, history } = releaseIn(other.namespace(), 'helm4');
       write(workers('a'));
-      const running = start(['--yes']);
+      const running = start(['--yes', '--roll-timeout=30s']);
       await running.until((stderr) => stderr.includes('/a: '));
       expect(history()).toEqual(['deployed']);
       await other.stop();

@@ -4,7 +4,7 @@ import { HELMS } from '../support/helm.js';
 import { workers } from '../support/pools.js';
 import { succeed, talosHash } from '../support/programs.js';
 import { objectsOf } from '../support/streams.js';
-import { ENDLESS_HOOK, hashed, releaseIn } from '../support/upgrade.js';
+import { FAILING_HOOK, hashed, releaseIn } from '../support/upgrade.js';
 
 const YES = ['--roll-timeout=0', '--yes'];
 const UNMARK = ['annotate', 'machinedeployment', 'a', 'talos-hash/upgrade-'];
@@ -24,7 +24,7 @@ describeCluster('the guard', { programs: HELMS }, (cluster) => {
     succeed(plain());
 
     // The very first upgrade fails, and goes back to a revision that has no mark.
-    write(workers('a', { disk: 'sdb' }), ENDLESS_HOOK.replace('image: none', 'image: ""'));
+    write(workers('a', { disk: 'sdb' }), FAILING_HOOK);
     expect(upgrade([...YES, '--atomic'])).toMatchObject({ status: 1, outcome: 'failed' });
     expect(refs()).toEqual({ a: 'a' });
 

@@ -224,7 +224,7 @@ for (const layout of ['v1beta1', 'v1beta2']) {
       test('--wait exits with 2 when the server goes for good', async () => {
         const client = namespaceWith(pool('p', MID_ROLL));
         const kubectl = wrapped({ 2: 'cp gone "$KUBECONFIG"' }, { gone: await goneServer(client) });
-        const result = statusOf(client, ['--wait=2m'], kubectl);
+        const result = statusOf(client, ['--wait=10s'], kubectl);
         expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('refused') });
       });
 

@@ -1,11 +1,11 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
 import { smallCrd } from '../support/crds.js';
 import { HELMS } from '../support/helm.js';
 import { workers } from '../support/pools.js';
 import { EXECUTABLE, PROGRAMS, run, scratch, succeed, talosHash } from '../support/programs.js';
-import { ENDLESS_HOOK, hashed, releaseIn } from '../support/upgrade.js';
+import { ENDLESS_HOOK, hashed, releaseIn, script } from '../support/upgrade.js';
 
 const NOW = '--roll-timeout=0';
 const YES = [NOW, '--yes'];
@@ -32,12 +32,6 @@ spec:
 `;
 
 const REQUIRED = 'apiVersion: talos-hash/v1\nkind: Required\nmetadata: {name: prod}\n';
-
-function script(text) {
-  const file = join(scratch({ script: `#!/bin/sh\n${text}\n` }), 'script');
-  chmodSync(file, 0o755);
-  return file;
-}
 
 describeCluster('upgrade', { programs: [...HELMS, 'talosctl'] }, (cluster) => {
   const newRelease = (version) => {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chartOf } from './helm.js';
@@ -42,8 +42,12 @@ export function releaseIn(site, version) {
       return { ...result, statuses, status, stderr };
     },
     /** Starts it in a process group of its own, as a shell would. */
-    start(args) {
-      const options = { env: { PATH: process.env.PATH, ...env }, detached: true, stdio: ['ignore', 'ignore', 'pipe'] };
+    start(args, more = {}) {
+      const options = {
+        env: { PATH: process.env.PATH, ...env, ...more },
+        detached: true,
+        stdio: ['ignore', 'ignore', 'pipe'],
+      };
       const child = spawn(process.execPath, [EXECUTABLE, ...words(args)], options);
       let stderr = '';
       child.stderr.on('data', (chunk) => (stderr += chunk));
@@ -87,3 +91,13 @@ kind: Job
 metadata: {name: hook, annotations: {helm.sh/hook: post-upgrade}}
 spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: none}]}}}
 `;
+
+/** A hook that the server refuses, so Helm fails once it has applied everything else. */
+export const FAILING_HOOK = ENDLESS_HOOK.replace('image: none', 'image: ""');
+
+/** The path of a new shell script, to stand in for a program. */
+export function script(text) {
+  const file = join(scratch({ script: `#!/bin/sh\n${text}\n` }), 'script');
+  chmodSync(file, 0o755);
+  return file;
+}

@@ -2,6 +2,7 @@ import { check, diff } from '../../src/index.js';
 import { knownShapeOf } from '../../src/capi/schema/known.js';
 import { checkChartRun } from '../../src/commands/check/chart.js';
 import { compareWithLive } from '../../src/release/compare-live.js';
+import { helmFlagProblems } from '../../src/commands/upgrade/helm-flags.js';
 import { serverRefusals } from '../../src/commands/upgrade/preflight.js';
 import { Stream } from '../../src/lib/kube/stream.js';
 import { liveResource } from '../../src/lib/kube/resource.js';
@@ -153,6 +154,13 @@ const CASES = {
       const cluster = { tryApply: async ([object]) => [{ object, reason: 'denied' }] };
       const survey = { deployed: { stream: Stream.of('') }, release: { namespace: 'a' } };
       return withProblems(runRender(pool(), {}), await serverRefusals(pool(), survey, 'server', cluster)).report;
+    },
+  ],
+  'unsafe-helm-flag': [
+    () => {
+      const outcome = runRender(hook, {});
+      const planned = { release: { live: [] }, plan: { renaming: outcome.renaming } };
+      return withProblems(outcome, helmFlagProblems([{ name: 'no-hooks' }], planned)).report;
     },
   ],
   'immutable-change': [() => diff(pool(), pool({ version: 'v1.10' }), { asIs: true })],

@@ -20,7 +20,7 @@ export function guardPolicy(namespace: string | undefined): JsonObject[] {
   const update = { apiVersions: ['*'], operations: ['UPDATE'], scope: 'Namespaced' };
   const corePlurals = POOL_KINDS.filter(({ group }) => group === CORE_GROUP).map(({ plural }) => plural);
   const message = [
-    `'this pool is managed by talos-hash, and this change bypasses it. Run: helm talos-hash upgrade '`,
+    `'this pool is managed by talos-hash, and this change bypasses it. Give these commands the context and kubeconfig of this cluster. Run: helm talos-hash upgrade '`,
     oldAnnotation(ANNOTATION.releaseName, 'RELEASE'),
     `' CHART -n '`,
     oldAnnotation(ANNOTATION.releaseNamespace, 'NAMESPACE'),

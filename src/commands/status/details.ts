@@ -2,6 +2,7 @@ import { formatPath, stringAt } from '../../lib/json.js';
 import { formatDuration, plural } from '../../lib/text.js';
 import { ANNOTATION, type Resource } from '../../lib/kube/resource.js';
 import { releaseTitle } from '../../release/owner.js';
+import type { CommandLine } from '../../system/kubectl/command-line.js';
 import type { MachineCounts } from './roll-state.js';
 import type { JobState } from './job-state.js';
 import type { Diagnosis, DiagnosedPool, PoolStatus, TemplateStatus } from './verdict.js';
@@ -79,21 +80,22 @@ function aboutStall(stall: StallEvidence, machines: MachineCounts): string[] {
   }
 }
 
-function aboutJob(job: JobState | null, scriptsError: string | undefined): string[] {
+function aboutJob(job: JobState | null, scriptsError: string | undefined, commandLine: CommandLine): string[] {
   if (!job && scriptsError !== undefined) return [`Whether a Job creates it is unknown: ${scriptsError}`];
   const again = 'deploy the release again';
   if (!job) return ['No Job names it: if one was to create it, that Job has expired or was deleted.', `fix: ${again}.`];
   const { namespace, name, state, reason } = job;
   const subject = `Job ${namespace}/${name}, which names it,`;
   const why = reason === null ? '' : ` (${reason})`;
-  const log = `read its log (kubectl logs -n ${namespace} job/${name})`;
+  const log = `Its log: ${commandLine('kubectl', ['logs', `job/${name}`], `${namespace}`)}`;
   switch (state) {
     case 'failed':
-      return [`${subject} has failed${why}.`, `fix: ${log}, mend the cause, delete the Job and ${again}.`];
+      return [`${subject} has failed${why}.`, `fix: read its log, mend the cause, delete the Job and ${again}.`, log];
     case 'complete':
       return [
         `${subject} has completed, so the template was deleted since, or the script hid a failure.`,
-        `fix: ${log}, delete the Job and ${again}.`,
+        `fix: read its log, delete the Job and ${again}.`,
+        log,
       ];
     case 'suspended':
       return [`${subject} is suspended.`, 'fix: resume the Job.'];
@@ -105,20 +107,29 @@ function aboutJob(job: JobState | null, scriptsError: string | undefined): strin
 function aboutTemplate(
   { kind, name, state, job, deployedName }: TemplateStatus,
   { scriptsError, release }: Diagnosis,
+  namespace: string,
+  commandLine: CommandLine,
 ): string[] {
+  const withChart = (command: string): string =>
+    commandLine('talos-hash', [command, release?.name ?? 'RELEASE', 'CHART'], release?.namespace ?? namespace);
   const drift =
     release && deployedName !== undefined
       ? [
           `It names ${kind} ${name}, but its deployed Helm release ${releaseTitle(release)} names ${deployedName}. A failed upgrade, or an edit by hand, has moved it.`,
-          'fix: run "talos-hash upgrade", which moves it to what the chart says. A plain helm upgrade may leave it where it is.',
+          `fix: plain Helm may leave it where it is, so upgrade with your chart and values: ${withChart('upgrade')}`,
         ]
       : [];
   if (state === 'missing')
-    return [`${kind} ${name} does not exist, so no machine can be created.`, ...aboutJob(job, scriptsError), ...drift];
+    return [
+      `${kind} ${name} does not exist, so no machine can be created.`,
+      ...aboutJob(job, scriptsError, commandLine),
+      ...drift,
+    ];
   if (state !== 'differs') return drift;
   return [
     `${kind} ${name} is not what was hashed: its spec, its name and its ${ANNOTATION.digest} do not agree.`,
-    'fix: see the difference with "talos-hash plan". Put it into the chart, or delete the template and deploy again.',
+    'fix: put the difference into the chart, or delete the template and deploy again.',
+    `To see the difference, with your chart and values: ${withChart('plan')}`,
     ...drift,
   ];
 }
@@ -126,21 +137,21 @@ function aboutTemplate(
 function aboutHold({ held, heldFor }: DiagnosedPool['status'], { isDone, isStale }: Diagnosis): string[] {
   if (heldFor !== undefined)
     return [
-      `"talos-hash upgrade --canary ${heldFor}" holds it.`,
+      `An unfinished upgrade --canary ${heldFor} holds it.`,
       'fix: if that upgrade was interrupted, run it again, which releases the pool.',
     ];
   if (held && held !== 'canary') return isDone ? [] : [HELD[held]];
   return isStale ? ['Its controller has not yet acted on its latest spec.'] : [];
 }
 
-export function withDetails({ status, diagnosis }: DiagnosedPool): PoolStatus {
+export function withDetails({ status, diagnosis }: DiagnosedPool, commandLine: CommandLine): PoolStatus {
   const { verdict, held, scalingUp, machines, templates } = status;
   const { stall, idleSeconds, missingInOldSets } = diagnosis;
   if (held === 'deleting') return { ...status, details: aboutHold(status, diagnosis) };
   const details = [
     ...(scalingUp !== null && (stall || verdict === 'blocked') ? [`Cluster API says: ${scalingUp}`] : []),
     ...(stall ? [`No progress for ${formatDuration(idleSeconds)}.`, ...aboutStall(stall, machines)] : []),
-    ...templates.flatMap((template) => aboutTemplate(template, diagnosis)),
+    ...templates.flatMap((template) => aboutTemplate(template, diagnosis, status.namespace, commandLine)),
     ...aboutHold(status, diagnosis),
     ...missingInOldSets.map(
       ({ set, kind, name }) =>

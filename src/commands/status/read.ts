@@ -45,7 +45,9 @@ class StatusReader {
         ...ofMachines,
       ];
       const snapshot = { objects, templates, releases, ...scripts, now: this.system.clock.now() };
-      return diagnosePools(snapshot, stalledAfterSeconds).map(withDetails);
+      return diagnosePools(snapshot, stalledAfterSeconds).map((pool) =>
+        withDetails(pool, this.system.cluster.commandLine),
+      );
     };
 
     const pools = await diagnoseWith({ scripts: [] });
@@ -137,14 +139,14 @@ export function statusReader(
   stalledAfterSeconds: number,
   system: { cluster: Cluster; clock: Clock; say: Say },
   { comparesReleases = false } = {},
-): () => Promise<PoolStatus[]> {
+): (outageSeconds?: number) => Promise<PoolStatus[]> {
   if (!types.some(isMachineDeployment))
     throw new UsageError(
       `the context ${system.cluster.context} has no MachineDeployments; is it the management cluster?`,
     );
   const reader = new StatusReader(scope, types, system);
-  const read = (): Promise<PoolStatus[]> => reader.read(stalledAfterSeconds, comparesReleases);
-  return async () => {
+  return async (outageSeconds = 0) => {
+    const read = (): Promise<PoolStatus[]> => reader.read(stalledAfterSeconds + outageSeconds, comparesReleases);
     const pools = await read();
     // An upgrade that ended between the listing of the pools and that of the releases looks like drift, but only once.
     return pools.some(({ templates }) => templates.some(({ deployedName }) => deployedName)) ? read() : pools;

@@ -27,7 +27,8 @@ export async function status(
   const readPools = statusReader(scope, await system.cluster.types(), stalledAfterSeconds, system, {
     comparesReleases: true,
   });
-  const readStatus = async (): Promise<PoolStatus[]> => withCanaryHolds(await readPools());
+  const readStatus = async (outageSeconds?: number): Promise<PoolStatus[]> =>
+    withCanaryHolds(await readPools(outageSeconds));
   const pools = await (waitSeconds === undefined ? readStatus() : waitForPools(readStatus, waitSeconds, system));
   if (pools.length === 0 && scope !== ALL_NAMESPACES) await requireNamespace(system.cluster, scope);
   const timedOut = waitSeconds !== undefined && pools.some(({ inProgress }) => inProgress);

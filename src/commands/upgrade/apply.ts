@@ -1,9 +1,8 @@
 // The actions that hand an approved stage to Helm.
 
-import { isFlagOn } from '../../system/helm/arguments.js';
 import type { PendingUpgrade } from '../../system/helm/helm-upgrade.js';
 import { latestRevision, nextRevision } from '../../system/helm/records.js';
-import { allowRollback, claimAdopted } from './annotate.js';
+import { claimAdopted } from './annotate.js';
 import { withHeartbeat } from './heartbeat.js';
 import { manifestFor, planRender, readState } from './planner.js';
 import { changeSinceApproval, rivalUpgrade } from './recheck.js';
@@ -49,15 +48,11 @@ export async function tryStage(state: State<'trying'>): Promise<State> {
 export async function applyStage(state: State<'applying'>, upgrade: Upgrade): Promise<State> {
   const { report, stage, helm, planned, manifest, revision } = state;
   const { cluster } = upgrade.system;
-  const { deployed, live } = planned.release;
-  const mayRollBack = isFlagOn(upgrade.request.helmFlags, 'atomic', 'rollback-on-failure');
   try {
     await claimAdopted(planned.plan, upgrade.release, cluster);
     await cluster.removeAll(planned.plan.expired ?? [], 'deleting the old templates');
-    if (mayRollBack && deployed) await allowRollback(deployed, live, cluster);
-    // Helm's own rollback takes the next number.
     await withNamesReserved(planned, manifest, upgrade, () =>
-      withHeartbeat(upgrade, mayRollBack ? [revision, revision + 1] : [revision], () => helm.apply(manifest)),
+      withHeartbeat(upgrade, revision, () => helm.apply(manifest)),
     );
   } finally {
     await helm.cancel();

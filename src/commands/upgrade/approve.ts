@@ -17,6 +17,7 @@ import type { DryRun } from '../../system/helm/helm-upgrade.js';
 import { baseRevision, latestRevision } from '../../system/helm/records.js';
 import { talosctlProblems } from '../check/talosctl.js';
 import { findCanary, poolsNotHeld } from './canary.js';
+import { helmFlagProblems } from './helm-flags.js';
 import { applyMethodFor, helmUpgrade, manifestFor, planManifest, planRender, readState } from './planner.js';
 import { hookProblems, serverRefusals } from './preflight.js';
 import { rivalUpgrade } from './recheck.js';
@@ -24,13 +25,15 @@ import type { Upgrade } from './request.js';
 import { stop, type Planned, type State } from './states.js';
 
 /** The plan's findings, and those that only the API server, talosctl or Helm's hooks can show. */
-async function withPreflight(upgrade: Upgrade, { release, plan }: Planned, dryRun: DryRun): Promise<Diff> {
+async function withPreflight(upgrade: Upgrade, planned: Planned, dryRun: DryRun): Promise<Diff> {
+  const { release, plan } = planned;
   const { diff, renaming, manifest } = plan;
   if (!renaming || manifest === undefined || !diff.ok) return diff;
   const { cluster, talosctl, say } = upgrade.system;
   const problems = [
     ...(await serverRefusals(manifest, release, applyMethodFor(upgrade, release), cluster)),
     ...(await talosctlProblems(renaming, talosctl, say)),
+    ...helmFlagProblems(upgrade.request.helmFlags, planned),
     ...hookProblems(dryRun, renaming),
   ];
   const findings = [...diff.findings, ...toFindings(problems, renaming.options)];

@@ -24,8 +24,10 @@ import { chosenFormat, stdoutPaint } from '../cli/output.js';
 import { policyFrom, PRUNE_POLICY_FLAGS } from '../prune/flags.js';
 import { STALLED_AFTER_FLAG, stalledAfterFrom } from '../status/flags.js';
 import { stderrProgress } from '../status/progress.js';
+import { flagsForHelm, rollsBackOnFailure } from './helm-flags.js';
 import type { Terminal, UpgradeRequest } from './request.js';
 import type { UpgradeOutcome } from './result.js';
+import { UNCHANGED } from './states.js';
 import { runUpgrade } from './upgrade.js';
 
 const ROLL_TIMEOUT = '24h';
@@ -77,6 +79,7 @@ function requestFrom(args: Arguments, name: 'upgrade' | 'plan'): UpgradeRequest 
     gates: readGates(args.all('fail-on')),
     consents: args.has('yes'),
     canary: args.last('canary'),
+    rollsBackOnFailure: rollsBackOnFailure(args.helmFlags),
     rollsBackOnStall: args.has('rollback-on-stall'),
     stalledAfterSeconds: stalledAfterFrom(args),
     rollTimeoutSeconds,
@@ -112,19 +115,22 @@ export async function upgradeOrPlan(args: Arguments, name: 'upgrade' | 'plan'): 
   const line = {
     release: request.release,
     chart: args.operands[1] ?? '',
-    flags: [...request.helmFlags, ...destination.flatMap(([flag, value]) => (value ? [{ name: flag, value }] : []))],
+    flags: [
+      ...flagsForHelm(request.helmFlags, quirks),
+      ...destination.flatMap(([flag, value]) => (value ? [{ name: flag, value }] : [])),
+    ],
     quirks,
     isDryRun: request.isDryRun,
     output: format === 'json' ? STDERR : STDOUT,
   } as const;
-  let ifInterrupted = '';
+  let ifInterrupted = (): Promise<string> => Promise.resolve(UNCHANGED);
   const terminal: Terminal = {
     ...(await terminalFor(format, request)),
-    onInterrupt: (sentence) => (ifInterrupted = sentence),
+    onInterrupt: (closingMessage) => (ifInterrupted = closingMessage),
   };
   const system = { cluster, talosctl, terminal, clock, say, progress: await stderrProgress() };
   const result = await whenInterrupted(
-    () => printError(`\ntalos-hash: interrupted. ${ifInterrupted}\n`),
+    async () => printError(`\ntalos-hash: interrupted. ${indented(await ifInterrupted())}\n`),
     () => withHelmUpgrade(line, (helmUpgrade) => runUpgrade(request, { ...system, helm: helmUpgrade })),
   );
 

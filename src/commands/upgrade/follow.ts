@@ -8,7 +8,7 @@ import type { ReleaseState } from '../../release/state.js';
 import { statusReader } from '../status/read.js';
 import { formatStatus } from '../status/text.js';
 import type { PoolStatus } from '../status/verdict.js';
-import { waitForPools } from '../status/wait.js';
+import { readThroughOutage, waitForPools } from '../status/wait.js';
 import type { Upgrade } from './request.js';
 import { pendingStatus, topologiesOf, type Topology } from './topology.js';
 
@@ -54,7 +54,8 @@ export async function followPools(
     (each) => !each.isOperand && hasPools(each) && (!only || keyInAnyGroup(each) === keyInAnyGroup(only)),
   );
   const namespaces = unique(objects.flatMap(({ namespace }) => namespace ?? []));
-  const types = await managementTypes(cluster);
+  const deadline = clock.now() + seconds * 1000;
+  const types = await readThroughOutage(() => managementTypes(cluster), deadline, system);
   const readers = namespaces.map((namespace) => statusReader(namespace, types, stalledAfterSeconds, system));
   const topologyTypes = comparedTypes(objects.some(definesTopology) ? types : [], deployed.renaming).filter(
     (type) => !isMachine(type) && !isMachineSet(type),
@@ -62,26 +63,27 @@ export async function followPools(
 
   let topologies: Topology[] = [];
   let movedAt = clock.now();
-  const readPools = async (): Promise<PoolStatus[]> => {
+  const readPools = async (outageSeconds: number): Promise<PoolStatus[]> => {
     // Topologies come first: once one has passed a change on, the listing of its pools is sure to show that.
     const live = await Promise.all(namespaces.map((namespace) => cluster.list(topologyTypes, namespace)));
     topologies = topologiesOf(objects, live.flat());
     const wanted = new Set([...objects, ...topologies.flatMap(({ pools }) => pools)].map(keyInAnyGroup));
-    const pools = (await Promise.all(readers.map((read) => read())))
+    const pools = (await Promise.all(readers.map((read) => read(outageSeconds))))
       .flat()
       .filter((pool) => wanted.has(keyInAnyGroup(pool)));
 
     // A new Kubernetes version reaches one pool after another, so a topology waits for as long as a pool moves.
     const isMoving = pools.some(({ inProgress }) => inProgress);
     if (isMoving) movedAt = clock.now();
-    const isStalled = !isMoving && (pools.some(isStuck) || clock.now() - movedAt >= stalledAfterSeconds * 1000);
+    const isStalled =
+      !isMoving && (pools.some(isStuck) || clock.now() - movedAt >= (stalledAfterSeconds + outageSeconds) * 1000);
     return [...pools, ...topologies.filter(({ pending }) => pending).map((each) => pendingStatus(each, isStalled))];
   };
 
   const decisive = new Set(endsWith.map(keyInAnyGroup));
   const pools = await waitForPools(
     readPools,
-    seconds,
+    Math.max(0, deadline - clock.now()) / 1000,
     system,
     (pool) => isStuck(pool) && decisive.has(keyInAnyGroup(pool)),
   );

@@ -4,8 +4,9 @@
 import { annotationOf } from '../../lib/kube/resource.js';
 import { UPGRADE_MARK } from '../../release/marks.js';
 import { readRevisions } from '../../release/read-state.js';
-import { recordAsFailed, recordOf, type Revision } from '../../system/helm/records.js';
+import { baseRevision, recordAsFailed, recordOf, type Revision } from '../../system/helm/records.js';
 import { failedAs } from '../../system/kubectl/cluster.js';
+import { rollbackCommand } from './closing.js';
 import type { Upgrade } from './request.js';
 import { stop, type State } from './states.js';
 
@@ -15,13 +16,13 @@ const SILENCE_MS = 5 * BEAT_MS;
 
 const isPending = ({ status }: Revision): boolean => status.startsWith('pending-');
 
-/** `revisions` are those that `work` may create. */
+/** `revision` is the one that `work` creates. */
 export async function withHeartbeat(
   { release, store, system: { cluster, clock } }: Upgrade,
-  revisions: readonly number[],
+  revision: number,
   work: () => Promise<void>,
 ): Promise<void> {
-  const records = revisions.map((revision) => recordOf(release, revision, store.kind));
+  const records = [recordOf(release, revision, store.kind)];
   const stopBeating = clock.every(BEAT_MS, () => {
     const patch = { metadata: { annotations: { [HEARTBEAT]: String(clock.now()) } } };
     // A missed beat matters only if five are missed, and Helm reports a cluster that is gone.
@@ -31,11 +32,11 @@ export async function withHeartbeat(
 }
 
 /** Marks a pending revision of ours as failed, unless its run is still alive. */
-export async function recoverFromInterruption(
-  state: State<'recovering'>,
-  { request, release, store, system: { cluster, clock, say } }: Upgrade,
-): Promise<State> {
-  const [latest] = await readRevisions(cluster, release, [store]);
+export async function recoverFromInterruption(state: State<'recovering'>, upgrade: Upgrade): Promise<State> {
+  const { request, release, store } = upgrade;
+  const { cluster, clock, say } = upgrade.system;
+  const revisions = await readRevisions(cluster, release, [store]);
+  const [latest] = revisions;
   if (!latest || !isPending(latest)) return { ...state, name: 'planning' };
   const { number, status, manifest, record } = latest;
   const title = `Revision ${number} of ${release.name} is ${status}`;
@@ -47,13 +48,13 @@ export async function recoverFromInterruption(
     return stop(
       state,
       'error',
-      `${title}, and Helm was run without talos-hash. Wait for it, or if it died, run helm rollback.`,
+      `${title}, and Helm was run without talos-hash. Wait for it, or if it died, go back: ${rollbackCommand(upgrade, (baseRevision(revisions) ?? latest).number)}`,
     );
   if (request.isDryRun)
     return stop(
       state,
       'error',
-      `${title}, so Helm cannot render the next. Wait for it, or if it died, run talos-hash upgrade.`,
+      `${title}, so Helm cannot render the next. Wait for it, or if it died, run that upgrade again.`,
     );
 
   say(`${title}. Waiting ${SILENCE_MS / 1000}s to see whether that run is alive`);

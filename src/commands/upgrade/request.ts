@@ -15,7 +15,7 @@ export interface UpgradeRequest {
   release: string;
   /** What the flags and the config file say. The release remembers the rest. */
   options: GivenOptions;
-  /** The flags that go on to Helm. */
+  /** Helm's flags, as they were given. */
   helmFlags: readonly HelmFlag[];
   /** Helm's `HELM_DRIVER`. */
   storage: string | undefined;
@@ -26,6 +26,8 @@ export interface UpgradeRequest {
   /** Machines may go without anyone being asked. */
   consents: boolean;
   canary: string | undefined;
+  /** Helm's `--atomic` or `--rollback-on-failure`. */
+  rollsBackOnFailure: boolean;
   rollsBackOnStall: boolean;
   stalledAfterSeconds: number;
   /** 0 does not follow the roll. */
@@ -40,8 +42,8 @@ export interface Terminal {
   show(text: string): void;
   /** Undefined where there is nobody to ask. */
   confirm: ((question: string) => Promise<boolean>) | undefined;
-  /** Sets the sentence that is printed if a signal ends the run. */
-  onInterrupt(sentence: string): void;
+  /** Sets what is printed if a signal ends the run. It is asked for once Helm has ended. */
+  onInterrupt(closingMessage: () => Promise<string>): void;
 }
 
 export interface UpgradeSystem extends WaitSystem {

@@ -1,4 +1,4 @@
-// The actions of `--rollback-on-stall`.
+// The actions of `--rollback-on-stall`. From `rollBack` on, they serve `--atomic` too.
 
 import { label } from '../../lib/format.js';
 import { equal } from '../../lib/json.js';
@@ -13,16 +13,17 @@ import { readRevisions } from '../../release/read-state.js';
 import { approvalLine } from '../../release/report/approval.js';
 import { formatPools, formatTripped } from '../../release/report/text.js';
 import type { PoolDiff } from '../../release/results.js';
-import { readManifest } from '../../release/state.js';
+import { deployedManifest, readManifest, type Manifest, type ReleaseState } from '../../release/state.js';
+import { isFlagOn } from '../../system/helm/arguments.js';
 import { ALL_RECORDS, baseRevision, nextRevision, type Revision } from '../../system/helm/records.js';
 import type { PoolStatus } from '../status/verdict.js';
 import { allowRollback } from './annotate.js';
-import { isCalled, isInTopology, unfinishedCanary } from './canary.js';
+import { isCalled, isInTopology, objectOf, unfinishedCanary } from './canary.js';
 import { followPools, namesOf } from './follow.js';
 import { withHeartbeat } from './heartbeat.js';
 import { givenOptions, helmRollback, planManifest, readState } from './planner.js';
 import { rivalUpgrade } from './recheck.js';
-import type { Upgrade } from './request.js';
+import type { Upgrade, UpgradeRequest } from './request.js';
 import { stop, type State } from './states.js';
 
 const NO_TOPOLOGY =
@@ -65,10 +66,49 @@ function obstaclesIn(pools: readonly PoolDiff[], gates: readonly Gate[]): string
   ];
 }
 
-/** Going back replaces machines too, in a pool that did roll. So it gets a plan, and has to pass the same gates. */
+/** With `--take-ownership`, a pool can be older than the revision that brought it into the release. */
+function takenOver(shown: readonly PoolDiff[], target: Manifest, { helmFlags }: UpgradeRequest): string[] {
+  if (!isFlagOn(helmFlags, 'take-ownership')) return [];
+  const findInTarget = indexOf(target.renaming.resources);
+  return shown
+    .filter((pool) => pool.status !== 'added' && pool.status !== 'removed' && !findInTarget(objectOf(pool)))
+    .map((pool) => `${label(pool)} would be deleted, and ran before this release took it over`);
+}
+
+/** An upgrade compares with the deployed revision, and a rollback with the latest, even one that has failed. */
+function asRollbackSeesIt(release: ReleaseState, upgrade: Upgrade): ReleaseState {
+  const revisions = release.revisions.slice(0, 1).map((latest) => ({ ...latest, status: 'deployed' }));
+  return { ...release, revisions, deployed: deployedManifest(revisions, givenOptions(upgrade)) };
+}
+
+/**
+ * Going back replaces machines too, in a pool that did roll. So it gets a plan, and has to pass the same gates.
+ * `shown` is the plan of the upgrade. Each obstacle is a clause that says why not to go back.
+ */
+export async function showRollback(
+  target: Revision,
+  shown: readonly PoolDiff[],
+  upgrade: Upgrade,
+): Promise<{ release: ReleaseState; manifest: Manifest; pools: PoolDiff[]; obstacles: string[] }> {
+  const { request, system } = upgrade;
+  const release = await readState(upgrade, { stream: target.manifest, hooks: target.hooks });
+  const pools = planManifest(
+    upgrade,
+    asRollbackSeesIt(release, upgrade),
+    target.manifest,
+    helmRollback(upgrade, target),
+  );
+  system.terminal.show(
+    `\nGoing back to revision ${target.number} means:\n${formatPools(pools, system.terminal.paint)}${approvalLine(pools)}\n`,
+  );
+  const manifest = readManifest(target.manifest, givenOptions(upgrade));
+  const obstacles = [...obstaclesIn(pools, request.gates), ...takenOver(shown, manifest, request)];
+  return { release, manifest, pools, obstacles };
+}
+
 export async function planRollback(state: State<'planning-rollback'>, upgrade: Upgrade): Promise<State> {
   const { report, stage, stuck } = state;
-  const { cluster, terminal } = upgrade.system;
+  const { cluster } = upgrade.system;
   const stay = (why: string): State => stop(state, 'stalled', `The roll is stuck in ${namesOf(stuck)}, and ${why}.`);
   const { deployed, revisions } = await readState(upgrade);
   if (report.revision !== null && rivalUpgrade(report.revision, revisions))
@@ -80,30 +120,29 @@ export async function planRollback(state: State<'planning-rollback'>, upgrade: U
   const target = revisionBefore(deployed.objects, history, own, baseRevision(stage.approved.release.revisions)?.number);
   if (!target) return stay('no earlier revision would mend that');
 
-  const release = await readState(upgrade, { stream: target.manifest, hooks: target.hooks });
-  const pools = planManifest(upgrade, release, target.manifest, helmRollback(upgrade, target));
-  terminal.show(
-    `\nGoing back to revision ${target.number} means:\n${formatPools(pools, terminal.paint)}${approvalLine(pools)}\n`,
-  );
-  const obstacles = obstaclesIn(pools, upgrade.request.gates);
+  const { release, manifest, obstacles } = await showRollback(target, report.pools, upgrade);
   if (obstacles.length > 0) return stay(`there is no rollback, since ${obstacles.join('; ')}`);
-  const manifest = readManifest(target.manifest, givenOptions(upgrade));
-  return { name: 'rolling-back', report, rollback: { stuck, target: target.number }, release, manifest };
+  const reason = `The roll was stuck in ${namesOf(stuck)}`;
+  const rollback = { target: target.number, reason, outcome: 'rolled-back' } as const;
+  return { name: 'rolling-back', report, rollback, release, manifest };
 }
 
 export async function rollBack(state: State<'rolling-back'>, upgrade: Upgrade): Promise<State> {
   const { report, rollback, release, manifest } = state;
   const { cluster, helm } = upgrade.system;
   await allowRollback(manifest, release.live, cluster);
-  await withHeartbeat(upgrade, [nextRevision(release.revisions)], () => helm.rollBack(rollback.target));
+  await withHeartbeat(upgrade, nextRevision(release.revisions), () => helm.rollBack(rollback.target));
   return { name: 'verifying-rollback', report, rollback };
 }
 
 export async function waitForRollback(state: State<'waiting-for-rollback'>, upgrade: Upgrade): Promise<State> {
+  const { reason, outcome } = state.rollback;
+  // Helm's own flag does not wait for pools either.
+  if (outcome === 'failed') return stop(state, outcome, reason);
   const wait = { seconds: upgrade.request.rollTimeoutSeconds, endsWith: [] };
   const { pools } = await followPools(upgrade, state.release, wait);
   const unsettled = pools.filter(({ inProgress, needsAttention, held }) => inProgress || needsAttention || held);
   const since = unsettled.length > 0 ? `${namesOf(unsettled)} has not settled since` : 'the pools have settled again';
   const report = { ...state.report, status: pools };
-  return stop({ ...state, report }, 'rolled-back', `The roll was stuck in ${namesOf(state.rollback.stuck)}; ${since}.`);
+  return stop({ ...state, report }, outcome, `${reason}; ${since}.`);
 }

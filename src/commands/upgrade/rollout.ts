@@ -1,10 +1,12 @@
 // The actions that follow a deployed stage, and end a run that has gone well.
 
 import { formatDuration } from '../../lib/text.js';
-import { baseRevision } from '../../system/helm/records.js';
+import { readRevisions } from '../../release/read-state.js';
+import { ALL_RECORDS, baseRevision } from '../../system/helm/records.js';
 import { prune } from '../prune/prune.js';
 import { formatPrune } from '../prune/text.js';
 import { hasMoved, unfinishedCanary } from './canary.js';
+import { rollbackCommand, statusCommand } from './closing.js';
 import { followPools, heldPools, isStuck, namesOf } from './follow.js';
 import type { Upgrade } from './request.js';
 import { renewPlaceholders } from './reserve.js';
@@ -42,11 +44,13 @@ export async function waitForRollout(waiting: State<'waiting'>, upgrade: Upgrade
   return { name: 'rendering', report, stage: { approved, canary: undefined } };
 }
 
-/** A bare `helm rollback` would undo only the second of two stages. */
-function undoAdvice({ canary, release }: Approved, name: string): string {
+/** A bare `helm rollback` would undo only the second of two stages. With a low `--history-max`, nothing undoes both. */
+async function undoAdvice({ canary, release }: Approved, upgrade: Upgrade): Promise<string> {
   const base = baseRevision(release.revisions);
-  const madeBothStages = canary && !unfinishedCanary(release.deployed?.objects ?? []);
-  return madeBothStages && base ? ` To undo both stages: helm rollback ${name} ${base.number}` : '';
+  if (!base || !canary || unfinishedCanary(release.deployed?.objects ?? [])) return '';
+  const selector = `${ALL_RECORDS},version=${base.number}`;
+  const [kept] = await readRevisions(upgrade.system.cluster, upgrade.release, [upgrade.store], selector);
+  return kept ? `\nTo undo both stages: ${rollbackCommand(upgrade, base.number)}` : '';
 }
 
 export async function pruneAndFinish(pruning: State<'pruning'>, upgrade: Upgrade): Promise<State> {
@@ -63,6 +67,6 @@ export async function pruneAndFinish(pruning: State<'pruning'>, upgrade: Upgrade
   const held = heldPools(state.report.status);
   if (held.length > 0) return finish(state, 'applied', `${deployed}, but ${held.join('; ')}.`);
   return state.hasSettled
-    ? finish(state, 'done', `${deployed}, and its pools have settled.${undoAdvice(state.approved, release.name)}`)
-    : finish(state, 'applied', `${deployed}. Follow its pools with talos-hash status --wait.`);
+    ? finish(state, 'done', `${deployed}, and its pools have settled.${await undoAdvice(state.approved, upgrade)}`)
+    : finish(state, 'applied', `${deployed}.\nTo follow its pools: ${statusCommand(upgrade, '--wait', '1h')}`);
 }

@@ -1,11 +1,16 @@
 // An upgrade is always in one of these states, and each state has one action, which gives the next (see upgrade.ts).
 //
 //   recovering → planning → staging → confirming → rendering → applying → verifying → waiting → pruning → ended
-//                                                      ↑ │                              │ │
-//                                                      │ └→ trying → ended              │ └→ planning-rollback → …
-//                                                      └────── after the canary ────────┘
+//                                                      ↑ │                              │
+//                                                      │ └→ trying → ended              │
+//                                                      └──────── the next stage ────────┘
 //
-// Any action may also end the run.
+// Two states lead back. Each goes on to rolling-back → verifying-rollback → waiting-for-rollback → ended:
+//
+//   applying → failed               with --atomic; a failed install goes on to uninstalling instead
+//   waiting  → planning-rollback    with --rollback-on-stall
+//
+// Any action may also end the run. closing.ts then says what the state that it stopped in leaves behind.
 
 import type { Plan } from '../../release/plan.js';
 import type { Manifest, ReleaseState } from '../../release/state.js';
@@ -36,11 +41,21 @@ export interface Stage {
   canary: Canary | undefined;
 }
 
-/** The way out of a roll that has stalled. */
+/** The way out of a roll that has stalled, or of a stage that Helm has failed to apply. */
 export interface Rollback {
-  stuck: readonly PoolStatus[];
+  /** What went wrong, as the start of the closing message. */
+  reason: string;
+  outcome: 'rolled-back' | 'failed';
   /** The revision to go back to. */
   target: number;
+}
+
+/** A stage that Helm has rendered. It stores `manifest` as `revision`. */
+interface RenderedStage {
+  stage: Stage;
+  planned: Planned;
+  manifest: string;
+  revision: number;
 }
 
 /** What each state needs for its action. */
@@ -58,7 +73,11 @@ interface StateData {
   /** Helm waits for a dry run's manifest, which it checks and does not apply. */
   trying: { helm: PendingUpgrade; manifest: string };
   /** Helm waits for the stage's manifest. */
-  applying: { stage: Stage; helm: PendingUpgrade; planned: Planned; manifest: string; revision: number };
+  applying: RenderedStage & { helm: PendingUpgrade };
+  /** Helm has failed, and the user has asked to go back in that case. */
+  failed: RenderedStage & { reason: string };
+  /** Helm has to remove an install that has failed. */
+  uninstalling: { reason: string };
   /** Helm has finished, and each pool should have its change. */
   verifying: { stage: Stage; revision: number };
   /** The stage is deployed, and its pools may be rolling. */
@@ -73,7 +92,8 @@ interface StateData {
   'verifying-rollback': { rollback: Rollback };
   /** The rollback is deployed, and its pools may be rolling. */
   'waiting-for-rollback': { rollback: Rollback; release: ReleaseState };
-  ended: { outcome: UpgradeOutcome; message: string };
+  /** If the run has ended early, `message` is only the reason, and `stoppedIn` is where it was. */
+  ended: { outcome: UpgradeOutcome; message: string; stoppedIn?: State };
 }
 
 export type StateName = keyof StateData;
@@ -87,40 +107,13 @@ export type State<Name extends StateName = StateName> = {
 }[Name];
 
 export const UNCHANGED = 'Nothing was changed.';
-const AGAIN = 'Run the same command again to finish; talos-hash status shows the pools.';
-
-/** What a run leaves behind if it goes no further than this state. */
-export function changesSoFar(state: State): string {
-  const { release, revision } = state.report;
-  switch (state.name) {
-    case 'applying':
-    case 'verifying':
-      return `Revision ${state.revision} may be half applied. ${AGAIN}`;
-    case 'rolling-back':
-    case 'verifying-rollback':
-      return `The rollback may be half applied. To finish it: helm rollback ${release} ${state.rollback.target}`;
-    case 'waiting-for-rollback':
-      return `Revision ${revision} is a rollback to revision ${state.rollback.target}.`;
-    default: {
-      if (revision === null) return UNCHANGED;
-      const stage = 'stage' in state ? state.stage : undefined;
-      // While the next stage renders, the canary's is the one that is deployed.
-      const canary = state.name === 'rendering' ? stage?.approved.canary : stage?.canary;
-      const pools = canary
-        ? `with the other pools held for the canary ${canary.pool.name}`
-        : 'and its pools may be rolling';
-      return `Revision ${revision} is deployed, ${pools}. ${AGAIN}`;
-    }
-  }
-}
 
 /** Ends a run that has done what it was asked to. */
 export function finish({ report }: State, outcome: UpgradeOutcome, message: string): State<'ended'> {
   return { name: 'ended', report: { ...report, ok: true }, outcome, message };
 }
 
-/** Ends a run early, and says what it leaves behind. */
+/** Ends a run early. */
 export function stop(state: State, outcome: UpgradeOutcome, reason: string): State<'ended'> {
-  const message = `${reason}\n${changesSoFar(state)}`;
-  return { name: 'ended', report: { ...state.report, ok: false }, outcome, message };
+  return { name: 'ended', report: { ...state.report, ok: false }, outcome, message: reason, stoppedIn: state };
 }

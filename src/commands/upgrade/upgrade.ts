@@ -3,12 +3,14 @@ import { notCompared } from '../../release/diff.js';
 import { storeFor } from '../../release/live.js';
 import { applyStage, renderStage, tryStage } from './apply.js';
 import { askForConsent, chooseCanary, showPlan } from './approve.js';
+import { closingMessage } from './closing.js';
+import { planAfterFailure, uninstall } from './failure.js';
 import { recoverFromInterruption } from './heartbeat.js';
 import type { Upgrade, UpgradeRequest, UpgradeSystem } from './request.js';
 import type { UpgradeResult } from './result.js';
 import { planRollback, rollBack, waitForRollback } from './rollback.js';
 import { pruneAndFinish, waitForRollout } from './rollout.js';
-import { changesSoFar, stop, type State, type StateName } from './states.js';
+import { stop, type State, type StateName } from './states.js';
 import { verifyRollback, verifyStage } from './verify.js';
 
 type Action<Name extends StateName> = (state: State<Name>, upgrade: Upgrade) => State | Promise<State>;
@@ -22,6 +24,8 @@ const ACTIONS: { [Name in Unfinished]: Action<Name> } = {
   rendering: renderStage,
   trying: tryStage,
   applying: applyStage,
+  failed: planAfterFailure,
+  uninstalling: uninstall,
   verifying: verifyStage,
   waiting: waitForRollout,
   pruning: pruneAndFinish,
@@ -34,12 +38,16 @@ const ACTIONS: { [Name in Unfinished]: Action<Name> } = {
 const act = <Name extends Unfinished>(state: State<Name>, upgrade: Upgrade): State | Promise<State> =>
   ACTIONS[state.name](state, upgrade);
 
-/** A program or a cluster that fails ends the run, in whatever state it is. */
-function stopOnError(state: State, error: unknown): State {
+/** A program or a cluster that fails ends the run, in whatever state it is, unless the user has asked to go back. */
+function afterError(state: State, error: unknown, { rollsBackOnFailure }: UpgradeRequest): State {
   if (!(error instanceof UsageError)) throw error;
   // Once there is a plan, a program that refuses is the Helm that was to carry it out. It has printed its own reason.
   const isHelmFailure = error instanceof ProgramRefusal && state.name !== 'planning';
-  return isHelmFailure ? stop(state, 'failed', `${error.message}.`) : stop(state, 'error', error.message);
+  if (!isHelmFailure) return stop(state, 'error', error.message);
+  const reason = `${error.message}.`;
+  return state.name === 'applying' && rollsBackOnFailure
+    ? { ...state, name: 'failed', reason }
+    : stop(state, 'failed', reason);
 }
 
 export async function runUpgrade(request: UpgradeRequest, system: UpgradeSystem): Promise<UpgradeResult> {
@@ -51,13 +59,15 @@ export async function runUpgrade(request: UpgradeRequest, system: UpgradeSystem)
 
   let state: State = { name: 'recovering', report };
   while (state.name !== 'ended') {
-    system.terminal.onInterrupt(changesSoFar(state));
+    const current: State = state;
+    system.terminal.onInterrupt(() => closingMessage(current, 'interrupted', upgrade));
     try {
       state = await act(state, upgrade);
     } catch (error) {
-      state = stopOnError(state, error);
+      state = afterError(current, error, request);
     }
   }
-  const { outcome, message } = state;
-  return { ...notCompared([]), outcome, message, ...state.report };
+  const { outcome, message, stoppedIn } = state;
+  const closing = stoppedIn && (await closingMessage(stoppedIn, outcome, upgrade));
+  return { ...notCompared([]), outcome, message: closing ? `${message}\n${closing}` : message, ...state.report };
 }

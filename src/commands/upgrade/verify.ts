@@ -5,6 +5,7 @@ import { indexOf } from '../../lib/kube/lookup.js';
 import { markable } from '../../release/marks.js';
 import { readManifest, type ReleaseState } from '../../release/state.js';
 import { baseRevision } from '../../system/helm/records.js';
+import { readThroughOutage } from '../status/wait.js';
 import { guardAgain } from './annotate.js';
 import { findLeftBehind, missingPatch, withLeftovers, type LeftBehind } from './left-behind.js';
 import { givenOptions, planManifest, readState } from './planner.js';
@@ -31,8 +32,10 @@ async function verifyRelease(
   upgrade: Upgrade,
   revision?: number,
 ): Promise<{ release: ReleaseState; failure?: string }> {
-  const { cluster, say } = upgrade.system;
-  const release = await readState(upgrade);
+  const { cluster, clock, say } = upgrade.system;
+  // The watch begins here: a management cluster that runs on these very pools may already be losing its API server.
+  const deadline = clock.now() + upgrade.request.rollTimeoutSeconds * 1000;
+  const release = await readThroughOutage(() => readState(upgrade), deadline, upgrade.system);
   const rival = revision === undefined ? undefined : rivalUpgrade(revision, release.revisions);
   if (rival) return { release, failure: rival };
   await guardAgain(release, cluster);

@@ -8,6 +8,7 @@ import type { HelmQuirks } from '../../render/helm-versions.js';
 import { files } from '../files.js';
 import { flag, runProgram, runWithOutputShown } from '../program.js';
 import { withPlainScratch } from '../scratch.js';
+import { unlessInterrupted } from '../signals.js';
 import { asWords, helmFlagsIn, type HelmFlag, type HelmFlags } from './arguments.js';
 import { helm, pluginFolders } from './helm.js';
 import { userPostRenderer } from './user-post-renderer.js';
@@ -42,13 +43,15 @@ export interface HelmUpgrade {
   /** Starts the upgrade. For a release that is not installed, Helm creates the chart's CRDs at once. */
   start(description?: string): Promise<PendingUpgrade>;
   rollBack(revision: number): Promise<void>;
+  uninstall(): Promise<void>;
 }
 
 /** Any other dry run leaves `lookup` empty, and would plan another upgrade than the real one. */
 const WITH_LOOKUP = '--dry-run=server';
 
-/** The flags of `helm upgrade` that say how to apply, and that `helm rollback` takes too. */
-const ROLLBACK_FLAGS = /^(kube.*|namespace|timeout|no-hooks|history-max|server-side|force-conflicts|burst-limit|qps)$/;
+/** The flags of `helm upgrade` that `helm uninstall` takes too, and those that `helm rollback` does. */
+const UNINSTALL_FLAGS = /^(kube.*|namespace|timeout|no-hooks|burst-limit|qps)$/;
+const ROLLBACK_FLAGS = new RegExp(`${UNINSTALL_FLAGS.source}|^(history-max|server-side|force-conflicts)$`);
 
 export async function upgradeFlags(): Promise<HelmFlags> {
   return helmFlagsIn(await runProgram('helm', ['upgrade', '--help'], 'helm upgrade --help'));
@@ -116,6 +119,11 @@ async function helmUpgradeFor({ release, chart, flags, quirks, isDryRun, output 
     // A download may print lines of its own first.
     return JSON.parse(printed.trim().split('\n').at(-1) ?? '') as Json;
   };
+  // These commands cannot stop cleanly, so they are not interrupted.
+  const runToEnd = (command: string, taken: RegExp, ...more: string[]): Promise<void> =>
+    runWithOutputShown('helm', [command, ...asWords(flags.filter(({ name }) => taken.test(name))), release, ...more], {
+      output: 2,
+    });
   return {
     quirks,
     async render() {
@@ -150,7 +158,8 @@ async function helmUpgradeFor({ release, chart, flags, quirks, isDryRun, output 
         const waitForAnswer: PostRender = async (rendered) => {
           const stream = await first(rendered);
           return new Promise((answer) => {
-            const apply = (manifest: string): Promise<void> => {
+            const apply = async (manifest: string): Promise<void> => {
+              await unlessInterrupted();
               applied = manifest;
               answer(manifest.replace(/^\s*$/, EMPTY_STREAM));
               return finished;
@@ -175,13 +184,8 @@ async function helmUpgradeFor({ release, chart, flags, quirks, isDryRun, output 
         );
         finished.then(() => reject(new ProgramRefusal('helm upgrade ended without running its post-renderer')), reject);
       }),
-    // A rollback cannot stop cleanly, so it is not interrupted.
-    rollBack: (revision) =>
-      runWithOutputShown(
-        'helm',
-        ['rollback', ...asWords(flags.filter(({ name }) => ROLLBACK_FLAGS.test(name))), release, String(revision)],
-        { output: 2 },
-      ),
+    rollBack: (revision) => runToEnd('rollback', ROLLBACK_FLAGS, String(revision)),
+    uninstall: () => runToEnd('uninstall', UNINSTALL_FLAGS),
   };
 }
 

@@ -70,6 +70,8 @@ export function checkReleaseName(name: string): void {
 export interface Revision {
   number: number;
   status: string;
+  /** For a failed one, Helm's error. It may quote a secret. */
+  description: string;
   /** Where the release is installed. Flux can store its records elsewhere. */
   namespace: string | undefined;
   manifest: string;
@@ -94,6 +96,7 @@ export function revisionsIn(records: readonly Resource[]): Revision[] {
     return {
       number: numberOf(record),
       status: labelOf(record, 'status') ?? '',
+      description: stringAt(stored, 'info', 'description') ?? '',
       namespace: stringAt(stored, 'namespace') ?? record.namespace,
       manifest: stringAt(stored, 'manifest') ?? '',
       hooks: hooksOf(stored),

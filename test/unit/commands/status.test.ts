@@ -1,6 +1,7 @@
 import { liveResource } from '../../../src/lib/kube/resource.js';
 import { diagnosePools } from '../../../src/commands/status/verdict.js';
 import { withCanaryHolds } from '../../../src/commands/status/canary.js';
+import { commandLineFor } from '../../../src/system/kubectl/command-line.js';
 import { withDetails } from '../../../src/commands/status/details.js';
 import { apply, job } from '../../support/jobs.js';
 import {
@@ -34,7 +35,7 @@ const judge = (objects, templates = [], scripts = [], releases = []) =>
   diagnosePools(
     { objects: live(objects), templates: live([...templates, ...COMMON]), scripts: live(scripts), releases, now },
     900,
-  ).map(withDetails)[0];
+  ).map((each) => withDetails(each, commandLineFor({ kubeconfig: '/kube', context: 'c', overrides: {} })))[0];
 const [deployment, fresh, old] = pool('p', MID_ROLL);
 const wrote = (field, time) => ({ managedFields: [{ time, fieldsV1: { [field]: {} } }] });
 const turned = (type, status, lastTransitionTime) => conditions(condition(type, status, { lastTransitionTime }));

@@ -8,4 +8,10 @@ export const UPGRADE_CODES = {
     remedy:
       'Mend the object. If a hook or an earlier object of the same upgrade removes the obstacle, pass `--ignore server-refusal`.',
   },
+  'unsafe-helm-flag': {
+    severity: 'error',
+    meaning:
+      "One of Helm's flags could leave a pool without its template, or delete a new pool: `--cleanup-on-fail` when a pool changes or is added, or `--no-hooks` when a hook creates the template. Found by `upgrade`.",
+    remedy: 'Drop the flag for this upgrade.',
+  },
 } satisfies Record<string, CatalogueEntry>;

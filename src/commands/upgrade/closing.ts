@@ -1,0 +1,174 @@
+// The last words of a run that ends early: what stands, and what the user can do about it.
+
+import { UsageError } from '../../lib/errors.js';
+import { equal } from '../../lib/json.js';
+import { indexOf } from '../../lib/kube/lookup.js';
+import { readRevisions } from '../../release/read-state.js';
+import type { ReleaseState } from '../../release/state.js';
+import { baseRevision, latestRevision } from '../../system/helm/records.js';
+import { hasMoved, objectOf } from './canary.js';
+import { readState } from './planner.js';
+import type { Upgrade } from './request.js';
+import type { UpgradeOutcome } from './result.js';
+import { UNCHANGED, type State } from './states.js';
+
+type Ending = UpgradeOutcome | 'interrupted';
+
+const AGAIN = 'Run the same command again to finish.';
+
+/** The same command gives the same stall and the same failure of Helm's, so it is not advised for those. */
+const ADVICE: Partial<Record<Ending, string>> = {
+  interrupted: AGAIN,
+  error: 'Run the same command again once that is mended.',
+  'timed-out': AGAIN,
+  stalled: 'Mend the cause that is shown above, or upgrade with values that work.',
+  failed: 'Mend the cause that is given above before the next upgrade.',
+};
+
+/** A user who has pressed Ctrl-C should not have to wait for a cluster that does not answer. */
+const LONGEST_READ_MS = 15_000;
+
+export const statusCommand = ({ release, system }: Upgrade, ...flags: string[]): string =>
+  system.cluster.commandLine('talos-hash', ['status', ...flags], release.namespace);
+
+/** Always with a revision: without one Helm takes the last but one, which may have failed. */
+export const rollbackCommand = ({ release, system }: Upgrade, revision: number): string =>
+  system.cluster.commandLine('helm', ['rollback', release.name, String(revision)], release.namespace);
+
+/** What a run has left behind. */
+interface Standing {
+  summary: string;
+  details?: string;
+  /** Nothing is left half done, or `details` says how to finish it. */
+  needsNoAdvice?: true;
+}
+
+/** Between two runs of Helm, the state itself tells. */
+function afterLastStage(state: State): Standing {
+  const revision =
+    state.report.revision ?? (state.name === 'waiting' ? baseRevision(state.release.revisions)?.number : undefined);
+  if (revision === undefined) return { summary: UNCHANGED, needsNoAdvice: true };
+  const stage = 'stage' in state ? state.stage : undefined;
+  // Until the next stage is stored, the canary's is the one that is deployed.
+  const canary = ['rendering', 'applying', 'failed'].includes(state.name) ? stage?.approved.canary : stage?.canary;
+  if (canary)
+    return {
+      summary: `Revision ${revision} is deployed, with the other pools held for the canary ${canary.pool.name}.`,
+    };
+  const hasSettled = state.name === 'pruning' && state.hasSettled;
+  return { summary: `Revision ${revision} is deployed${hasSettled ? '' : ', and its pools may be rolling'}.` };
+}
+
+/** The pools that the plan changes, and whose live objects are no longer as they were. */
+function reachedPools({ report, planned }: State<'applying' | 'failed'>, now: ReleaseState): string[] {
+  const [before, after] = [indexOf(planned.release.live), indexOf(now.live)];
+  return report.pools
+    .filter((pool) => hasMoved(pool) || pool.effects.length > 0)
+    .filter((pool) => !equal(before(objectOf(pool))?.value.spec, after(objectOf(pool))?.value.spec))
+    .map(({ name }) => `${name}`);
+}
+
+async function afterApplying(state: State<'applying' | 'failed'>, upgrade: Upgrade): Promise<Standing> {
+  const { revision, manifest } = state;
+  const now = await readState(upgrade, { stream: manifest, hooks: '' });
+  const [latest] = now.revisions;
+  if (!latest || latest.number < revision)
+    return state.report.revision === null
+      ? { summary: 'Helm has stored no revision, and no pool was changed.', needsNoAdvice: true }
+      : afterLastStage(state);
+  if (latest.status === 'deployed')
+    return { summary: `Revision ${latest.number} is deployed, and its pools may be rolling.` };
+  const deployed = now.revisions.find(({ status }) => status === 'deployed');
+  const reached = reachedPools(state, now);
+  return {
+    summary: `Revision ${latest.number} may be half applied.`,
+    details:
+      `Helm lists it as ${latest.status}, and ${deployed ? `revision ${deployed.number}` : 'none'} as deployed.` +
+      (reached.length > 0 ? ` Its change has reached ${reached.join(', ')}, and Cluster API acts on that.` : ''),
+  };
+}
+
+const isRollback = (revision: number, target: number): string =>
+  `Revision ${revision} is a rollback to revision ${target}.`;
+
+const unfinishedRollback = (summary: string, target: number, upgrade: Upgrade): Standing => ({
+  summary,
+  details: `To go back: ${rollbackCommand(upgrade, target)}`,
+  needsNoAdvice: true,
+});
+
+async function afterRollingBack({ rollback, release }: State<'rolling-back'>, upgrade: Upgrade): Promise<Standing> {
+  const [latest] = await readRevisions(upgrade.system.cluster, upgrade.release, [upgrade.store]);
+  const before = latestRevision(release.revisions);
+  if (!latest || latest.number === before)
+    return unfinishedRollback(`The rollback has not begun, so revision ${before} stands.`, rollback.target, upgrade);
+  if (latest.status === 'deployed') return { summary: isRollback(latest.number, rollback.target), needsNoAdvice: true };
+  const summary = `The rollback may be half applied: Helm lists revision ${latest.number} as ${latest.status}.`;
+  return unfinishedRollback(summary, rollback.target, upgrade);
+}
+
+async function afterUninstalling({ release, store, system }: Upgrade): Promise<Standing> {
+  const [latest] = await readRevisions(system.cluster, release, [store]);
+  const summary = latest
+    ? `The release is not fully uninstalled: Helm lists revision ${latest.number} as ${latest.status}.`
+    : 'The release is uninstalled again.';
+  return { summary, needsNoAdvice: true };
+}
+
+/** Helm may have stopped anywhere, so the cluster is asked. `guess` holds if it does not answer. */
+async function readOr(guess: Standing, reading: Promise<Standing>, { system }: Upgrade): Promise<Standing> {
+  let stopTimer = (): void => {};
+  const tooLate = new Promise<Standing>((resolve) => {
+    stopTimer = system.clock.every(LONGEST_READ_MS, () => resolve(guess));
+  });
+  try {
+    return await Promise.race([reading, tooLate]);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return guess;
+  } finally {
+    stopTimer();
+  }
+}
+
+function standingIn(state: State, upgrade: Upgrade): Standing | Promise<Standing> {
+  switch (state.name) {
+    case 'applying':
+    case 'failed':
+      return readOr(
+        { summary: `Revision ${state.revision} may be half applied.` },
+        afterApplying(state, upgrade),
+        upgrade,
+      );
+    case 'verifying':
+      return { summary: `Revision ${state.revision} is deployed, but some pool may lack its change.` };
+    case 'rolling-back': {
+      const guess = unfinishedRollback('The rollback may be half applied.', state.rollback.target, upgrade);
+      return readOr(guess, afterRollingBack(state, upgrade), upgrade);
+    }
+    case 'verifying-rollback':
+      return {
+        summary: `Helm has rolled back to revision ${state.rollback.target}, but some pool may not have followed.`,
+        needsNoAdvice: true,
+      };
+    case 'waiting-for-rollback':
+      return { summary: isRollback(state.report.revision ?? 0, state.rollback.target), needsNoAdvice: true };
+    case 'uninstalling':
+      return readOr(
+        { summary: 'The release may be half uninstalled.', needsNoAdvice: true },
+        afterUninstalling(upgrade),
+        upgrade,
+      );
+    default:
+      return afterLastStage(state);
+  }
+}
+
+/** What a run leaves behind if it goes no further than this state, and what to do next. */
+export async function closingMessage(state: State, ending: Ending, upgrade: Upgrade): Promise<string> {
+  const { summary, details, needsNoAdvice } = await standingIn(state, upgrade);
+  if (summary === UNCHANGED) return summary;
+  const advice = needsNoAdvice ? undefined : ADVICE[ending];
+  const lines = [advice ? `${summary} ${advice}` : summary, details, `To see the pools: ${statusCommand(upgrade)}`];
+  return lines.filter(Boolean).join('\n');
+}
