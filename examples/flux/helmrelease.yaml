@@ -26,6 +26,7 @@ spec:
     pools:
       general:
         replicas: 5
+    talosHashEntry: sha256-28f6f9902403
   postRenderers:
     - kustomize:
         patches:

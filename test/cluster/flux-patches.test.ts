@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
 import { controlPlane, sharedPatch, sidero } from '../support/configs.js';
-import { flux, helmRelease, reconcile, sortedObjects, verbatim } from '../support/flux.js';
+import { flux, fluxCrds, helmRelease, reconcile, sortedObjects, verbatim } from '../support/flux.js';
 import { chartOf, helmWithPlugin } from '../support/helm.js';
 import { apply, configMap, grant, job, JOB_POOL, mounting, RIGHTS } from '../support/jobs.js';
 import { describeWith, isolatedEnv, PROGRAMS, publicStreams, ROOT, run, succeed } from '../support/programs.js';
@@ -142,6 +142,14 @@ describeWith(['helm3', 'helm4', 'kustomize'], 'the patches, under real Helm and 
     });
   });
 
+  test('that rename a hook fail where hooks are withheld, unless the HelmRelease says how they are passed', () => {
+    const hook = job(apply(), { metadata: { annotations: { 'helm.sh/hook': 'pre-install' } } });
+    const chart = chartFor(stream(hook, deployment(), RIGHTS));
+    expectSameObjects(chart);
+    expect(reconcile(generate(chart), chart, [], 'helm3').stderr).toMatch(/STALE Job j .* needs postRenderStrategy/);
+    expect(succeed(flux(helmRelease({ postRenderStrategy: 'combined' }), ['--chart', chart]))).not.toContain('needs');
+  });
+
   test("follow the user's own post-renderer, which changes no name by merely being there", () => {
     const chart = chartFor(stream(template({ spec: patchOf('{a: yes}') }), deployment()));
     const nameWith = (path, value) => {
@@ -249,12 +257,7 @@ describeWith(['helm3', 'helm4', 'kustomize'], 'the patches, under real Helm and 
 
 describeCluster('the real HelmRelease CRD', { layout: 'v1beta1', programs: ['flux', 'helm4'] }, (cluster) => {
   test('accepts the example, the patches of a Job chart, and as much as flux lets through', async () => {
-    const exported = succeed(
-      run(PROGRAMS.flux, ['install', '--export', '--components=source-controller,helm-controller'], {
-        env: isolatedEnv(),
-      }),
-    );
-    await cluster.installCrds(exported.split(/^---$/m).find((text) => /name: helmreleases\.helm\.toolkit/.test(text)));
+    cluster.installCrds(fluxCrds());
     const chartRef = { kind: 'OCIRepository', name: 'pools' };
     const jobs = succeed(flux(helmRelease({ chartRef }), ['--chart', join(ROOT, 'examples/job-pools')]));
     for (const text of [readFileSync(join(ROOT, 'examples/flux/helmrelease.yaml'), 'utf8'), jobs]) {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describeCluster } from '../support/cluster.js';
-import { flux } from '../support/flux.js';
+import { flux, fluxCrds } from '../support/flux.js';
 import { copyOf, edit, embeddedCheckout, json, poolsRelease, toolsEnv } from '../support/gitops.js';
 import { PROGRAMS, ROOT, run, succeed, talosHash } from '../support/programs.js';
 import { objectsOf } from '../support/streams.js';
@@ -19,9 +19,7 @@ describeCluster('plan of HelmReleases', { layout: 'v1beta1', programs }, (cluste
   };
 
   beforeAll(() => {
-    const components = '--components=source-controller,helm-controller';
-    const exported = succeed(run(PROGRAMS.flux, ['install', '--export', components], { env: toolsEnv() }));
-    cluster.installCrds(exported.split(/^---$/m).find((text) => /name: helmreleases\.helm\.toolkit/.test(text)));
+    cluster.installCrds(fluxCrds());
     chart = join(embeddedCheckout(), 'charts/pools');
     site = cluster.namespace();
     // As the controller would have left them. "adopted" still runs the chart with no renaming.

@@ -12,12 +12,16 @@ function run(release, rendered, mode, { version = DEFAULT_HELM_VERSION, ...optio
 const errorsOf = ({ findings }) => findings.filter(({ severity }) => severity === 'error');
 const namesIn = (entry) => [...new Set(String(entry).match(/\b[a-z][a-z-]*-[0-9a-f]{6}\b/g))].sort();
 
-// Release 0.1.0 wrote these entries, and users have committed their like. Mend the code, and never the files.
+// Release 0.1.0 wrote the first four entries and 0.2.0 the others, and users have committed their like.
+// Mend the code, and never the files.
 describe.each([
   ['pools', 'pools', {}],
   ['pools-helm3', 'pools', { version: '3.19.2', kinds: ['TalosConfigTemplate', '*MachineTemplate'] }],
   ['jobs', 'jobs', {}],
   ['shared', 'shared', {}],
+  ['pools-0.2.0', 'pools', {}],
+  ['jobs-0.2.0', 'jobs', {}],
+  ['hook', 'hook', {}],
 ])('the entry of flux/%s', (name, chart, options) => {
   const [release, rendered] = [frozenFlux(`${name}.release`), frozenFlux(`${chart}.rendered`)];
 

@@ -10,6 +10,12 @@ export function helmRelease(spec = {}, name = 'demo') {
   return `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata:\n  name: ${name}\n  namespace: default\nspec:\n${lines.join('')}`;
 }
 
+/** The CRDs of helm-controller and source-controller. */
+export function fluxCrds() {
+  const args = ['install', '--export', '--components=source-controller,helm-controller'];
+  return ofKind(objectsOf(succeed(run(PROGRAMS.flux, args, { env: isolatedEnv() }))), 'CustomResourceDefinition');
+}
+
 export const frozenFlux = (name) => readFileSync(join(ROOT, `test/frozen/flux/${name}.yaml`), 'utf8');
 
 /** Runs `talos-hash flux` on a file that holds `text`. */
@@ -32,13 +38,19 @@ done
 cat stream.yaml
 `;
 
-/** Renders a chart under real Helm, with the post-renderers of a HelmRelease run by real kustomize. */
+const FLUX_LABEL = 'helm.toolkit.fluxcd.io/';
+
+/**
+ * A stand-in for helm-controller's render: real Helm, with the post-renderers of a HelmRelease run by real kustomize.
+ * test/controllers/flux compares the two. It reads only inline values, and `helm` decides whether hooks are passed on.
+ */
 export function reconcile(releaseText, chart, helmArgs = [], helm = 'helm4') {
-  const [{ spec }] = ofKind(objectsOf(releaseText), 'HelmRelease');
-  const entries = spec.postRenderers.map(({ kustomize }, index) => [
-    `entry-${index}`,
-    JSON.stringify({ resources: ['stream.yaml'], ...kustomize }),
-  ]);
+  const [{ metadata, spec }] = ofKind(objectsOf(releaseText), 'HelmRelease');
+  // The controller labels every object last, and so runs kustomize even where there is no post-renderer.
+  const pairs = { [`${FLUX_LABEL}name`]: metadata.name, [`${FLUX_LABEL}namespace`]: metadata.namespace };
+  const entries = [...(spec.postRenderers ?? []), { kustomize: { labels: [{ pairs }] } }].map(
+    ({ kustomize }, index) => [`entry-${index}`, JSON.stringify({ resources: ['stream.yaml'], ...kustomize })],
+  );
   const plugin = `{apiVersion: v1, type: postrenderer/v1, name: controller, version: 1.0.0, runtime: subprocess,
     runtimeConfig: {platformCommand: [{command: sh, args: ["\${HELM_PLUGIN_DIR}/run"]}]}}`;
   const folder = scratch({
@@ -64,11 +76,18 @@ export function reconcile(releaseText, chart, helmArgs = [], helm = 'helm4') {
   return { ...result, stderr: result.stderr + readFileSync(join(folder, 'errors'), 'utf8') };
 }
 
-/** A stream's objects, whatever their order. */
-export function sortedObjects(result) {
+export function sorted(objects) {
   const key = ({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`;
-  return objectsOf(succeed(result)).sort((left, right) => key(left).localeCompare(key(right)));
+  return objects.toSorted((left, right) => key(left).localeCompare(key(right)));
 }
+
+function withoutFluxLabels({ metadata: { labels, ...metadata }, ...object }) {
+  const own = Object.entries(labels ?? {}).filter(([key]) => !key.startsWith(FLUX_LABEL));
+  return { ...object, metadata: { ...metadata, ...(own.length > 0 && { labels: Object.fromEntries(own) }) } };
+}
+
+/** A stream's objects, whatever their order, and without the labels that helm-controller adds. */
+export const sortedObjects = (result) => sorted(objectsOf(succeed(result))).map(withoutFluxLabels);
 
 /** A chart template that renders `text` as it is, even if it holds "{{". */
 export const verbatim = (text) => text.replaceAll('{{', '{{ "{{" }}');

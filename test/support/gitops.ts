@@ -34,6 +34,13 @@ export function edit(file, from, to) {
   writeFileSync(file, text.replace(from, to));
 }
 
+/** The folder of a chart's embedded copy. */
+export function embedded(chart, ...flags) {
+  const output = join(scratch(), 'chart');
+  succeed(talosHash(['embed', chart, '--output', output, ...flags], '', { env: toolsEnv() }));
+  return output;
+}
+
 /** A repository with examples/pools, embedded, in charts/pools. */
 export function embeddedCheckout() {
   const root = scratch();

@@ -98,7 +98,7 @@ const helmReleaseFindings =
     const codes = [...(stdout + stderr).matchAll(/^\w+\[(.*?)\]/gm)];
     return { ok: status === 0, findings: codes.map(([, code]) => ({ code })) };
   };
-const NEED_HELM = /^(embed-|unrendered-|flux-(unstable|not-renamed|reinstall|optional))/;
+const NEED_HELM = /^(embed-|unrendered-|flux-(unstable|no-digest|not-renamed|reinstall|optional))/;
 
 /** Inputs that give exactly this finding; for a command other than the render, a call that does. */
 const CASES = {
@@ -194,6 +194,9 @@ const CASES = {
     ),
   ],
   'flux-old-entry': [fluxFindings(frozenFlux('pools.release'), frozenFlux('pools.rendered'), '--check')],
+  'flux-no-digest': [
+    helmReleaseFindings('flux', [helmRelease()], `${pool()}{{ if .Values }}{{ fail "no values, please" }}{{ end }}`),
+  ],
   'flux-namesake': [fluxFindings(helmRelease(), stream(pool(), role([]), role([])))],
   'flux-entry-too-large': [fluxFindings(helmRelease({ values: { a: 'a '.repeat(800_000) } }), pool())],
   'flux-substitution': [fluxFindings(helmRelease({ values: { a: '${A}' } }), pool({ spec: 'note: ${A}\n' }))],

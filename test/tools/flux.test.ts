@@ -1,5 +1,15 @@
-import { chmodSync, chownSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { MERGES, valuesChart } from '../support/flux-values.js';
 import { flux, helmRelease } from '../support/flux.js';
 import { chartOf } from '../support/helm.js';
 import { apply, configMap, job, JOB_POOL } from '../support/jobs.js';
@@ -20,7 +30,7 @@ describe('the file', () => {
   test('is printed by default, with every line of it kept', () => {
     const { stdout, file } = fromStream(before);
     expect(file).toBe(before);
-    expect(stdout.replace(/^ {2}postRenderers:\n( {4}.*\n)+/m, '')).toBe(before);
+    expect(stdout.replace(/^ {2}(postRenderers|values):\n( {4}.*\n)+/gm, '')).toBe(before);
     expect(stdout).toContain(`w-${HASH}`);
   });
 
@@ -128,6 +138,40 @@ test('--check names the pools whose patches are out of date', () => {
   });
 });
 
+describe("the entry's digest", () => {
+  const valuesIn = (text) => objectsOf(text)[0].spec.values;
+  const digestFor = (rendered) => valuesIn(succeed(fromStream(helmRelease(), rendered))).talosHashEntry;
+
+  test('changes when the entry does, and only then', () => {
+    expect(digestFor(stream(POOL, configMap({})))).toBe(digestFor(POOL));
+    expect(digestFor(stream(template({ version: 'v1.10' }), deployment()))).not.toBe(digestFor(POOL));
+  });
+
+  test.each([
+    ['a block', '  values:\n    a: 1 # mine\n', { a: 1 }],
+    ['a flow mapping', '  values: {a: 1} # mine\n', { a: 1 }],
+    ['an empty mapping', '  values: {} # mine\n', {}],
+    ['nothing', '  values: # mine\n', {}],
+    ['an alias', '  commonMetadata: {labels: &shared {a: b}} # mine\n  values: *shared\n', { a: 'b' }],
+    ['an anchor', '  values: &shared {a: b} # mine\n  commonMetadata: {labels: *shared}\n', { a: 'b' }],
+  ])('joins values that are %s', (_, lines, values) => {
+    const [before, after] = [helmRelease() + lines, succeed(fromStream(helmRelease() + lines))];
+    expect(after).toContain('# mine');
+    expect(valuesIn(after)).toEqual({ ...values, talosHashEntry: digestFor(POOL) });
+    expect(objectsOf(after)[0].spec.commonMetadata).toEqual(objectsOf(before)[0].spec.commonMetadata);
+  });
+
+  test('may be missing for --check, but not wrong', () => {
+    const written = succeed(fromStream(helmRelease({ values: { a: 1 } })));
+    const without = succeed(fromStream(written, POOL, '--no-digest'));
+    expect(valuesIn(without)).toEqual({ a: 1 });
+    const check = (text, ...args) => fromStream(text, POOL, '--check', '--strict', ...args);
+    expect(check(without)).toMatchObject({ status: 0, stderr: expect.stringContaining('note[flux-old-entry]') });
+    expect(check(without, '--no-digest')).toMatchObject({ status: 0, stderr: '' });
+    expect(check(written.replace('sha256-', 'sha256-0')).stderr).toContain('error[stale-patches]');
+  });
+});
+
 test('a hook is seen only by a strategy that hands it over', () => {
   const hooked = stream(template({ metadata: 'annotations: {helm.sh/hook: pre-install}' }), deployment());
   expect(
@@ -184,12 +228,8 @@ describeWith(['helm3', 'helm4'], 'with --chart', () => {
         'kind: Other\napiVersion: v1\nmetadata: {name: o}\nall: {{ toJson .Values }}\n',
       ),
     });
-  const noteWith = (expression, spec, ...manifests) => {
-    const { stdout } = flux(
-      helmRelease(spec),
-      ['--chart', labelled(expression), '--values-from=more.yaml', '--ignore=secret-in-patch'],
-      { files: { 'more.yaml': stream(...manifests) } },
-    );
+  const noteWith = (expression, spec) => {
+    const { stdout } = flux(helmRelease(spec), ['--chart', labelled(expression)]);
     return JSON.parse(/"note": ("(?:[^"\\]|\\.)*")/.exec(stdout)[1]);
   };
 
@@ -202,30 +242,31 @@ describeWith(['helm3', 'helm4'], 'with --chart', () => {
     expect(noteWith('printf "%s %s" .Release.Name .Release.Namespace', spec)).toEqual(expected);
   });
 
-  test('values are composed as the controller composes them', () => {
-    const from = (valuesKey, more) => ({ kind: 'ConfigMap', name: 'cm', valuesKey, ...more });
-    const valuesFrom = [
-      { kind: 'ConfigMap', name: 'cm' },
-      { kind: 'Secret', name: 's', valuesKey: 'more' },
-      { kind: 'Secret', name: 'absent', optional: true },
-      from('absent', { optional: true }),
-      from('quoted', { targetPath: 'inline.nested' }),
-      from('number', { targetPath: 'set.list[1].a\\.b' }),
+  test.each(MERGES)('values are composed as the controller composes them: %s', (_, merge) => {
+    const { manifests, spec, expected, types = expect.any(String) } = merge;
+    const args = ['--chart', valuesChart(), '--values-from=more.yaml', '--no-digest'];
+    const ignored = ['--ignore=secret-in-patch', '--ignore=opaque-in-patch'];
+    const files = { 'more.yaml': stream(...manifests) };
+    const [written] = objectsOf(succeed(flux(helmRelease(spec), [...args, ...ignored], { helm: 'helm3', files })));
+    const { value } = written.spec.postRenderers[0].kustomize.patches
+      .flatMap(({ patch }) => objectsOf(patch).flat())
+      .find(({ op, value }) => op === 'test' && value?.template);
+    const notes = JSON.parse(value.template.spec.strategicPatches[0]).machine.nodeAnnotations;
+    expect([JSON.parse(notes.values), notes.types]).toEqual([expected, types]);
+  });
 
-      from('raw', { targetPath: 'raw', literal: true }),
-      from('number', { targetPath: 'top' }),
-    ];
-    const data = { 'values.yaml': 'm: {a: 1, b: 1, c: 1}', number: '7', quoted: '"7"', raw: 'a,b' };
-    const values = { m: { c: 3 }, inline: { nested: 'x' }, top: 'inline' };
-    expect(
-      JSON.parse(noteWith('toJson .Values', { valuesFrom, values }, configMap(data), secretOf({ more: 'm: {b: 2}' }))),
-    ).toEqual({
-      m: { a: 1, b: 2, c: 3 },
-      set: { list: [null, { 'a.b': 7 }] },
-      inline: { nested: '7' },
-      raw: 'a,b',
-      top: 'inline',
-    });
+  test.each([
+    ['its schema refuses it', '"fixed"', '{"additionalProperties": false}', 'the chart refuses it'],
+    ['a spec holds all the values', 'len .Values', '{}', 'would depend on it'],
+  ])('a chart gets no digest, and loses an earlier one, if %s', (_, expression, schema, reason) => {
+    const chart = labelled(expression);
+    writeFileSync(join(chart, 'values.schema.json'), schema);
+    const run = (text, ...args) =>
+      flux(text, ['--chart', chart, '--ignore=opaque-in-patch', ...args], { helm: 'helm3' });
+    const { stdout, stderr } = run(helmRelease({ values: { talosHashEntry: 'sha256-0' } }));
+    expect(stderr).toMatch(new RegExp(`warning\\[flux-no-digest\\].*${reason}`));
+    expect(stdout).not.toContain('talosHashEntry');
+    expect(run(stdout, '--check', '--strict')).toMatchObject({ status: 0, stderr: '' });
   });
 
   const withSecret = stream(
@@ -282,6 +323,13 @@ echo "$values" | ${PROGRAMS.helm4} "$@"`;
       1,
       [expect.stringMatching(`flux-unstable-guard.*TalosConfigTemplate w depends on ${cause}`)],
     ]);
+  });
+
+  test('so is a version beside valuesFiles, for which Flux adds a generation to it', () => {
+    const spec = { chart: 'c', sourceRef: { kind: 'HelmRepository', name: 'r' }, valuesFiles: ['a.yaml'] };
+    const args = ['--chart', labelled('.Chart.Version'), '--', '--values=a.yaml'];
+    const { stderr } = flux(helmRelease({ chart: { spec } }), args, { helm: 'helm3', files: { 'a.yaml': '{}' } });
+    expect(stderr).toMatch(/flux-unstable-guard.*generation/);
   });
 
   test('a version that Flux leaves alone is fine, and so is a revision in the name of a Job that is none of ours', () => {

@@ -93,6 +93,31 @@ describeWith(['helm3', 'helm4', 'kustomize', 'flux'], 'streams of HelmReleases',
   });
 
   test.each([
+    [undefined, ['flux-reinstall'], 3],
+    ['InPlaceUpdate', [], 0],
+  ])(
+    'so does one whose chart gets another name, under the strategy %s',
+    (chartNameChangeStrategy, codes, machinesLost) => {
+      const renamed = copyOf(join(checkout, 'charts/pools'));
+      edit(join(renamed, 'Chart.yaml'), 'name: pools', 'name: other');
+      const after = poolsRelease('a', { upgrade: { chartNameChangeStrategy } });
+      const args = ['--old-chart', join(checkout, 'charts/pools'), '--chart', renamed];
+      expect(diff(poolsRelease('a'), after, args)).toMatchObject({ codes, machinesLost });
+    },
+  );
+
+  test.each([
+    [{ chart: { spec: { ...FROM_GIT.spec, reconcileStrategy: 'Revision' } } }, ['error']],
+    [{ chartRef: { kind: 'OCIRepository', name: 'pools' } }, ['warning']],
+    [{}, []],
+  ])("a spec that holds the chart's version is found where Flux adds to that: %j", (spec, severities) => {
+    const chart = copyOf(join(checkout, 'charts/pools'));
+    edit(join(chart, 'templates/pools.yaml'), '$values.installDisk | quote', 'print "/dev/" $.Chart.Version | quote');
+    const { findings } = diff(poolsRelease('a', spec), poolsRelease('a', spec), ['--chart', chart]);
+    expect(findings).toMatchObject(severities.map((severity) => ({ code: 'unstable-spec', severity })));
+  });
+
+  test.each([
     [{}, 'remove'],
     [{ 'kustomize.toolkit.fluxcd.io/prune': 'disabled' }, ''],
   ])('a dropped Namespace with the annotations %j leaves its release with the effect "%s"', (annotations, effect) => {

@@ -67,7 +67,7 @@ export async function checkStreams(request: GitOpsCheckRequest, system: System):
       }
       const report = await checkOne(describe(helmRelease), withPlaceholderObject(rendered.stream), rendered.options);
       const inChart = attributeTo([...report.findings, ...(await unstableFindings(rendered))], helmRelease);
-      const findings = redactFindings([...fluxFindings(rendered), ...inChart], [rendered]);
+      const findings = redactFindings([...(await fluxFindings(rendered)), ...inChart], [rendered]);
       reports.push({ ...report, ok: report.ok && !fails(findings, { strict: options.strict === true }), findings });
     }
   }

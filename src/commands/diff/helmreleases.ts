@@ -121,7 +121,7 @@ async function compare(
   const diff = reinstall ? mergeDiffs([step(before, undefined), step(undefined, after)]) : step(before, after);
   const own = [
     ...helmReleaseFindings(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
-    ...(after ? fluxFindings(after) : []),
+    ...(after ? await fluxFindings(after) : []),
   ];
   const noted = after ? withAdoptionNoted(diff, after) : diff;
   return redactDiff(helmReleaseDiff(helmRelease.resource, noted, own, options), sides);

@@ -1,6 +1,7 @@
 import { lazy } from '../../lib/collections.js';
 import { UsageError } from '../../lib/errors.js';
 import { listAt, stringAt } from '../../lib/json.js';
+import { withDigest } from '../../gitops/flux/entry-digest.js';
 import type { RenderVariant } from '../../gitops/flux/render-variants.js';
 import { composeValues, type ValuesSource } from '../../gitops/flux/values.js';
 import type { HelmOutput } from '../../gitops/flux/post-renderer-input.js';
@@ -36,7 +37,8 @@ export async function chartRenderer(
   const { pull, template } = splitHelmArguments(args);
   const load = lazy(() => loadChart(chart, files.exists(chart) ? [] : pull, system));
   return async (sources, variants) => {
-    const values = composeValues(resource, sources);
+    // The digest follows from the entry, so the entry must not follow from the digest.
+    const values = composeValues(withDigest(resource.value, undefined), sources);
     if (!variants) return renderChart(render, values, captures, helm);
     const simulated = variants.reduce((result, { simulate }) => simulate(result), await load());
     return renderChart({ ...render, files: simulated, args: template }, values, captures, helm);

@@ -3,12 +3,12 @@ import { equal, getIn, startsWith, type JsonObject } from '../../lib/json.js';
 import { MEBIBYTE } from '../../lib/limits.js';
 import type { Problem } from '../../lib/findings/finding.js';
 import { differingObjects, type Entry } from '../../gitops/flux/entry.js';
+import { committedDigest, DIGEST_KEY } from '../../gitops/flux/entry-digest.js';
 import type { RenderVariant } from '../../gitops/flux/render-variants.js';
 import { patchedDuplicates } from '../../gitops/flux/duplicate-objects.js';
 import { committedEntry, type HelmRelease } from '../../gitops/flux/release.js';
 import { unsubstitutedVariables, type ValuesSource } from '../../gitops/flux/values.js';
 import { allResources, type PostRendererInput } from '../../gitops/flux/post-renderer-input.js';
-import { DROPS_FINAL_NEWLINE } from '../../render/helm-versions.js';
 import type { Place } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
 import { isConfigText } from '../../naming/newlines.js';
@@ -82,20 +82,30 @@ export function tooLarge(value: JsonObject, { resource }: HelmRelease): Problem[
   return [{ code: 'flux-entry-too-large', resource, path: POST_RENDERERS, says, fix }];
 }
 
-/** For `--check`: compares the entry in the HelmRelease with the one that would be written now. */
-export function stalePatches({ helmRelease, entry }: GeneratedEntry, oldEntry: () => Entry): Problem[] {
-  const committed = committedEntry(helmRelease);
-  if (equal(committed, entry.value)) return [];
-  const place = { resource: helmRelease.resource, path: POST_RENDERERS };
+/** For `--check`: compares the entry and the digest in the HelmRelease with those that would be written now. */
+export function stalePatches(
+  { helmRelease, entry }: GeneratedEntry,
+  oldEntries: () => Entry[],
+  digest: string | undefined,
+): Problem[] {
+  const [committed, present] = [committedEntry(helmRelease), committedDigest(helmRelease)];
   const fix = 'run the same command with --write, and commit the result.';
-  const old = oldEntry().value;
-  if (equal(committed, old)) {
-    const says = `has patches that are right today, but fail once an upgrade of Flux enters or leaves ${DROPS_FINAL_NEWLINE}`;
-    return [{ code: 'flux-old-entry', ...place, says, fix }];
+  const problem = (code: Problem['code'], says: string): Problem[] => [
+    { code, resource: helmRelease.resource, path: POST_RENDERERS, says, fix },
+  ];
+  const isCurrent = equal(committed, entry.value);
+  if (isCurrent && present === digest) return [];
+  const forms = isCurrent ? [entry] : [entry, ...oldEntries()];
+  if (forms.some(({ value }) => equal(committed, value))) {
+    // Releases up to 0.2.0 wrote no digest.
+    return present === undefined
+      ? problem('flux-old-entry', 'has patches that are right today, but lack safeguards that this release adds')
+      : problem('stale-patches', `has a value ${DIGEST_KEY} that is out of date`);
   }
-  // An object is up to date if its patches are those of either form.
-  const staleInOldForm = new Set(differingObjects(committed, old));
-  const objects = differingObjects(committed, entry.value).filter((object) => staleInOldForm.has(object));
-  const says = `has ${committed === undefined ? 'no patches' : 'patches that are out of date'}${objects.length > 0 ? ` for ${objects.join(', ')}` : ''}`;
-  return [{ code: 'stale-patches', ...place, says, fix }];
+  // An object is up to date if its patches are those of any form.
+  const objects = forms
+    .map(({ value }) => differingObjects(committed, value))
+    .reduce((stale, inForm) => stale.filter((object) => inForm.includes(object)));
+  const lacks = committed === undefined ? 'no patches' : 'patches that are out of date';
+  return problem('stale-patches', `has ${lacks}${objects.length > 0 ? ` for ${objects.join(', ')}` : ''}`);
 }

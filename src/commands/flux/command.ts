@@ -1,6 +1,7 @@
 import { system } from '../../system/system.js';
 import { UsageError } from '../../lib/errors.js';
 import { flux, type FluxRequest } from './flux.js';
+import { DIGEST_KEY } from '../../gitops/flux/entry-digest.js';
 import { DEFAULT_HELM_VERSION } from '../../gitops/flux/post-renderer-input.js';
 import { quirksOf } from '../../render/helm-versions.js';
 import { formatFindings } from '../../lib/format.js';
@@ -29,6 +30,7 @@ async function run(args: Arguments): Promise<ExitStatus> {
     controllerHelm: quirksOf(args.last('helm-version') ?? DEFAULT_HELM_VERSION),
     options: optionsFrom(args),
     mode: args.has('check') ? 'check' : args.has('write') ? 'write' : 'print',
+    noDigest: args.has('no-digest'),
   };
   const { ok, findings, output } = await flux(request, system);
   printError(formatFindings(findings));
@@ -46,6 +48,7 @@ export const command: Command = {
     'helm-version': { value: 'X.Y.Z', help: `the Helm inside the controller (default ${DEFAULT_HELM_VERSION})` },
     write: { help: 'edit the file in place instead of printing it' },
     check: { help: 'exit with 1 when the committed patches are out of date' },
+    'no-digest': { help: `do not add the value ${DIGEST_KEY}, which makes Flux retry patches that fail` },
     ...OPTION_FLAGS,
   },
   passesOn: true,

@@ -30,8 +30,11 @@ export interface Compiled {
   outcome: RenderResult;
   /** Missing when the render is refused. */
   entry?: Entry;
-  /** The entry in the format of 0.1.0, whose guards fit only one Helm's last newlines. `--check` still accepts it. */
-  oldEntry?: () => Entry;
+  /**
+   * The entry as earlier releases wrote it, which `--check` still accepts. 0.2.0 took it that hooks reach the entry,
+   * and the guards of 0.1.0 also fit only one Helm's last newlines.
+   */
+  oldEntries?: () => Entry[];
 }
 
 /**
@@ -68,6 +71,9 @@ export async function compile(
     input,
     outcome,
     entry: compileEntry(renaming, { readByKustomize, strategy, endsDocument: input.endsDocument }),
-    oldEntry: () => compileEntry(renaming, { readByKustomize, strategy, endsDocument: () => false }),
+    oldEntries: () =>
+      [input.endsDocument, () => false].map((endsDocument) =>
+        compileEntry(renaming, { readByKustomize, strategy: strategy ?? 'combined', endsDocument }),
+      ),
   };
 }

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../lib/errors.js';
 import { getIn, listAt, setIn, stringAt, type JsonObject } from '../../lib/json.js';
 import type { Finding } from '../../lib/findings/finding.js';
+import { withDigest } from '../../gitops/flux/entry-digest.js';
 import { HelmReleaseError, helmReleasesIn, readHelmRelease, type HelmRelease } from '../../gitops/flux/release.js';
 import { describe } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
@@ -89,15 +90,22 @@ export function findHelmRelease(files: Files, file: ManifestFile, wanted: string
   });
 }
 
-/** The HelmRelease with our entry set. */
-export function valueWithEntry({ resource, postRenderers, entryIndex }: HelmRelease, entry: JsonObject): JsonObject {
-  return setIn(resource.value, ['spec', 'postRenderers'], postRenderers.toSpliced(entryIndex, 1, entry));
+/** The HelmRelease with our entry and its digest set. */
+export function valueWithEntry(
+  { resource, postRenderers, entryIndex }: HelmRelease,
+  entry: JsonObject,
+  digest: string | undefined,
+): JsonObject {
+  return setIn(
+    withDigest(resource.value, digest),
+    ['spec', 'postRenderers'],
+    postRenderers.toSpliced(entryIndex, 1, entry),
+  );
 }
 
-/** The file with our entry set, and every other byte as it was. */
-export function textWithEntry({ path, stream }: ManifestFile, helmRelease: HelmRelease, entry: JsonObject): string {
-  const { resource } = helmRelease;
-  const edited = stream.rewrite(new Map([[resource, { value: valueWithEntry(helmRelease, entry), requote: [] }]]));
+/** The file with the HelmRelease changed to `value`, and every other byte as it was. */
+export function textWith({ path, stream }: ManifestFile, { resource }: HelmRelease, value: JsonObject): string {
+  const edited = stream.rewrite(new Map([[resource, { value, requote: [] }]]));
   if (edited.misread.length > 0)
     throw new UsageError(`${path}: ${describe(resource)} could not be edited safely; write it in plain block style`);
   return edited.stream.text;

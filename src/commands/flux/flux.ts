@@ -1,4 +1,5 @@
 import type { Finding } from '../../lib/findings/finding.js';
+import { entryDigest } from '../../gitops/flux/entry-digest.js';
 import { valuesSources } from '../../gitops/flux/values.js';
 import type { HelmQuirks } from '../../render/helm-versions.js';
 import type { System } from '../../system/system.js';
@@ -6,7 +7,8 @@ import { withProblems, type GivenOptions } from '../../render/render.js';
 import { chartRenderer, type ChartRenderer } from './chart.js';
 import { entryProblems, stalePatches, tooLarge, type GeneratedEntry, type Recompile } from './checks.js';
 import { compile } from './compile.js';
-import { withErrorsLocated, findHelmRelease, readManifests, textWithEntry, valueWithEntry } from './file.js';
+import { digestProblem } from './digest.js';
+import { withErrorsLocated, findHelmRelease, readManifests, textWith, valueWithEntry } from './file.js';
 import { readText } from '../../system/files.js';
 import { dependenceOnSecrets, literalSecrets } from './secrets.js';
 import { unstableProblems } from './unstable.js';
@@ -22,6 +24,8 @@ export interface FluxRequest {
   controllerHelm: HelmQuirks;
   options: GivenOptions;
   mode: 'print' | 'write' | 'check';
+  /** Leave the entry's digest out of the values. */
+  noDigest: boolean;
 }
 
 export interface FluxResult {
@@ -32,7 +36,7 @@ export interface FluxResult {
 }
 
 export async function flux(
-  { file, name, valuesFrom, source, controllerHelm, options: given, mode }: FluxRequest,
+  { file, name, valuesFrom, source, controllerHelm, options: given, mode, noDigest }: FluxRequest,
   system: System,
 ): Promise<FluxResult> {
   const { files, kustomize } = system;
@@ -53,27 +57,29 @@ export async function flux(
       ? await chartRenderer(source.chart, source.helmArgs, settings, system)
       : () => Promise.resolve({ printed: readText(files, source.rendered).text });
   const recompile: Recompile = async (values, variants) => compile(await render(values, variants), settings, kustomize);
-  const { input, outcome, entry, oldEntry } = await recompile(sources);
+  const { input, outcome, entry, oldEntries } = await recompile(sources);
   const { renaming } = outcome;
-  if (!entry || !oldEntry || !renaming) return { ok: false, findings: outcome.report.findings };
+  if (!entry || !oldEntries || !renaming) return { ok: false, findings: outcome.report.findings };
 
   const generated: GeneratedEntry = { helmRelease, sources, input, entry, renaming };
   const canRenderAgain = 'chart' in source;
   const unstable = canRenderAgain ? await unstableProblems(generated, recompile) : [];
+  // If two renders differ anyway, a render with other values cannot show what depends on them.
+  const canCompare = canRenderAgain && !unstable.some(({ code }) => code === 'unstable-spec');
+  const digestRefusal = canCompare && !noDigest ? await digestProblem(generated, recompile) : undefined;
+  const digest = noDigest || digestRefusal ? undefined : entryDigest(entry.value);
+  const written = valueWithEntry(helmRelease, entry.value, digest);
   const { ok, findings } = withProblems(outcome, [
     ...unstable,
-    // If two renders differ anyway, a render with other secrets cannot show what depends on a Secret.
-    ...(canRenderAgain && !unstable.some(({ code }) => code === 'unstable-spec')
-      ? await dependenceOnSecrets(generated, recompile)
-      : []),
+    ...(canCompare ? await dependenceOnSecrets(generated, recompile) : []),
     ...literalSecrets(generated, canRenderAgain, mode === 'check'),
     ...entryProblems(generated),
-    ...(mode === 'check' ? stalePatches(generated, oldEntry) : []),
-    ...tooLarge(mode === 'check' ? helmRelease.resource.value : valueWithEntry(helmRelease, entry.value), helmRelease),
+    ...(mode === 'check' ? stalePatches(generated, oldEntries, digest) : digestRefusal ? [digestRefusal] : []),
+    ...tooLarge(mode === 'check' ? helmRelease.resource.value : written, helmRelease),
   ]).report;
   if (!ok || mode === 'check') return { ok, findings };
 
-  const text = textWithEntry(helmReleaseFile, helmRelease, entry.value);
+  const text = textWith(helmReleaseFile, helmRelease, written);
   if (mode === 'print') return { ok, findings, output: helmReleaseFile.content.encode(text) };
   if (text !== helmReleaseFile.content.text) files.replace(file, helmReleaseFile.content.encode(text));
   return { ok, findings };

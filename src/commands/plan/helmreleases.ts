@@ -135,7 +135,7 @@ export async function planStream(request: GitOpsPlanRequest, system: SystemWithC
           : removal(helmRelease, options, system, text));
     const own = [
       ...helmReleaseFindings(reinstall && diff.pools.length > 0 ? [reinstall] : [], options),
-      ...fluxFindings(rendered),
+      ...(await fluxFindings(rendered)),
     ];
     return redactDiff(helmReleaseDiff(resource, diff, own, options), [rendered]);
   };

@@ -1,7 +1,7 @@
 // The two steps of helm-controller that need a program: Helm renders the chart, then kustomize runs each post-renderer.
-import type { JsonObject } from '../../lib/json.js';
 import { kustomizeSettings, type HelmRelease } from './release.js';
 import { allResources, type HelmOutput } from './post-renderer-input.js';
+import type { ChartValues } from './values.js';
 import { quirksOf, type HelmQuirks } from '../../render/helm-versions.js';
 import { isHook } from '../../lib/kube/resource.js';
 import { Stream } from '../../lib/kube/stream.js';
@@ -17,14 +17,15 @@ export async function canCaptureInput(controllerHelm: HelmQuirks, helm: Helm): P
 }
 
 /** The HelmRelease's values come last, so that they override any values file among the user's arguments. */
-function withValues(chart: ChartRender, values: JsonObject): ChartRender {
-  return { ...chart, args: [...chart.args, '--values=-'], input: flowText(values) };
+function withValues(chart: ChartRender, { values, integers }: ChartValues): ChartRender {
+  const args = [...integers.map((integer) => `--set=${integer}`), ...chart.args, '--values=-'];
+  return { ...chart, args, input: flowText(values) };
 }
 
 /** `captures` also records the post-renderer's input, in a second run of Helm. */
 export async function renderChart(
   chart: ChartRender,
-  values: JsonObject,
+  values: ChartValues,
   captures: boolean,
   helm: Helm,
 ): Promise<HelmOutput> {
@@ -39,7 +40,7 @@ export async function renderChart(
  * Renders with `lookup` reading a cluster. Helm 4 then refuses to print a kind that the cluster lacks, even one that a
  * post-renderer would drop, so we capture the post-renderer's input instead.
  */
-export async function renderOnCluster(chart: ChartRender, values: JsonObject, helm: Helm): Promise<HelmOutput> {
+export async function renderOnCluster(chart: ChartRender, values: ChartValues, helm: Helm): Promise<HelmOutput> {
   const render = withValues(chart, values);
   const { reprints } = quirksOf(await helm.version());
   return { printed: await (reprints ? helm.postRendererInput(render) : helm.template(render)) };

@@ -5,7 +5,7 @@ import { equal, getIn, listAt, stringAt, type Json, type JsonObject, type Path }
 import { toPointer } from '../../lib/pointer.js';
 import { keyInAnyNamespace } from '../../lib/kube/identity.js';
 import { RBAC_GROUP } from '../../lib/kube/rbac.js';
-import { OWN_API_VERSION, type Place, type Resource } from '../../lib/kube/resource.js';
+import { isHook, OWN_API_VERSION, type Place, type Resource } from '../../lib/kube/resource.js';
 import type { Renaming } from '../../render/renaming.js';
 import { matchFinalBlocks, type EndsDocument } from './final-newline.js';
 import { guardedPaths, isWatched, watchedKinds } from './guards.js';
@@ -23,11 +23,11 @@ const COVERED_POINTER = toPointer(['metadata', 'annotations', COVERED]);
  * Patches that fail if the object is missing. Only a merge patch with no target does that, and its error prints the
  * name that it looked for. So the object is briefly renamed to a text that tells the user what to do.
  */
-function presenceGuard(target: JsonObject, { kind, name = '', value }: Resource): JsonObject[] {
+function presenceGuard(target: JsonObject, { kind, name = '', value }: Resource, says = 'is gone'): JsonObject[] {
   const rename = (to: string): JsonObject[] =>
     jsonPatch(target, [{ op: 'replace', path: '/metadata/name', value: to }]);
   const namespace = stringAt(value, 'metadata', 'namespace');
-  const metadata = { name: `STALE ${kind} ${name} is gone - ${RERUN}`, ...(namespace && { namespace }) };
+  const metadata = { name: `STALE ${kind} ${name} ${says} - ${RERUN}`, ...(namespace && { namespace }) };
   const probe = { patch: mappingText({ apiVersion: value.apiVersion ?? null, kind, metadata }) };
   return [...rename(metadata.name), probe, ...rename(name)];
 }
@@ -109,14 +109,18 @@ export function compileEntry(renaming: Renaming, { readByKustomize, endsDocument
     const mark = isWatched(resource, watched) ? [{ op: 'add', path: COVERED_POINTER, value: 'true' }] : [];
     const edits = [...mark, ...editOperations(before, after, seen, guarded)];
     const labels = addedMetadata('labels', before, after);
-    if (labels.length === 0) return [...opening, ...jsonPatch(target, [...tests, ...edits])];
-    // Only a merge can add a label whether or not the chart sets any.
-    return [
-      ...matching,
-      ...jsonPatch(target, tests),
-      mergePatch(target, { metadata: { labels: Object.fromEntries(labels) } }),
-      ...jsonPatch(target, edits),
+    const merges = [
+      // With no strategy given, a controller may keep hooks from us. Pools would then name a template that nothing makes.
+      ...(change && !mustExist && isHook(resource) && strategy === undefined
+        ? presenceGuard(target, resource, 'is gone or needs postRenderStrategy combined')
+        : []),
+      // Only a merge can add a label whether or not the chart sets any.
+      ...(labels.length > 0 ? [mergePatch(target, { metadata: { labels: Object.fromEntries(labels) } })] : []),
     ];
+    // A merge drops nulls, so the tests come before it.
+    return merges.length === 0
+      ? [...opening, ...jsonPatch(target, [...tests, ...edits])]
+      : [...opening, ...jsonPatch(target, tests), ...merges, ...jsonPatch(target, edits)];
   };
 
   // Helm's order depends on its version, so we sort. Committed entries have this order: do not change it.

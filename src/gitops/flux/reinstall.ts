@@ -20,6 +20,8 @@ function identityOf({ helmRelease: { resource, releaseName, targetNamespace }, c
 /** helm-controller does not upgrade a release whose identity changes. It uninstalls it, and installs a new one. */
 export function reinstallProblem(before: Installation, after: Installation): Problem | undefined {
   const old = new Map<string, unknown>(Object.entries(identityOf(before)));
+  const strategy = stringAt(after.helmRelease.resource.value, 'spec', 'upgrade', 'chartNameChangeStrategy');
+  if (strategy === 'InPlaceUpdate') old.delete('chart name');
   const changed = Object.entries(identityOf(after))
     .filter(([part, value]) => value !== undefined && (old.get(part) ?? value) !== value)
     .map(([part]) => part);

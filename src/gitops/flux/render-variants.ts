@@ -31,17 +31,21 @@ function withVersionExtended(chart: ChartFiles): ChartFiles {
   return new Map([...chart, ['Chart.yaml', Buffer.from(flowText({ ...(metadata as object), version }))]]);
 }
 
+/** Undefined where Flux leaves the chart's version alone. */
+export function versionVariant(origin: ChartOrigin | undefined): RenderVariant | undefined {
+  if (!origin?.versionSuffix) return undefined;
+  const description = `.Chart.Version, to which Flux adds its source's ${origin.versionSuffix}`;
+  return { description, simulate: withVersionExtended };
+}
+
 export function renderVariants(origin: ChartOrigin | undefined): RenderVariant[] {
-  const version = {
-    description: ".Chart.Version, to which Flux adds its source's digest",
-    simulate: withVersionExtended,
-  };
+  const version = versionVariant(origin);
   return [
     {
       description: '.Release.IsUpgrade or .Release.IsInstall',
       simulate: withReleaseSet('upgrade', '"IsUpgrade" true "IsInstall" false'),
     },
     { description: '.Release.Revision', simulate: withReleaseSet('revision', '"Revision" 2') },
-    ...(origin?.extendsVersion ? [version] : []),
+    ...(version ? [version] : []),
   ];
 }

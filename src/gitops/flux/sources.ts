@@ -18,8 +18,8 @@ export interface ChartOrigin {
   /** Merged, these take the place of the chart's values.yaml. */
   valuesFiles: string[];
   ignoresMissingValuesFiles: boolean;
-  /** Flux adds the source's digest or commit to the chart's version. */
-  extendsVersion: boolean;
+  /** What Flux adds to the chart's version, after a "+". */
+  versionSuffix: 'digest' | 'revision' | 'generation' | undefined;
 }
 
 /** Normalizes a path as Flux does, so that `..` cannot lead out of the source. */
@@ -36,6 +36,12 @@ function findSource(
   const namespace = stringAt(reference, 'namespace') || holder.namespace;
   const candidates = objects.filter((each) => each.group === SOURCE_GROUP && each.kind === kind && each.name === name);
   return { source: { kind, namespace, name }, object: inNamespace(candidates, namespace).at(-1) };
+}
+
+function versionSuffixOf(sourceKind: string, chartSpec: Json | undefined): ChartOrigin['versionSuffix'] {
+  if (['OCIRepository', 'ExternalArtifact'].includes(sourceKind)) return 'digest';
+  if (sourceKind !== 'HelmRepository' && stringAt(chartSpec, 'reconcileStrategy') === 'Revision') return 'revision';
+  return stringsAt(chartSpec, 'valuesFiles').length > 0 ? 'generation' : undefined;
 }
 
 /** Undefined for a HelmRelease that names no source. */
@@ -60,9 +66,7 @@ export function chartOriginOf({ resource }: HelmRelease, objects: readonly Resou
     version: hasVersions ? version : undefined,
     valuesFiles: stringsAt(spec, 'valuesFiles').map(pathInSource),
     ignoresMissingValuesFiles: getIn(spec, 'ignoreMissingValuesFiles') === true,
-    extendsVersion:
-      ['OCIRepository', 'ExternalArtifact'].includes(source.kind) ||
-      (!hasVersions && stringAt(spec, 'reconcileStrategy') === 'Revision'),
+    versionSuffix: versionSuffixOf(source.kind, spec),
   };
 }
 

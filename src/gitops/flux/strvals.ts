@@ -35,6 +35,13 @@ export function readSetPath(text: string): Path {
   });
 }
 
+/** A path as `--set` reads it: `a.list[1].b\.c`. */
+export function setPathText(path: Path): string {
+  const stepText = (step: string | number): string =>
+    typeof step === 'number' ? `[${step}]` : `.${step.replace(/[\\.[,=]/g, '\\$&')}`;
+  return path.map(stepText).join('').slice(1);
+}
+
 /** Writes in place, as Helm does: the order in which values win depends on it. */
 export function assign(root: JsonObject, [step, next, ...rest]: Path, value: Json): void {
   if (step === undefined) return;

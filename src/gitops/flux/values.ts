@@ -7,6 +7,7 @@ import {
   listAt,
   stringAt,
   stringsIn,
+  walk,
   type Json,
   type JsonObject,
   type Path,
@@ -15,7 +16,7 @@ import { inNamespace } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { readValues } from '../../lib/yaml/values.js';
 import { HelmReleaseError, withoutEntry, type HelmRelease } from './release.js';
-import { assign, readSetPath, readSetValue } from './strvals.js';
+import { assign, readSetPath, readSetValue, setPathText } from './strvals.js';
 
 /** One entry of `valuesFrom` with its content. `label` is for messages, as in "Secret demo, key values.yaml". */
 export interface ValuesSource {
@@ -117,11 +118,11 @@ export function mergeValues(base: JsonObject, overlay: JsonObject): JsonObject {
 }
 
 /**
- * The values that the chart gets. helm-controller merges the inline values in before each `targetPath` and again at
- * the end. So a `targetPath` overrides them only where it writes into a mapping that the merge shared. We do the same.
+ * helm-controller merges the inline values in before each `targetPath` and again at the end. So a `targetPath`
+ * overrides them only where it writes into a mapping that the merge shared. We do the same.
  */
-export function composeValues(helmRelease: Resource, sources: readonly ValuesSource[]): JsonObject {
-  const given = structuredClone(getIn(helmRelease.value, 'spec', 'values'));
+function mergeSources(helmRelease: JsonObject, sources: readonly ValuesSource[]): JsonObject {
+  const given = structuredClone(getIn(helmRelease, 'spec', 'values'));
   const inline = isObject(given) ? given : {};
   let result: JsonObject = {};
   for (const { value, targetPath } of structuredClone(sources)) {
@@ -129,6 +130,32 @@ export function composeValues(helmRelease: Resource, sources: readonly ValuesSou
     if (targetPath) assign(result, targetPath, value);
   }
   return mergeValues(result, inline);
+}
+
+/** The values that the chart gets. */
+export interface ChartValues {
+  values: JsonObject;
+  /**
+   * Arguments for `--set`, such as `disk.size=10000000`. A `targetPath` gives the chart an integer, but Helm reads
+   * each number of a values file as a float, and a template prints that one as `1e+07`.
+   */
+  integers: string[];
+}
+
+/** A Secret's numbers stay floats, since other users of the machine can read a command line. */
+function withIntegersMarked(source: ValuesSource): ValuesSource {
+  const mark = (value: Json): Json =>
+    Array.isArray(value) ? value.map(mark) : typeof value === 'number' ? BigInt(value) : value;
+  return source.targetPath && !source.isSecret ? { ...source, value: mark(source.value) } : source;
+}
+
+export function composeValues(helmRelease: JsonObject, sources: readonly ValuesSource[]): ChartValues {
+  const values = mergeSources(helmRelease, sources);
+  const integers: string[] = [];
+  walk(mergeSources(helmRelease, sources.map(withIntegersMarked)), (value, path) => {
+    if (value !== getIn(values, ...path) && typeof value === 'bigint') integers.push(`${setPathText(path)}=${value}`);
+  });
+  return { values, integers };
 }
 
 /** All the text that the user has put into a HelmRelease. */

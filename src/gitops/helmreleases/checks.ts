@@ -1,12 +1,15 @@
 // Problems of a rendered HelmRelease that arise only under Flux, where talos-hash does not run as the post-renderer.
+import { ProgramRefusal } from '../../lib/errors.js';
 import { listAt } from '../../lib/json.js';
 import { isClusterApiGroup } from '../../lib/kube/groups.js';
 import type { Finding, Problem } from '../../lib/findings/finding.js';
 import { committedEntry } from '../flux/release.js';
+import { versionVariant } from '../flux/render-variants.js';
 import { describeValuesFrom, unsubstitutedVariables } from '../flux/values.js';
 import { describe } from '../../lib/kube/identity.js';
 import { ANNOTATION, annotationOf } from '../../lib/kube/resource.js';
 import { endsInOwnHash } from '../../naming/name.js';
+import { runDiff } from '../../release/diff.js';
 import { runRender } from '../../render/render.js';
 import type { Renaming } from '../../render/renaming.js';
 import { isOwnDocument } from '../../render/shared-patches.js';
@@ -51,10 +54,42 @@ function absentValues({ helmRelease, sources }: RenderedRelease, { resources }: 
     }));
 }
 
-export function fluxFindings(rendered: RenderedRelease): Finding[] {
+/** We render the version in Chart.yaml, so no comparison of ours sees a roll that Flux's suffix to it causes. */
+async function versionDependence(rendered: RenderedRelease, { resources }: Renaming): Promise<HelmReleaseProblem[]> {
+  const { origin, sources, stream, options } = rendered;
+  const variant = versionVariant(origin);
+  if (!variant || !resources.some(({ group }) => isClusterApiGroup(group))) return [];
+  const rolledBy = (other: string): string[] =>
+    runDiff(stream, other, options, 0)
+      .pools.filter(({ effects }) => effects.includes('replace') || effects.includes('hold'))
+      .flatMap(({ name }) => name ?? []);
+  try {
+    const pools = rolledBy(await rendered.again(sources, variant));
+    // With a random value, any two renders differ.
+    if (pools.length === 0 || rolledBy(await rendered.again(sources)).length > 0) return [];
+    const isEachCommit = origin?.versionSuffix === 'revision';
+    return [
+      {
+        code: 'unstable-spec',
+        says: `replaces the machines of ${pools.join(', ')} with each new ${origin?.versionSuffix}, since their spec depends on ${variant.description}`,
+        fix: 'take that value out of the specs in the chart.',
+        isDoubtful: !isEachCommit,
+      },
+    ];
+  } catch (error) {
+    // Flux's render fails too then, and replaces nothing.
+    if (error instanceof ProgramRefusal) return [];
+    throw error;
+  }
+}
+
+export async function fluxFindings(rendered: RenderedRelease): Promise<Finding[]> {
   const { renaming } = runRender(rendered.stream, rendered.options);
   if (!renaming) return [];
-  const problems = [notRenamed, substitutions, absentValues].flatMap((check) => check(rendered, renaming));
+  const problems = [
+    ...[notRenamed, substitutions, absentValues].flatMap((check) => check(rendered, renaming)),
+    ...(await versionDependence(rendered, renaming)),
+  ];
   const { resource } = rendered.helmRelease;
   return helmReleaseFindings(
     problems.map((problem) => ({ ...problem, resource, path: [] })),

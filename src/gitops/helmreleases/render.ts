@@ -5,7 +5,8 @@ import { toFindings, type Finding, type Problem } from '../../lib/findings/findi
 import { duplicateObjects } from '../flux/duplicate-objects.js';
 import { committedEntry, HelmReleaseError, readHelmRelease, type HelmRelease } from '../flux/release.js';
 import { withSecretsAltered } from '../flux/secrets.js';
-import { chartOriginOf } from '../flux/sources.js';
+import type { RenderVariant } from '../flux/render-variants.js';
+import { chartOriginOf, type ChartOrigin } from '../flux/sources.js';
 import { composeValues, isEncrypted, valuesSources, type ValuesSource } from '../flux/values.js';
 import { postRendererInput, allResources } from '../flux/post-renderer-input.js';
 import { splitHelmArguments } from '../../system/helm/pull.js';
@@ -42,6 +43,7 @@ export interface RenderInputs extends ChartChoice {
 /** A HelmRelease, with the objects that Flux would apply for it. */
 export interface RenderedRelease {
   helmRelease: HelmRelease;
+  origin: ChartOrigin | undefined;
   chart: ChartFiles;
   chartName: string;
   sources: readonly ValuesSource[];
@@ -49,7 +51,7 @@ export interface RenderedRelease {
   /** The options for checking the stream. They set `asIs`, since nothing renames it after Flux's post-renderers. */
   options: GivenOptions;
   /** Renders it again, with these values. */
-  again(sources: readonly ValuesSource[]): Promise<string>;
+  again(sources: readonly ValuesSource[], variant?: RenderVariant): Promise<string>;
 }
 
 /** A HelmRelease that could not be rendered, and the finding that says why. */
@@ -108,7 +110,7 @@ export async function helmReleaseRenderer(
     // Capturing avoids a guess at last newlines. A wrong guess is harmless in a diff, where both sides share it, but
     // could fail a guard or differ from the cluster.
     const captures = canCapture && (clusterArgs !== undefined || committedEntry(helmRelease) !== undefined);
-    const values = composeValues(resource, sources);
+    const values = composeValues(resource.value, sources);
     const helmOutput = await (lookupArgs
       ? renderOnCluster(request, values, system.helm)
       : renderChart(request, values, captures, system.helm));
@@ -132,12 +134,14 @@ export async function helmReleaseRenderer(
       if (isEncrypted(resource.value))
         throw new HelmReleaseError('is encrypted; decrypt it before you build the stream');
       sources = valuesSources(resource, inputs.objects, { flag: inputs.flags.valuesFrom });
-      const chart = await findChart(chartOriginOf(helmRelease, inputs.objects), inputs);
-      const again = (values: readonly ValuesSource[]): Promise<string> => render(helmRelease, chart, values);
+      const origin = chartOriginOf(helmRelease, inputs.objects);
+      const chart = await findChart(origin, inputs);
+      const again: RenderedRelease['again'] = (values, variant) =>
+        render(helmRelease, variant?.simulate(chart) ?? chart, values);
       if (sources.some(({ isSecret }) => isSecret)) withOtherSecrets = () => again(withSecretsAltered(sources));
       const stream = await again(sources);
       const checkOptions = { ...options, namespace: helmRelease.targetNamespace, asIs: true };
-      return { helmRelease, chart, chartName: chartName(chart), sources, stream, options: checkOptions, again };
+      return { helmRelease, origin, chart, chartName: chartName(chart), sources, stream, options: checkOptions, again };
     } catch (error) {
       if (!(error instanceof HelmReleaseError || error instanceof ProgramRefusal)) throw error;
       const reason = options.showSecrets

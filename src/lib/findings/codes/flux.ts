@@ -31,13 +31,20 @@ export const FLUX_CODES = {
   'flux-old-entry': {
     severity: 'note',
     meaning:
-      "The entry is right for the Helm that `--helm-version` names, but its guards would fail under one that treats a block's last newline otherwise.",
-    remedy: 'Run the same command with `--write` before you upgrade Flux. No name changes.',
+      "The entry is right, but an earlier release wrote it. It lacks the value `talosHashEntry` or the guard of a hook, or its guards would fail under a Helm that treats a block's last newline otherwise.",
+    remedy: 'Run the same command with `--write`, at the latest before you upgrade Flux. No name changes.',
+  },
+  'flux-no-digest': {
+    severity: 'warning',
+    meaning:
+      'The chart refuses the value `talosHashEntry`, or its pools would depend on it, so it is left out. If the patches alone change and then fail, Flux reports `Ready=True` with nothing applied.',
+    remedy:
+      "Allow that value in the chart's schema, and keep it out of what the chart renders. Otherwise pass `--no-digest`, and look for a new revision in `helm history` after each change of the patches.",
   },
   'flux-unstable-guard': {
     severity: 'error',
     meaning:
-      "A guarded field depends on `.Release.IsUpgrade`, `.Release.Revision`, or a chart version to which Flux adds the source's digest, so its guard cannot keep passing.",
+      'A guarded field depends on `.Release.IsUpgrade`, `.Release.Revision`, or a chart version to which Flux adds a suffix, so its guard cannot keep passing.',
     remedy: 'Take that value out of the field in the chart.',
   },
   'unrendered-helmrelease': {

@@ -1,0 +1,109 @@
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata:
+  name: demo
+  namespace: tenant-a
+spec:
+  interval: 10m
+  chartRef: { kind: OCIRepository, name: pools }
+  postRenderers:
+    - kustomize:
+        patches:
+          - target:
+              group: talos-hash
+              kind: Required
+            patch: |
+              # Written by "talos-hash flux". Do not edit: run it again.
+              "apiVersion": "v1"
+              "kind": "Any"
+              "\u0024patch": "delete"
+              "metadata": {"name": "any"}
+          - target:
+              group: "cluster\\.x-k8s\\.io"
+              kind: MachineDeployment
+              name: workers
+            patch: |
+              - {"op": "add", "path": "/STALE MachineDeployment workers, run talos-hash flux", "value": {}}
+              - {"op": "copy", "from": "/spec", "path": "/STALE MachineDeployment workers, run talos-hash flux/spec"}
+              - {"op": "test", "path": "/STALE MachineDeployment workers, run talos-hash flux/spec/template/spec/bootstrap/configRef/kind", "value": "TalosConfigTemplate"}
+              - {"op": "test", "path": "/STALE MachineDeployment workers, run talos-hash flux/spec/template/spec/bootstrap/configRef/name", "value": "workers"}
+              - {"op": "test", "path": "/STALE MachineDeployment workers, run talos-hash flux/spec/template/spec/bootstrap/configRef/namespace", "value": null}
+              - {"op": "remove", "path": "/STALE MachineDeployment workers, run talos-hash flux"}
+              - {"op": "add", "path": "/metadata/annotations/talos-hash~1covered", "value": "true"}
+              - {"op": "replace", "path": "/spec/template/spec/bootstrap/configRef/name", "value": "workers-57293c"}
+          - target:
+              group: "bootstrap\\.cluster\\.x-k8s\\.io"
+              kind: TalosConfigTemplate
+              name: workers
+            patch: |
+              - {"op": "move", "from": "/apiVersion", "path": "/metadata/annotations/talos-hash~1api-version"}
+              - {"op": "add", "path": "/STALE TalosConfigTemplate workers, run talos-hash flux", "value": {}}
+              - {"op": "copy", "from": "/spec", "path": "/STALE TalosConfigTemplate workers, run talos-hash flux/spec"}
+              - {"op": "copy", "from": "/STALE TalosConfigTemplate workers, run talos-hash flux/spec/template/spec/strategicPatches/0", "path": "/apiVersion"}
+              - {"op": "remove", "path": "/STALE TalosConfigTemplate workers, run talos-hash flux"}
+          - target:
+              kind: TalosConfigTemplate
+              name: workers
+              annotationSelector: talos-hash/api-version
+              group: "(machine:\\n  install:\\n    disk: )"
+              version: "dev/sda\\n*"
+            patch: |
+              - {"op": "replace", "path": "/spec/template/spec/strategicPatches/0", "value": "matched by talos-hash"}
+          - target:
+              kind: TalosConfigTemplate
+              name: workers
+              annotationSelector: talos-hash/api-version
+            patch: |
+              - {"op": "move", "from": "/metadata/annotations/talos-hash~1api-version", "path": "/apiVersion"}
+          - target:
+              group: "bootstrap\\.cluster\\.x-k8s\\.io"
+              kind: TalosConfigTemplate
+              name: workers
+            patch: |
+              - {"op": "add", "path": "/STALE TalosConfigTemplate workers, run talos-hash flux", "value": {}}
+              - {"op": "copy", "from": "/metadata", "path": "/STALE TalosConfigTemplate workers, run talos-hash flux/metadata"}
+              - {"op": "copy", "from": "/spec", "path": "/STALE TalosConfigTemplate workers, run talos-hash flux/spec"}
+              - {"op": "test", "path": "/STALE TalosConfigTemplate workers, run talos-hash flux/metadata/annotations/talos-hash~1skip", "value": null}
+              - {"op": "test", "path": "/STALE TalosConfigTemplate workers, run talos-hash flux/spec", "value": {"template": {"spec": {"generateType": "worker", "talosVersion": "v1.11", "strategicPatches": ["matched by talos-hash"]}}}}
+              - {"op": "remove", "path": "/STALE TalosConfigTemplate workers, run talos-hash flux"}
+          - target:
+              group: "bootstrap\\.cluster\\.x-k8s\\.io"
+              kind: TalosConfigTemplate
+              name: workers
+            patch: |
+              "apiVersion": "v1"
+              "kind": "Any"
+              "metadata": {"name": "any", "labels": {"talos-hash/managed": "true"}}
+          - target:
+              group: "bootstrap\\.cluster\\.x-k8s\\.io"
+              kind: TalosConfigTemplate
+              name: workers
+            patch: |
+              - {"op": "add", "path": "/metadata/annotations/talos-hash~1covered", "value": "true"}
+              - {"op": "add", "path": "/metadata/annotations/talos-hash~1source-name", "value": "workers"}
+              - {"op": "add", "path": "/metadata/annotations/talos-hash~1digest", "value": "v1:57293c74f076278557f12162aa936d7e27d81393f61a899cf27e4d7104280230"}
+              - {"op": "add", "path": "/metadata/annotations/helm.sh~1resource-policy", "value": "keep"}
+              - {"op": "replace", "path": "/spec/template/spec/strategicPatches/0", "value": "machine:\n  install:\n    disk: /dev/sda\n"}
+              - {"op": "replace", "path": "/metadata/name", "value": "workers-57293c"}
+          - target:
+              group: ".+\\.cluster\\.x-k8s\\.io"
+              kind: TalosConfigTemplate
+              annotationSelector: "!talos-hash/covered"
+            patch: |
+              - {"op": "test", "path": "/STALE, a new or renamed TalosConfigTemplate has no patch, run talos-hash flux", "value": true}
+          - target:
+              group: "cluster\\.x-k8s\\.io"
+              kind: "MachineDeployment|MachineSet|MachinePool|ClusterClass"
+              annotationSelector: "!talos-hash/covered"
+            patch: |
+              - {"op": "test", "path": "/STALE, a new or renamed MachineDeployment or MachineSet or MachinePool or ClusterClass has no patch, run talos-hash flux", "value": true}
+          - target:
+              group: talos-hash
+              kind: ".*"
+              annotationSelector: "!talos-hash/covered"
+            patch: |
+              - {"op": "test", "path": "/STALE, a new or renamed * has no patch, run talos-hash flux", "value": true}
+          - target:
+              annotationSelector: talos-hash/covered
+            patch: |
+              - {"op": "remove", "path": "/metadata/annotations/talos-hash~1covered"}
