@@ -58,7 +58,7 @@ export function mistakes() {
   // @ts-expect-error
   render(input, { asIs: true });
   // @ts-expect-error
-  check(input, { ignore: ['no-such-code'] });
+  check(input, { ignore: 'not-a-list' });
   // @ts-expect-error
   diff(input, output).pools[0].causes[0].noSuchKey;
 }
