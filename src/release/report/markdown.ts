@@ -48,9 +48,18 @@ function withoutRepeats(findings: readonly Finding[]): Finding[] {
   );
 }
 
+const spansReleases = (pools: readonly PoolDiff[]): boolean => unique(pools.map(({ run }) => run)).length > 1;
+
+/** They take a single line in a comment on several HelmReleases. */
+function objectsOf({ pools, objects = [] }: Diff): string {
+  if (objects.length === 0) return '';
+  if (!spansReleases(pools)) return `#### Other objects\n\n${fenced(formatObjects(objects))}`;
+  return `Other objects: ${objects.map((object) => `${code(label(object))} ${object.status}`).join(', ')}.\n`;
+}
+
 /** Across several HelmReleases, a comment leaves out unchanged pools, the templates' names, and repeated findings. */
 function shortened({ pools, findings }: Diff): Pick<Diff, 'pools' | 'findings'> {
-  if (unique(pools.map(({ run }) => run)).length < 2) return { pools, findings };
+  if (!spansReleases(pools)) return { pools, findings };
   const changed = pools.filter((pool) => pool.effects.length + reasonsOf(pool).length > 0);
   return { pools: changed.map((pool) => ({ ...pool, renames: [] })), findings: withoutRepeats(findings) };
 }
@@ -61,7 +70,7 @@ export function formatDiffMarkdown(diff: Diff): string {
     `### ${tally(diff.pools)}`,
     pools.length > 0 ? `| Pool | Effect | Machines lost |\n|---|---|---|\n${pools.map(rowOf).join('')}` : '',
     ...detailsOf(pools),
-    diff.objects?.length ? `#### Other objects\n\n${fenced(formatObjects(diff.objects))}` : '',
+    objectsOf(diff),
     findings.length > 0 ? `#### Findings\n\n${fenced(formatFindings(findings))}` : '',
     `**${lastLine(diff, (name) => code(oneLine(name)))}**\n`,
   );
