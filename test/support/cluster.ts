@@ -11,6 +11,7 @@ const RBAC = 'rbac.authorization.k8s.io';
 /** The words of the real webhook's refusal. */
 export const IMMUTABLE = 'TalosConfigTemplate.Spec is immutable';
 
+// What Sidero's webhook refuses. It compares Go structs, in which an empty text is an absent one, but an empty list is not.
 const IMMUTABILITY_POLICY = `apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: immutable}
@@ -18,8 +19,23 @@ spec:
   matchConstraints:
     resourceRules:
       - {apiGroups: [${GROUP}], apiVersions: ['*'], operations: [UPDATE], resources: [talosconfigtemplates]}
+      - {apiGroups: [${GROUP}], apiVersions: ['*'], operations: [CREATE, UPDATE], resources: [talosconfigs]}
+  variables:
+    - name: specs
+      expression: >-
+        [object, oldObject].filter(each, each != null)
+          .map(each, (each.kind == 'TalosConfig' ? each.?spec : each.?spec.?template.?spec).orValue({}))
+    - name: empty
+      expression: "[dyn(''), dyn({}), dyn({'source': ''})]"
   validations:
-    - {expression: object.spec == oldObject.spec, message: ${IMMUTABLE}}
+    - expression: >-
+        variables.specs.all(one, variables.specs.all(other,
+          one.all(key, one[key] in variables.empty || (key in other && one[key] == other[key]))))
+      messageExpression: object.kind + '.Spec is immutable'
+    - expression: >-
+        object.kind != 'TalosConfig' ||
+          variables.specs[0].?hostname.?source.orValue('') in ['', 'MachineName', 'InfrastructureName']
+      message: valid values are MachineName and InfrastructureName
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -14,6 +14,7 @@ import { frozenFlux, helmRelease } from '../support/flux.js';
 import { toolsEnv } from '../support/gitops.js';
 import { chartOf } from '../support/helm.js';
 import { inLibrary } from '../support/library.js';
+import { machinePool, streamOf } from '../support/pools.js';
 import { describeWith, PROGRAMS, scratch, talosHash } from '../support/programs.js';
 import { apply, binding, grant, intricateScript, job, RIGHTS } from '../support/jobs.js';
 import {
@@ -145,6 +146,7 @@ const CASES = {
     stream(jobPool(apply()), job('kubectl wait --for=condition=complete job/j', { name: 'waiter' })),
   ],
   'unexamined-script': [jobPool(intricateScript(2000))],
+  'machine-pool-config': [() => check(streamOf(machinePool('m')), { kinds: ['TalosConfig'] })],
   'unstable-spec': [
     () => checkChartRun({ first: pool(), second: pool({ version: 'v1.10' }), withholdsHooks: false }, {}).report,
   ],

@@ -1,6 +1,7 @@
 import { groupBy } from '../../lib/collections.js';
+import { stringAt } from '../../lib/json.js';
 import { isClusterApiGroup } from '../../lib/kube/groups.js';
-import { isTemplateKind, isTopologyCopy } from '../../capi/kinds.js';
+import { isMachinePool, isTemplateKind, isTopologyCopy } from '../../capi/kinds.js';
 import { createdAt, deletedAt } from '../../capi/state.js';
 import type { StoredRelease } from '../../system/helm/records.js';
 import { describe } from '../../lib/kube/identity.js';
@@ -49,6 +50,17 @@ function namedBy(code: Reason['code'], users: Set<Resource> | undefined): Reason
   return [{ code, message: `named by ${[...users].slice(0, MOST_USERS).map(describe).join(', ')}${more}` }];
 }
 
+/** A MachinePool keeps the bootstrap Secret of its first TalosConfig, and deleting that one would delete the Secret. */
+function reasonsInSecret({ kind, namespace, value }: Resource, pools: readonly Resource[]): Reason[] {
+  const secret = kind === 'TalosConfig' && stringAt(value, 'status', 'dataSecretName');
+  return pools
+    .filter((pool) => pool.namespace === namespace)
+    .filter(
+      (pool) => secret && secret === stringAt(pool.value, 'spec', 'template', 'spec', 'bootstrap', 'dataSecretName'),
+    )
+    .map((pool) => ({ code: 'referenced', message: `may own the bootstrap Secret of ${describe(pool)}` }));
+}
+
 function reasonsInMetadata(template: Resource): Reason[] {
   const reasons: Reason[] = [];
   if (isTopologyCopy(template)) reasons.push({ code: 'topology-owned', message: "owned by a Cluster's topology" });
@@ -91,12 +103,14 @@ export function decidePruning(
     objects.filter(({ group }) => isClusterApiGroup(group)),
   );
   const jobs = usesByScript(templates, objects);
+  const machinePools = objects.filter(isMachinePool);
   const ofReleases = releaseReasons(templates, releases);
   return [...groupBy(templates, familyKey).values()].flatMap((family) => {
     let unused = 0;
     return family.sort(newestFirst).map((template) => {
       const reasons = [
         ...namedBy('referenced', consumers.get(template)),
+        ...reasonsInSecret(template, machinePools),
         ...namedBy('named-by-job', jobs.get(template)),
         ...ofReleases(template),
         ...reasonsInMetadata(template),

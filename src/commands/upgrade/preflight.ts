@@ -21,6 +21,15 @@ function withoutFileAnnotation(value: JsonObject): JsonObject {
   return setIn(value, ['metadata', 'annotations'], Object.fromEntries(annotations));
 }
 
+function fixFor(kind: string, cause: string | undefined): string {
+  if (cause === 'conflict') return 'take the field out of the chart, or pass --force-conflicts to take it back.';
+  if (cause === 'immutable' && isTemplateKind(kind))
+    return `add ${kind} to --kinds, so that a changed one gets a new name.`;
+  if (cause === 'immutable' && kind === 'TalosConfig')
+    return 'give it a new name in the chart, and its MachinePool or Machine too: a new TalosConfig alone reaches no machine.';
+  return 'mend it in the chart. If this upgrade removes the obstacle first, pass --ignore server-refusal.';
+}
+
 /** Our dry run cannot first take over what Helm wrote client-side, so a conflict with Helm itself is none. */
 async function tryFirstServerSide(objects: readonly Resource[], cluster: Cluster): Promise<Refusal[]> {
   const unforced = await cluster.tryApply(objects, 'server');
@@ -62,12 +71,7 @@ export async function serverRefusals(
       resource: object,
       path: [],
       says: `would be refused by the server: ${reason}`,
-      fix:
-        cause === 'conflict'
-          ? 'take the field out of the chart, or pass --force-conflicts to take it back.'
-          : isTemplateKind(object.kind) && cause === 'immutable'
-            ? `add ${object.kind} to --kinds, so that a changed one gets a new name.`
-            : 'mend it in the chart. If this upgrade removes the obstacle first, pass --ignore server-refusal.',
+      fix: fixFor(object.kind, cause),
     }));
 }
 

@@ -7,6 +7,7 @@ import type { Difference, OwnedChange } from './difference.js';
 import { listOfFields } from './fields.js';
 import { isOfUnknownKind, isOnDelete, makesSameMachines, type Pool } from '../../capi/pool.js';
 import type { Note } from './notes.js';
+import { notesOnProvider, reachesNoMachine } from './talos-provider.js';
 import { sumOf, type MachineGroup } from '../../capi/machines.js';
 
 /**
@@ -144,12 +145,13 @@ function scalingOf(transition: Transition, roll: Outcome): Outcome {
   return { ...only('scale-down', ...notes), machinesLost: surplus, replicas };
 }
 
-/** A template that is edited under its own name is not read again for the machines that were made from it. */
-function editsOf({ after, difference }: Transition, isRenamedKind: (kind: string) => boolean): Outcome {
+/** What will not arrive. A template that is edited under its own name is not read again for the machines made from it. */
+function unappliedOf({ after, difference }: Transition, isRenamedKind: (kind: string) => boolean): Outcome {
   const notes = difference.edits
     .filter(({ use }) => after.type !== 'machine-pool' || use.role !== 'infrastructureRef')
     .map(({ use: { kind, name } }): Note => {
-      const wouldRoll = after.type !== 'set' && after.type !== 'machine';
+      const isPoolConfig = after.type === 'machine-pool' && kind === 'TalosConfig';
+      const wouldRoll = after.type !== 'set' && after.type !== 'machine' && !isPoolConfig;
       return {
         about: 'edited-in-place',
         kind,
@@ -158,7 +160,7 @@ function editsOf({ after, difference }: Transition, isRenamedKind: (kind: string
       };
     });
   if (notes.length > 0 && after.type === 'machine') notes.push({ about: 'machine-keeps' });
-  if (notes.length > 0 && after.type === 'machine-pool') notes.push({ about: 'provider-decides' });
+  notes.push(...notesOnProvider(after, difference));
   return notes.length > 0 ? only('unapplied', ...notes) : NO_EFFECT;
 }
 
@@ -191,14 +193,14 @@ export function outcomeOf(transition: Transition, isRenamedKind: (kind: string) 
   if (size !== undefined && !hasPlaceholder(size) && after.type !== 'other')
     return only('unapplied', { about: 'size-as-text' });
 
-  const roll = rollOf(transition);
+  const roll = reachesNoMachine(before, after, transition.difference) ? NO_EFFECT : rollOf(transition);
   const scaling = scalingOf(transition, roll);
   const parts = [
     roll,
     scaling,
     updatesOf(transition),
     laterChangesOf(transition, roll),
-    editsOf(transition, isRenamedKind),
+    unappliedOf(transition, isRenamedKind),
   ];
   const effects = [...new Set(parts.flatMap((part) => part.effects))];
   const isScheduled = after.rolloutAfter > now && effects.length > 0;

@@ -15,6 +15,12 @@ const PLAIN: Record<PlainNote, string> = {
   'made-when': 'Its machines go if they were made before rolloutAfter, which only the cluster can tell.',
   'provider-decides':
     "A MachinePool's provider decides whether a change replaces its machines, or goes to new ones only.",
+  'secret-written-once':
+    "Sidero's bootstrap provider writes a MachinePool's config once, so a new config or kubelet version reaches no machine, old or new. To apply it, give the MachinePool and its TalosConfig new names.",
+  'config-owns-secret':
+    "Keep its first TalosConfig: deleting that deletes the pool's bootstrap Secret, and no machine can boot without it.",
+  'class-refused':
+    "Sidero's bootstrap provider refuses the dry run in which Cluster API tries a changed TalosConfigTemplate. Unless its webhook skips that dry run, no running Cluster of the class gets this change, or any later one to this pool.",
   'patches-decide':
     "Cannot tell whether it rolls: that depends on what the ClusterClass's patches do to its templates.",
   'every-cluster': 'This concerns every Cluster of the class.',

@@ -6,6 +6,7 @@ import { endlessRolls } from './control-plane.js';
 import { emptyFlowValues, finalNewlines, foldedBlocks } from './helm.js';
 import { ambiguousNames, unmatchedNames, unreferencedTemplates } from './links.js';
 import { machineConfigs } from './machine-config.js';
+import { renamedPoolConfigs } from './machine-pools.js';
 import { duplicateTemplates, nameCollisions, staleDigests } from './names.js';
 import { malformedReferences, REFERENCE_WORDS, unmatchedKinds } from './near-misses.js';
 import { jobPermissions } from './permissions.js';
@@ -37,6 +38,7 @@ export const ALL_CHECKS: readonly Check[] = [
   { run: malformedReferences, needs: REFERENCE_WORDS },
   { run: unmatchedKinds },
   { run: unreferencedTemplates },
+  { run: renamedPoolConfigs },
   { run: finalNewlines, needsBlocksOf: [CORE_GROUP] },
   { run: foldedBlocks, needsBlocksOf: [CORE_GROUP] },
   { run: emptyFlowValues },

@@ -3,7 +3,7 @@ import { toPointer } from '../../lib/pointer.js';
 import { readPlain } from '../../lib/yaml/scalars.js';
 import { legacyDocument, type Config } from '../config.js';
 
-const ARGUMENT_MAPS: readonly Path[] = [
+export const ARGUMENT_MAPS: readonly Path[] = [
   ['machine', 'kubelet', 'extraArgs'],
   ...['apiServer', 'controllerManager', 'proxy', 'scheduler', 'etcd'].map((name) => ['cluster', name, 'extraArgs']),
 ];

@@ -1,11 +1,14 @@
 import { getIn, listAt, setIn, stringAt, type Json, type Path } from '../../lib/json.js';
 import type { Place, Resource } from '../../lib/kube/resource.js';
 import { GENERATED, hasPlaceholder } from '../../lib/placeholder.js';
-import { ConfigFailure, legacyDocument, typedDocument, type Config } from '../config.js';
+import { isSidero } from '../config-specs.js';
+import { ConfigFailure, type Config } from '../config.js';
 import { generatedConfig } from '../generated-config.js';
 import { minorOf, supports } from '../known-versions.js';
 import type { Provider } from '../providers.js';
 import { loadConfig } from '../schema/load.js';
+import { HOSTNAME_CONFIG, usesHostnameConfig, withLegacyHostname } from './hostname.js';
+import { checkListArguments } from './list-arguments.js';
 import { readPatch, type Patch } from './patch-text.js';
 import { Patcher } from './patcher.js';
 
@@ -50,6 +53,7 @@ function providerStep(configSpec: ConfigSpec, field: string, make: Make): Step {
 
 export function patchSteps(configSpec: ConfigSpec): Step[] {
   const owner = configSpec.resource;
+  const isProvider = !isSidero(owner);
   const json = listAt(configSpec.value, 'configPatches').map((patch, index, all): Step => ({
     place: configSpec.placeOf('configPatches', index),
     owner,
@@ -78,9 +82,19 @@ export function patchSteps(configSpec: ConfigSpec): Step[] {
           throw new ConfigFailure('invalid', 'the provider has strategicPatches only from 0.6.5');
         if (patch !== null && typeof patch !== 'string')
           throw new ConfigFailure('invalid', 'a strategic patch must be a string');
-        patcher.apply((byLibrary[library] ??= readPatch(patch ?? '', library)));
+        const read = (byLibrary[library] ??= readPatch(patch ?? '', library));
+        if (isProvider && 'actions' in read)
+          checkListArguments(
+            read.actions.map(({ document }) => document),
+            library,
+          );
+        patcher.apply(read);
+        if (index < all.length - 1) return;
         // The node parses the result strictly, and a JSON patch in this list has not been through such a parse yet.
-        if (index === all.length - 1) patcher.checkLoadable();
+        patcher.checkLoadable();
+        // The provider parses it too, and writes it back, as an empty strategic patch would.
+        if (isProvider) checkListArguments(patcher.config, library);
+        if (isProvider && 'operations' in read) patcher.apply({ actions: [] });
       },
     };
   });
@@ -101,7 +115,11 @@ function baseStep(configSpec: ConfigSpec): Step {
   if (type === 'none') {
     const data = stringAt(configSpec.value, 'data');
     return data
-      ? step('data', (_, { library }) => loadConfig(data, supports(library, 'strictParsing') ? library : Infinity))
+      ? step('data', (_, { library }) => {
+          const config = loadConfig(data, supports(library, 'strictParsing') ? library : Infinity);
+          checkListArguments(config, library);
+          return config;
+        })
       : failing('generateType', '"generateType: none" needs data');
   }
   const version = getIn(configSpec.value, 'talosVersion') || undefined;
@@ -112,7 +130,12 @@ function baseStep(configSpec: ConfigSpec): Step {
   if (machine !== 'worker' && machine !== 'controlplane' && machine !== 'init') {
     return failing('generateType', 'generateType must be worker, controlplane, init or none');
   }
-  return step('generateType', (_, { contract }) => generatedConfig(machine, contract));
+  const hasDiscovery = !/^v?0\.(\d|1[0-3])\b/.test(version ?? '');
+  return step('generateType', (_, { contract }) => {
+    const config = generatedConfig(machine, contract);
+    // The provider switches discovery off for a Talos before 0.14.
+    return hasDiscovery ? config : config.map((only) => setIn(only, ['cluster', 'discovery', 'enabled'], false));
+  });
 }
 
 /** The bootstrap provider's steps, in its order. */
@@ -121,24 +144,15 @@ export function providerSteps(configSpec: ConfigSpec, isMachinePool: boolean): S
   if (!isGenerated(configSpec) || !stringAt(configSpec.value, 'hostname', 'source') || isMachinePool)
     return [base, ...patches];
 
-  // The provider sets the hostname in machine.network or, from 1.12, in a HostnameConfig. It chooses by the text of
-  // talosVersion alone, so an unset one gets the old form whatever config was generated.
-  const stated = minorOf(stringAt(configSpec.value, 'talosVersion') ?? '') ?? 0;
-  const isNewForm = ({ library }: Provider): boolean => supports(Math.min(stated, library), 'multipleDocuments');
-  const hostname = GENERATED;
-  const step = (make: Make): Step => providerStep(configSpec, 'hostname', make);
-  const oldForm = step((config, provider) =>
-    isNewForm(provider)
-      ? config
-      : config.map((document) =>
-          document === legacyDocument(config)
-            ? setIn(document, ['machine', 'network', 'hostname'], hostname)
-            : document,
-        ),
+  const version = stringAt(configSpec.value, 'talosVersion') ?? '';
+  const before = providerStep(configSpec, 'hostname', (config, { library }) =>
+    withLegacyHostname(config, usesHostnameConfig(version, library) ? undefined : GENERATED),
   );
-  const newForm = step((config, provider) => {
-    const others = config.filter(({ kind }) => kind !== 'HostnameConfig');
-    return isNewForm(provider) ? [...others, typedDocument('HostnameConfig', { auto: 'off', hostname })] : config;
-  });
-  return [base, oldForm, ...patches, newForm];
+  const after: Step = {
+    ...before,
+    apply(patcher, { library }) {
+      if (usesHostnameConfig(version, library)) patcher.apply({ actions: [{ document: HOSTNAME_CONFIG }] });
+    },
+  };
+  return [base, before, ...patches, after];
 }

@@ -73,7 +73,8 @@ describeControllers('effects', { programs: ['helm3', 'helm4'] }, (rig) => {
     expect(planned).toMatchObject({ findings: [], status: 3 });
 
     const since = site.mark();
-    await deploy(after);
+    // The server would refuse the edit of the Machine's TalosConfig.
+    await deploy(after.with(1, staticMachine('static')));
     expect(since().lost).toEqual(lossesIn(planned));
     expect(since().created['paused-grows']).toBe(1);
 

@@ -42,5 +42,6 @@ export async function probeBootstrapProvider(api) {
   const spec = { generateType: 'worker', hostname: { source: 'Nowhere' } };
   const path = `${pathOf({ ...type, metadata: { namespace: 'default' } })}?dryRun=All`;
   const answer = await api.call('POST', path, { ...type, metadata: { name: 'probe' }, spec }).catch(String);
-  if (!/valid values are/.test(answer)) throw new Error(`the bootstrap provider's webhook does not answer: ${answer}`);
+  if (!/admission webhook.*valid values are/.test(answer))
+    throw new Error(`the bootstrap provider's webhook does not answer: ${answer}`);
 }

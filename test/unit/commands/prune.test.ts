@@ -50,6 +50,17 @@ test.each([
 });
 
 test.each([
+  ['m-bootstrap-data', 'referenced'],
+  ['gone-bootstrap-data', 'unused'],
+  [undefined, 'unused'],
+])('an earlier TalosConfig whose Secret is %s is %s', (dataSecretName, expected) => {
+  const config = live({ ...managed('m-1', { kind: 'TalosConfig' }).value, status: { dataSecretName } });
+  const bootstrap = { configRef: { kind: 'TalosConfig', name: 'm-2' }, dataSecretName: 'm-bootstrap-data' };
+  const pool = live({ ...consumer({ template: { spec: { bootstrap } } }).value, kind: 'MachinePool' });
+  expect(codes(surveyOf([config], [pool]))).toEqual([expected]);
+});
+
+test.each([
   ['kubectl get tct/w-1.', {}, 'named-by-job'],
   ['echo "${X:-w-1}"', {}, 'named-by-job'],
   ['printf "a\\nw-1\\n"', {}, 'named-by-job'],

@@ -13,6 +13,7 @@ import {
   streamOf,
   workers,
 } from '../../support/pools.js';
+import { topology } from '../../support/topology.js';
 
 const compare = (before, after, options) => diff(streamOf(before), streamOf(after), options);
 const headlines = (...args) =>
@@ -57,14 +58,34 @@ test('a machine template edited in place rolls only with --kinds, as the note sa
   expect(headlines(...pair, { kinds: ['*Template'] }).w).toEqual(['replace', 2]);
 });
 
-test("a Machine's TalosConfig reaches nothing under any name, and a MachinePool's is up to its provider", () => {
+test('the TalosConfig of a Machine or a MachinePool reaches nothing under any name', () => {
   const kinds = { kinds: ['TalosConfig'] };
   const [machine, group] = [staticMachine, machinePool].map((build) => [build('m'), build('m', { disk: 'sdb' })]);
-  for (const result of [headlines(...machine), headlines(...machine, kinds), headlines(...group)])
-    expect(result).toEqual({ m: ['unapplied', 0] });
-  expect(notes(...group)).toContain("MachinePool's provider");
-  expect(compare(...group, kinds).pools).toMatchObject([{ effects: ['replace'], machinesLost: null, uncertain: true }]);
+  for (const pair of [machine, group])
+    for (const options of [{}, kinds]) expect(headlines(...pair, options)).toEqual({ m: ['unapplied', 0] });
+  expect(notes(...group)).toContain('give the MachinePool and its TalosConfig new names');
+  expect(notes(...group)).not.toContain('--kinds');
+  expect(notes(...group, kinds)).toContain('Keep its first TalosConfig');
   expect(headlines(staticMachine('a'), staticMachine('b'))).toEqual({ a: ['remove', 1], b: ['add', 0] });
+});
+
+test('a MachinePool may roll for a new version, or if its Secret can be deleted or rewritten', () => {
+  const mayRoll = { m: ['replace', 'unapplied', null] };
+  const kinds = { kinds: ['TalosConfig'] };
+  expect(headlines(machinePool('m'), machinePool('m', { version: 'v1.34.2' }))).toEqual(mayRoll);
+  expect(headlines(machinePool('m'), machinePool('m', { version: 'v1.34.2', disk: 'sdb' }), kinds)).toEqual(mayRoll);
+  const [config, ...rest] = machinePool('m');
+  const byHand = JSON.parse(JSON.stringify(machinePool('m', { disk: 'sdb' })));
+  byHand[0].metadata.name = byHand[2].spec.template.spec.bootstrap.configRef.name = 'm-2';
+  expect(headlines(machinePool('m'), byHand)).toEqual(mayRoll);
+  const live = [{ ...config, apiVersion: 'bootstrap.cluster.x-k8s.io/v1beta1' }, rest];
+  expect(headlines(live, machinePool('m', { disk: 'sdb' }), kinds)).toEqual(mayRoll);
+});
+
+test("a ClusterClass's changed TalosConfigTemplate rolls only if the provider's webhook lets it", () => {
+  const pair = ['sda', 'sdb'].map((disk) => topology({ disk }));
+  expect(headlines(...pair)['class/machineDeployments/w']).toEqual(['replace', 'unapplied', null]);
+  expect(notes(...pair)).toContain('refuses the dry run');
 });
 
 test('a paused Cluster holds all its pools, and a removed one takes them along', () => {

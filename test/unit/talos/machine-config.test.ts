@@ -158,6 +158,17 @@ test.each([
   ['an empty patch on one document', { strategicPatches: ['# nothing\n'] }],
   ['hostname.source on 1.12', { talosVersion: 'v1.12', hostname: { source: 'MachineName' } }],
   [
+    'a JSON patch under the machine.network that hostname.source makes on 1.13',
+    {
+      talosVersion: 'v1.13',
+      hostname: { source: 'MachineName' },
+      strategicPatches: [
+        typed('HostnameConfig', { $patch: 'delete' }),
+        JSON.stringify([add('/machine/network/nameservers', ['10.0.0.1'])]),
+      ],
+    },
+  ],
+  [
     'a link with DHCP',
     {
       talosVersion: 'v1.12',
@@ -216,6 +227,23 @@ describe('versions', () => {
       ['warning schema-conflict'],
       [],
       ['error schema-conflict'],
+    ]);
+  });
+
+  test.each([
+    ['v1.12.x', ['error schema-conflict']],
+    ['v1.12.0-alpha.2', ['error schema-conflict']],
+    ['v1.12.0-beta.0', []],
+    ['1.13', []],
+  ])('hostname.source with talosVersion %s gives %j', (talosVersion, expected) => {
+    expect(verdicts(worker({ talosVersion, hostname: { source: 'MachineName' } }))).toEqual(expected);
+  });
+
+  test('provider 0.6.12 cannot parse a list as an argument', () => {
+    const input = patched('v1.13', 'machine: {kubelet: {extraArgs: {v: ["2"]}}}');
+    expect([undefined, '0.6.12'].map((providerVersion) => verdicts(input, { providerVersion }))).toEqual([
+      ['warning invalid-machine-config'],
+      ['error invalid-machine-config'],
     ]);
   });
 

@@ -55,6 +55,13 @@ export const NAME_CODES = {
     remedy:
       'Render the consumer in the same release, or annotate the template `talos-hash/skip: "true"` to keep its name.',
   },
+  'machine-pool-config': {
+    severity: 'warning',
+    meaning:
+      "`--kinds` renames the TalosConfig of a MachinePool. Sidero's bootstrap provider writes a MachinePool's bootstrap Secret only once, so a new TalosConfig reaches no machine, old or new.",
+    remedy:
+      "To change the config, give the MachinePool a new name in the chart. The community's provider rewrites the Secret, so with that one pass `--ignore machine-pool-config`.",
+  },
   'unstable-spec': {
     severity: 'error',
     meaning:

@@ -1,0 +1,43 @@
+// The changes that Sidero's bootstrap provider keeps from a pool's machines.
+import type { Pool, TemplateUse } from '../../capi/pool.js';
+import { isKept } from '../../lib/kube/resource.js';
+import { apiVersionOf } from '../../talos/config-specs.js';
+import type { Difference, OwnedChange } from './difference.js';
+import type { Note } from './notes.js';
+
+const useOf = ({ uses }: Pool, kind: string): TemplateUse | undefined => uses.find((use) => use.kind === kind);
+const isInConfig = ({ owner, change }: OwnedChange): boolean =>
+  owner === 'TalosConfig' || (owner === undefined && change.path[0] === 'configRef');
+
+/** The community's provider rewrites a MachinePool's Secret. A cluster that has it gives its objects as v1beta1. */
+function hasSideroConfig(pool: Pool): boolean {
+  const config = useOf(pool, 'TalosConfig')?.template;
+  return pool.type === 'machine-pool' && config !== undefined && apiVersionOf(config) === 'v1alpha3';
+}
+
+/** When Helm deletes the old TalosConfig, its Secret goes too. If that happens soon enough, the new one is written. */
+function keepsSecret(pool: Pool): boolean {
+  const config = useOf(pool, 'TalosConfig')?.template;
+  return config !== undefined && isKept(config);
+}
+
+/** Whether all that changes is a MachinePool's TalosConfig, so that its infrastructure provider sees nothing new. */
+export function reachesNoMachine(before: Pool, after: Pool, { changes, uncertain, edits }: Difference): boolean {
+  const isOnlyConfig = changes.length > 0 && changes.every(isInConfig) && uncertain.length + edits.length === 0;
+  return isOnlyConfig && hasSideroConfig(before) && hasSideroConfig(after) && keepsSecret(before);
+}
+
+/** A note for each part of a change that will not arrive. */
+export function notesOnProvider(after: Pool, { changes, edits }: Difference): Note[] {
+  const all = [...changes, ...edits.flatMap((edit) => edit.changes)];
+  if (after.type === 'class')
+    return all.some(({ owner }) => owner === 'TalosConfigTemplate') ? [{ about: 'class-refused' }] : [];
+  if (after.type !== 'machine-pool' || !useOf(after, 'TalosConfig')) return [];
+  // The kubelet's version is in the Secret too.
+  const isInSecret = (each: OwnedChange): boolean =>
+    isInConfig(each) || (each.owner === undefined && each.change.path.at(-1) === 'version');
+  return [
+    ...(all.some(isInSecret) ? [{ about: 'secret-written-once' } as const] : []),
+    ...(changes.some(isInConfig) ? [{ about: 'config-owns-secret' } as const] : []),
+  ];
+}
