@@ -96,6 +96,16 @@ describeCluster('an upgrade that fails', { programs: HELMS }, (cluster) => {
     expect([history(), refs()]).toEqual([[], {}]);
   });
 
+  test('does not call its own revision deployed once somebody else has made another', async () => {
+    const { write, start, helm } = installed('helm3', workers('a'));
+    write(workers('a', { replicas: 3 }));
+    const running = start(['--yes']);
+    await running.until((stderr) => stderr.includes('/a: '));
+    succeed(helm('rollback', 'prod', '1'));
+    const { stderr } = await running.signal('SIGTERM');
+    expect(stderr).toContain('This run deployed revision 2, but Helm now lists revision 3 as deployed.\n');
+  });
+
   test('Ctrl-C starts no rollback', async () => {
     const { write, start, history, refs } = installed('helm3', workers('a'));
     write(workers('a', { disk: 'sdb' }), ENDLESS_HOOK);

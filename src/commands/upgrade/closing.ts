@@ -131,6 +131,18 @@ async function readOr(guess: Standing, reading: Promise<Standing>, { system }: U
   }
 }
 
+/** `standing` holds only while `revision`, which this run has made, is the latest. */
+function unlessOvertaken(standing: Standing, revision: number | null, upgrade: Upgrade): Standing | Promise<Standing> {
+  if (revision === null) return standing;
+  const read = async (): Promise<Standing> => {
+    const [latest] = await readRevisions(upgrade.system.cluster, upgrade.release, [upgrade.store]);
+    if (latest?.number === revision && latest.status === 'deployed') return standing;
+    const now = latest ? `Helm now lists revision ${latest.number} as ${latest.status}` : 'the release is gone';
+    return { summary: `This run deployed revision ${revision}, but ${now}.`, needsNoAdvice: true };
+  };
+  return readOr(standing, read(), upgrade);
+}
+
 function standingIn(state: State, upgrade: Upgrade): Standing | Promise<Standing> {
   switch (state.name) {
     case 'applying':
@@ -140,8 +152,10 @@ function standingIn(state: State, upgrade: Upgrade): Standing | Promise<Standing
         afterApplying(state, upgrade),
         upgrade,
       );
-    case 'verifying':
-      return { summary: `Revision ${state.revision} is deployed, but some pool may lack its change.` };
+    case 'verifying': {
+      const summary = `Revision ${state.revision} is deployed, but some pool may lack its change.`;
+      return unlessOvertaken({ summary }, state.revision, upgrade);
+    }
     case 'rolling-back': {
       const guess = unfinishedRollback('The rollback may be half applied.', state.rollback.target, upgrade);
       return readOr(guess, afterRollingBack(state, upgrade), upgrade);
@@ -160,7 +174,7 @@ function standingIn(state: State, upgrade: Upgrade): Standing | Promise<Standing
         upgrade,
       );
     default:
-      return afterLastStage(state);
+      return unlessOvertaken(afterLastStage(state), state.report.revision, upgrade);
   }
 }
 
