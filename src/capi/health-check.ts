@@ -1,17 +1,16 @@
 // A MachineHealthCheck, or the same settings in a topology or a class. Checked against Cluster API v1.14.0:
 // api/core/v1beta1/conversion.go, and the defaults of its webhook.
-import { getIn, listAt, mapEntries, stringAt, type Json, type JsonObject } from '../lib/json.js';
+import { getIn, listAt, mapEntries, objectAt, stringAt, type Json, type JsonObject } from '../lib/json.js';
 import { CORE_GROUP } from '../lib/kube/groups.js';
 import type { Resource } from '../lib/kube/resource.js';
 import { readSelector, selects } from '../lib/kube/selector.js';
 import { inSeconds } from './fields.js';
 import type { Pool } from './pool.js';
-import { objectAt } from './state.js';
 
 export const CLUSTER_LABEL = `${CORE_GROUP}/cluster-name`;
 
 /** When a check takes a machine for unhealthy, and what it then does, in the same form for both API versions. */
-export function healthCheckSettings(spec: Json | undefined): JsonObject {
+function healthCheckSettings(spec: Json | undefined): JsonObject {
   const first = (...paths: string[]): Json =>
     paths.map((path) => getIn(spec, ...path.split('.')) ?? null).find((value) => value !== null) ?? null;
   const seconds = (value: Json | undefined): Json => (typeof value === 'string' ? inSeconds(value) : (value ?? null));

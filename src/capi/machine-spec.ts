@@ -1,8 +1,7 @@
 // The spec of a Machine, which the worker kinds hold as their template. Checked against Cluster API v1.14.0:
 // MachineTemplateUpToDate in core/reconcilers/machinedeployment/mdutil/util.go.
-import type { Json, JsonObject } from '../lib/json.js';
+import { objectAt, type Json, type JsonObject } from '../lib/json.js';
 import { MACHINE_SPEC } from './settings.js';
-import { objectAt } from './state.js';
 
 export const MACHINE_TEMPLATES = ['bootstrap.configRef', 'infrastructureRef'];
 export const WORKER_VERSION = [...MACHINE_SPEC, 'version'];

@@ -1,5 +1,5 @@
 import { groupBy } from '../lib/collections.js';
-import { formatPath, startsWith, type Path } from '../lib/json.js';
+import { formatPath, objectAt, startsWith, type Path } from '../lib/json.js';
 import { inNamespace, keyInAnyNamespace } from '../lib/kube/identity.js';
 import { findReferences, type Reference } from '../lib/kube/references.js';
 import type { Resource } from '../lib/kube/resource.js';
@@ -10,7 +10,6 @@ import { isHealthCheck, poolKindOf } from './kinds.js';
 import { withMachineSettings, withTaintsSorted } from './machine-settings.js';
 import { mayBeManaged, type Pool, type TemplateUse } from './pool.js';
 import { withKnownFields } from './schema/known.js';
-import { objectAt } from './state.js';
 
 export type PoolReader = (resource: Resource) => Pool[];
 

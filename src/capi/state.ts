@@ -1,16 +1,10 @@
 // What the API server and the controllers record on a live object.
-import { getIn, isObject, listAt, stringAt, type Json, type JsonObject } from '../lib/json.js';
+import { getIn, listAt, stringAt, type Json } from '../lib/json.js';
 import type { Resource } from '../lib/kube/resource.js';
 
 export function numberAt(value: Json | undefined, ...path: string[]): number | undefined {
   const found = getIn(value, ...path);
   return typeof found === 'number' ? found : undefined;
-}
-
-/** Empty when there is none. */
-export function objectAt(value: Json | undefined, ...path: string[]): JsonObject {
-  const found = getIn(value, ...path);
-  return isObject(found) ? found : {};
 }
 
 /** The API leaves out a count of zero. */

@@ -28,6 +28,12 @@ export function stringAt(value: Json | undefined, ...path: Path): string | undef
   return typeof found === 'string' ? found : undefined;
 }
 
+/** Empty when there is none. */
+export function objectAt(value: Json | undefined, ...path: string[]): JsonObject {
+  const found = getIn(value, ...path);
+  return isObject(found) ? found : {};
+}
+
 export function listAt(value: Json | undefined, ...path: Path): Json[] {
   const found = getIn(value, ...path);
   return Array.isArray(found) ? found : [];

@@ -6,7 +6,16 @@ import type { Identity } from '../lib/kube/identity.js';
 import type { Resource } from '../lib/kube/resource.js';
 
 /** Of the core group, which also has Namespace, Node and the volumes. */
-const CORE_KINDS = ['ConfigMap', 'Endpoints', 'LimitRange', 'Pod', 'ResourceQuota', 'Secret', 'Service', 'ServiceAccount'];
+const CORE_KINDS = [
+  'ConfigMap',
+  'Endpoints',
+  'LimitRange',
+  'Pod',
+  'ResourceQuota',
+  'Secret',
+  'Service',
+  'ServiceAccount',
+];
 
 const GROUPS = [
   'admissionregistration.k8s.io',
@@ -42,6 +51,7 @@ export function isHarmlessKind({ group, kind }: Pick<Identity, 'group' | 'kind'>
 
 export function isHarmlessToDelete(object: Resource): boolean {
   // With a kubeConfig, Flux installs into another cluster: the way to give a workload cluster its add-ons.
-  const isAddOn = object.group.endsWith('.toolkit.fluxcd.io') && getIn(object.value, 'spec', 'kubeConfig') !== undefined;
+  const isAddOn =
+    object.group.endsWith('.toolkit.fluxcd.io') && getIn(object.value, 'spec', 'kubeConfig') !== undefined;
   return isAddOn || isHarmlessKind(object);
 }

@@ -1,9 +1,8 @@
 // The objects of a release that change, and that no pool's entry in the report stands for.
 import { hasPools, poolReader } from '../capi/read.js';
-import { objectAt } from '../capi/state.js';
 import { InputError } from '../lib/errors.js';
 import { nameOf } from '../lib/findings/finding.js';
-import { equal, mapEntries, type JsonObject } from '../lib/json.js';
+import { equal, mapEntries, objectAt, type JsonObject } from '../lib/json.js';
 import { objectsIn } from '../lib/kube/envelope.js';
 import { identify, keyInAnyNamespace } from '../lib/kube/identity.js';
 import { ANNOTATION, isHook, isKept, liveResource, type Resource } from '../lib/kube/resource.js';

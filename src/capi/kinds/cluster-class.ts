@@ -1,12 +1,11 @@
 // Checked against Cluster API v1.14.0: exp/topology/desiredstate/desired_state.go, and
 // core/reconcilers/topology/cluster/patches/engine.go.
-import { getIn, listAt, stringAt, walk, type Json, type JsonObject } from '../../lib/json.js';
+import { getIn, listAt, objectAt, stringAt, walk, type Json, type JsonObject } from '../../lib/json.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
 import { sortFields, type FieldLists } from '../fields.js';
 import { withHealthCheck } from '../health-check.js';
 import type { PoolEntry, PoolKind } from '../kind.js';
 import { byName, WORKER_LISTS } from '../topology.js';
-import { objectAt } from '../state.js';
 
 const PATCH_FIELDS: FieldLists = {
   replace: [],

@@ -1,6 +1,6 @@
 // Checked against Cluster API v1.14.0: exp/topology/desiredstate/desired_state.go, and the variables that patches can
 // read in core/reconcilers/topology/cluster/patches/variables/variables.go.
-import { getIn, listAt, stringAt, type Json } from '../../lib/json.js';
+import { getIn, listAt, objectAt, stringAt, type Json } from '../../lib/json.js';
 import { CORE_GROUP } from '../../lib/kube/groups.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { withHealthCheck } from '../health-check.js';
@@ -8,7 +8,6 @@ import type { PoolEntry, PoolKind } from '../kind.js';
 import { strategyOf } from '../rollout.js';
 import { ANY_SIZE, rolloutAfterOf, sizeOf } from '../settings.js';
 import { byName, classNamedBy, WORKER_LISTS } from '../topology.js';
-import { objectAt } from '../state.js';
 
 function entryOf(resource: Resource, type: PoolEntry['type'], item: Json | undefined, suffix?: string): PoolEntry {
   const { topology, ...clusterSpec } = objectAt(resource.value, 'spec');

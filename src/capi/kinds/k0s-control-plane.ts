@@ -1,12 +1,11 @@
 // Checked against k0sproject/k0smotron v2.1.0: k0s_controlplane_controller.go, helper.go, inplace.go and scale.go in
 // internal/controller/controlplane/, and the conversion in api/bootstrap/v1beta1/.
-import { getIn, setIn, stringAt } from '../../lib/json.js';
+import { getIn, objectAt, setIn, stringAt } from '../../lib/json.js';
 import { CONTROL_PLANE_GROUP } from '../../lib/kube/groups.js';
 import { HARMLESS_IN_CONTROL_PLANE, INFRASTRUCTURE_REFS } from '../control-plane-spec.js';
 import type { PoolKind } from '../kind.js';
 import { fixedStrategy } from '../rollout.js';
 import { sizeOf } from '../settings.js';
-import { objectAt } from '../state.js';
 
 export const k0sControlPlane: PoolKind = {
   kind: 'K0sControlPlane',

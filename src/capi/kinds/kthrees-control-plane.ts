@@ -1,12 +1,12 @@
 // Checked against k3s-io/cluster-api-k3s at 7ed944f (after v0.3.1): pkg/machinefilters/machine_filters.go,
 // pkg/k3s/control_plane.go, and the webhook and conversions under controlplane/api/ and bootstrap/api/.
-import { getIn, setIn, stringAt, type Json, type JsonObject } from '../../lib/json.js';
+import { getIn, objectAt, setIn, stringAt, type Json, type JsonObject } from '../../lib/json.js';
 import { CONTROL_PLANE_GROUP } from '../../lib/kube/groups.js';
 import { HARMLESS_IN_CONTROL_PLANE, INFRASTRUCTURE_REFS } from '../control-plane-spec.js';
 import type { PoolKind } from '../kind.js';
 import { fixedStrategy } from '../rollout.js';
 import { rolloutAfterOf, sizeOf } from '../settings.js';
-import { objectAt, timeAt } from '../state.js';
+import { timeAt } from '../state.js';
 
 const SERVER = ['kthreesConfigSpec', 'serverConfig'];
 

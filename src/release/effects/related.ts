@@ -2,8 +2,7 @@
 import { CLUSTER_LABEL, settingsOfCheck, watches } from '../../capi/health-check.js';
 import { isCluster, isHealthCheck } from '../../capi/kinds.js';
 import { isTopologyEntry, type Pool } from '../../capi/pool.js';
-import { objectAt } from '../../capi/state.js';
-import { equal, getIn, mapEntries, stringAt, type JsonObject } from '../../lib/json.js';
+import { equal, getIn, mapEntries, objectAt, stringAt, type JsonObject } from '../../lib/json.js';
 import { inNamespace, keyInAnyNamespace } from '../../lib/kube/identity.js';
 import type { Resource } from '../../lib/kube/resource.js';
 import { readSelector } from '../../lib/kube/selector.js';

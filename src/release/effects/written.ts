@@ -1,13 +1,12 @@
 // A live object holds more than its chart wrote, because the server, webhooks and controllers fill in fields. Such a field
 // must not look like one that the new chart drops, and one that the chart does drop must not look filled in.
 import { unique } from '../../lib/collections.js';
-import { equal, getIn, isObject, stringAt, type Json, type JsonObject } from '../../lib/json.js';
+import { equal, getIn, isObject, objectAt, stringAt, type Json, type JsonObject } from '../../lib/json.js';
 import { annotationOf, type Resource } from '../../lib/kube/resource.js';
 import { readValues } from '../../lib/yaml/values.js';
 import type { FieldGroup } from '../../capi/fields.js';
 import type { Pool } from '../../capi/pool.js';
 import { poolReader } from '../../capi/read.js';
-import { objectAt } from '../../capi/state.js';
 import { withoutDefaults } from './live-spec.js';
 import { isZeroValue, ownedFields, writersOf } from './managed-fields.js';
 

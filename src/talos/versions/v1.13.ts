@@ -24,7 +24,7 @@ export const probeFields = (): Fields => ({ ...NAMED, 'interval timeout': NOT_NE
 export const API_ROLE = oneOf(`${API_ROLES} os:image:verifier@13 os:meta:writer@13`);
 
 /** A negative size says how much of the disk to leave free. */
-export const MAX_SIZE = formatted('size', 'a size such as 10GB, or a share such as 50%', (text, talos) =>
+const MAX_SIZE = formatted('size', 'a size such as 10GB, or a share such as 50%', (text, talos) =>
   isSizeOrShare(talos >= 13 ? text.replace(/^-/, '') : text),
 );
 
