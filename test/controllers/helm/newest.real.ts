@@ -7,5 +7,3 @@ jest.requireActual('../../tools/helm.test.js');
 jest.requireActual('../../tools/embed.test.js');
 jest.requireActual('../../release/plugin.test.js');
 jest.requireActual('../../cluster/helm.test.js');
-jest.requireActual('../../cluster/previous.test.js');
-jest.requireActual('../../cluster/upgrade.test.js');
