@@ -190,7 +190,11 @@ describeControllers('effects', { programs: ['helm3', 'helm4'] }, (rig) => {
     expect(lossesIn(four.plan(objects))).toEqual({ cp: 1 });
 
     const since = site.mark();
-    await four.deploy(objects);
+    expect(() => four.deploy(objects)).toThrow('error[helm-final-newline]');
+    await site.settle();
+    expect(since().lost).toEqual({});
+
+    await four.deploy(objects, '--post-renderer-args=--ignore=helm-final-newline');
     expect(since().lost).toEqual({ cp: 1 });
     expect(lossesIn(four.plan(objects))).toEqual({});
   });

@@ -23,8 +23,8 @@ export function releaseIn(site, helmName) {
     chart,
     plan: (objects, ...args) => ask(['plan', ...args], yamlOf(objects)),
     status: (...args) => ask(['status', ...args]),
-    deploy(objects) {
-      succeed(helm.hashed('upgrade', '--install', 'r', chart(objects), '--qps=500', '--burst-limit=1000'));
+    deploy(objects, ...flags) {
+      succeed(helm.hashed('upgrade', '--install', 'r', chart(objects), '--qps=500', '--burst-limit=1000', ...flags));
       return site.settle();
     },
   };
