@@ -47,7 +47,7 @@ describeCluster('upgrade', { programs: HELMS }, (cluster) => {
       const users = [{ name: 'test', user: { token: 'expired' } }];
       writeFileSync(KUBECONFIG, JSON.stringify({ ...kubeconfig, users }), { mode: 0o600 });
 
-      const args = ['upgrade', 'prod', chart, '--roll-timeout=0', `--kube-token=${token}`, '--values=-'];
+      const args = ['upgrade', 'prod', chart, '--roll-timeout=0', '--yes', `--kube-token=${token}`, '--values=-'];
       succeed(talosHash(args, 'from: stdin', { cwd, env: { ...env, KUBECONFIG, TMPDIR } }));
       expect([refs(), live('configmaps').piped.data]).toEqual([{ a: hashed('a') }, { from: 'stdin' }]);
       expect(leftovers()).toEqual([]);
