@@ -1,5 +1,6 @@
 // The changes that Sidero's bootstrap provider keeps from a pool's machines.
 import type { Pool, TemplateUse } from '../../capi/pool.js';
+import { stringAt } from '../../lib/json.js';
 import { isKept } from '../../lib/kube/resource.js';
 import { apiVersionOf } from '../../talos/config-specs.js';
 import type { Difference, OwnedChange } from './difference.js';
@@ -9,10 +10,14 @@ const useOf = ({ uses }: Pool, kind: string): TemplateUse | undefined => uses.fi
 const isInConfig = ({ owner, change }: OwnedChange): boolean =>
   owner === 'TalosConfig' || (owner === undefined && change.path[0] === 'configRef');
 
-/** The community's provider rewrites a MachinePool's Secret. A cluster that has it gives its objects as v1beta1. */
-function hasSideroConfig(pool: Pool): boolean {
+/**
+ * The community's provider rewrites a MachinePool's Secret. Only a live object tells the two apart, since a cluster
+ * that has the community's gives it as v1beta1 whatever the chart wrote.
+ */
+function runsUnderSidero(pool: Pool): boolean {
   const config = useOf(pool, 'TalosConfig')?.template;
-  return pool.type === 'machine-pool' && config !== undefined && apiVersionOf(config) === 'v1alpha3';
+  if (pool.type !== 'machine-pool' || !config) return false;
+  return stringAt(config.value, 'metadata', 'uid') !== undefined && apiVersionOf(config) === 'v1alpha3';
 }
 
 /** When Helm deletes the old TalosConfig, its Secret goes too. If that happens soon enough, the new one is written. */
@@ -24,7 +29,7 @@ function keepsSecret(pool: Pool): boolean {
 /** Whether all that changes is a MachinePool's TalosConfig, so that its infrastructure provider sees nothing new. */
 export function reachesNoMachine(before: Pool, after: Pool, { changes, uncertain, edits }: Difference): boolean {
   const isOnlyConfig = changes.length > 0 && changes.every(isInConfig) && uncertain.length + edits.length === 0;
-  return isOnlyConfig && hasSideroConfig(before) && hasSideroConfig(after) && keepsSecret(before);
+  return isOnlyConfig && runsUnderSidero(before) && useOf(after, 'TalosConfig') !== undefined && keepsSecret(before);
 }
 
 /** A note for each part of a change that will not arrive. */

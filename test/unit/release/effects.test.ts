@@ -61,6 +61,9 @@ test('a machine template edited in place rolls only with --kinds, as the note sa
 test('the TalosConfig of a Machine or a MachinePool reaches nothing under any name', () => {
   const kinds = { kinds: ['TalosConfig'] };
   const [machine, group] = [staticMachine, machinePool].map((build) => [build('m'), build('m', { disk: 'sdb' })]);
+  // Only a live TalosConfig shows that the provider is Sidero's.
+  expect(headlines(...group, kinds)).toEqual({ m: ['replace', 'unapplied', null] });
+  group[0][0].metadata.uid = 'live';
   for (const pair of [machine, group])
     for (const options of [{}, kinds]) expect(headlines(...pair, options)).toEqual({ m: ['unapplied', 0] });
   expect(notes(...group)).toContain('give the MachinePool and its TalosConfig new names');
@@ -78,7 +81,8 @@ test('a MachinePool may roll for a new version, or if its Secret can be deleted 
   const byHand = JSON.parse(JSON.stringify(machinePool('m', { disk: 'sdb' })));
   byHand[0].metadata.name = byHand[2].spec.template.spec.bootstrap.configRef.name = 'm-2';
   expect(headlines(machinePool('m'), byHand)).toEqual(mayRoll);
-  const live = [{ ...config, apiVersion: 'bootstrap.cluster.x-k8s.io/v1beta1' }, rest];
+  const metadata = { ...config.metadata, uid: 'live' };
+  const live = [{ ...config, metadata, apiVersion: 'bootstrap.cluster.x-k8s.io/v1beta1' }, rest];
   expect(headlines(live, machinePool('m', { disk: 'sdb' }), kinds)).toEqual(mayRoll);
 });
 
