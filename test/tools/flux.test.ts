@@ -229,7 +229,7 @@ describeWith(['helm3', 'helm4'], 'with --chart', () => {
       ),
     });
   const noteWith = (expression, spec) => {
-    const { stdout } = flux(helmRelease(spec), ['--chart', labelled(expression)]);
+    const { stdout } = flux(helmRelease(spec), ['--chart', labelled(expression), '--ignore=opaque-in-patch']);
     return JSON.parse(/"note": ("(?:[^"\\]|\\.)*")/.exec(stdout)[1]);
   };
 

@@ -108,7 +108,9 @@ describe.each(['__proto__', 'constructor', 'toString', 'hasOwnProperty'])('the k
     const spec = `configPatches: ${patches}\nstrategicPatches: ['machine: {sysctls: {${key}: y}}']\n`;
     const input = template({ metadata: `annotations: {${key}: kept}`, spec });
     expect(Object.entries(rendered(input).objects[0].metadata.annotations)).toContainEqual([key, 'kept']);
-    expect(succeed(talosHash(['preview'], input)).match(new RegExp(`${key}"?: `, 'g'))).toHaveLength(2);
+    expect(succeed(talosHash(['preview', '--show-secrets'], input)).match(new RegExp(`${key}"?: `, 'g'))).toHaveLength(
+      2,
+    );
     const env = Object.fromEntries([[key, 'v1.11']]);
     expect(rendered(job(apply(template({ version: `$${key}` })), { env })).names).toEqual([`w-${HASH}`]);
   });

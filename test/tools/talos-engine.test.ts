@@ -1,3 +1,4 @@
+import { getIn } from '../../src/lib/json.js';
 import { applyJsonPatch } from '../../src/talos/patching/json-patch.js';
 import { loadConfig } from '../../src/talos/schema/load.js';
 import { describeWith } from '../support/programs.js';
@@ -59,7 +60,7 @@ describeWith(['talosctl'], 'against talosctl', () => {
       ['test', '/machine/time/servers', '/machine/time'],
       ['add', '/cluster/id', '/cluster'],
       ['add', '/machine/type/k', '/machine/type'],
-      ['add', '/machine/__proto__/k', '/machine/__proto__'],
+      ['add', '/machine/__proto__/k', '/machine/(redacted)'],
       ['remove', '/machine/env/constructor', '/machine/env/constructor'],
       ...['3', '-4'].map((index) => ['add', `${LIST}/${index}`, `${LIST}/${index}`]),
       ...['2', '-', '', 'length'].map((index) => ['replace', `${LIST}/${index}`, `${LIST}/${index}`]),

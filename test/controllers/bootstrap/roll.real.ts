@@ -64,7 +64,9 @@ describeControllers("with Sidero's bootstrap provider", { realBootstrap: true, p
       findings: [{ code: 'machine-pool-config' }],
     });
     expect(deploy(machinePool('a', { disk: 'sdb', version: 'v1.34.2' })).pools[0].effects).toContain('unapplied');
-    await eventually('the provider', () => site.list('talosconfigs').every(({ status }) => status?.ready));
+    // The config that reserves the chart's name belongs to no pool, so the provider leaves it alone.
+    const inUse = () => site.list('talosconfigs').filter(({ metadata }) => metadata.name !== 'a');
+    await eventually('the provider', () => inUse().every(({ status }) => status?.ready));
     expect(await configsIn(site, 'machinepools')).toEqual(['sda v1.34.1']);
 
     // The test server collects no garbage, so only the reference shows that the Secret would go with its owner.
