@@ -56,7 +56,9 @@ describeControllers("with Sidero's bootstrap provider", { realBootstrap: true, p
   test.each(HELMS)('a MachinePool keeps its first config as long as its Secret exists, under %s', async (helm) => {
     const { site, deploy, env, live } = running(helm, machinePool('a'), KINDS);
     expect(await configsIn(site, 'machinepools')).toEqual(['sda v1.34.1']);
-    const [first] = Object.keys(live('talosconfigs'));
+    // The config that reserves the chart's name belongs to no pool, so the provider leaves it alone.
+    const inUse = () => site.list('talosconfigs').filter(({ metadata }) => metadata.name !== 'a');
+    const first = inUse()[0].metadata.name;
 
     expect(deploy(machinePool('a', { disk: 'sdb' }))).toMatchObject({
       status: 0,
@@ -64,8 +66,6 @@ describeControllers("with Sidero's bootstrap provider", { realBootstrap: true, p
       findings: [{ code: 'machine-pool-config' }],
     });
     expect(deploy(machinePool('a', { disk: 'sdb', version: 'v1.34.2' })).pools[0].effects).toContain('unapplied');
-    // The config that reserves the chart's name belongs to no pool, so the provider leaves it alone.
-    const inUse = () => site.list('talosconfigs').filter(({ metadata }) => metadata.name !== 'a');
     await eventually('the provider', () => inUse().every(({ status }) => status?.ready));
     expect(await configsIn(site, 'machinepools')).toEqual(['sda v1.34.1']);
 
